@@ -1,0 +1,43 @@
+"""A repository for a library that is installed on the machine."""
+
+_BUILD = """
+cc_library(
+    name = "{name}",
+    hdrs = glob(["include/**"]),
+    includes = ["include"],
+    linkopts = {linkopts},
+    visibility = ["//visibility:public"],
+)
+"""
+
+_SYSTEM_PREFIXES = ["/usr/local", "/usr"]
+
+def _installed_library(ctx):
+    extra = [prefix for prefix in ctx.os.environ.get("TWINCV_PREFIX_PATH", "").split(":") if prefix]
+    probe = "include/" + ctx.attr.probe
+    found = [prefix for prefix in extra + _SYSTEM_PREFIXES if ctx.path(prefix + "/" + probe).exists]
+    if not found:
+        fail("twincv needs {}, but {} is under none of {}. Install it, or add its prefix to TWINCV_PREFIX_PATH.".format(
+            ctx.attr.package,
+            probe,
+            extra + _SYSTEM_PREFIXES,
+        ))
+    prefix, linkopts = found[0], ["-l" + library for library in ctx.attr.libraries]
+    if prefix not in _SYSTEM_PREFIXES:
+        for entry in ctx.attr.headers:
+            ctx.symlink("{}/include/{}".format(prefix, entry), "include/" + entry)
+        if linkopts:
+            linkopts = ["-L{}/lib".format(prefix), "-Wl,-rpath,{}/lib".format(prefix)] + linkopts
+    ctx.file("BUILD", _BUILD.format(name = ctx.name.replace("+", "~").split("~")[-1], linkopts = linkopts))
+
+installed_library = repository_rule(
+    implementation = _installed_library,
+    attrs = {
+        "headers": attr.string_list(doc = "Its files and folders under include/."),
+        "libraries": attr.string_list(doc = "What to link, as for -l."),
+        "package": attr.string(mandatory = True, doc = "What to install, for the error message."),
+        "probe": attr.string(mandatory = True, doc = "A header that shows a usable version."),
+    },
+    environ = ["TWINCV_PREFIX_PATH"],
+    local = True,
+)
