@@ -1,0 +1,59 @@
+// What the API asks of a backend.
+#ifndef TWINCV_COMMON_BACKEND_H_
+#define TWINCV_COMMON_BACKEND_H_
+
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <string>
+
+#include "common/resize.h"
+#include "twincv/status.h"
+#include "twincv/types.h"
+
+namespace twincv::internal {
+
+// Serves one thread at a time and validates nothing. Methods may throw; the API catches.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Memory memory() const = 0;
+  // What runs the work, such as "avx2, 8 threads".
+  virtual std::string Description() const = 0;
+
+  // After this, no call allocates.
+  virtual Status Reserve() = 0;
+  virtual Status Resize(const ResizeCall& call) = 0;
+
+  // The result frees itself, and may outlive the backend. `bytes` is not 0.
+  virtual Result<std::shared_ptr<void>> Allocate(size_t bytes) = 0;
+  // Either side may be host memory. Follows all earlier work, and returns once it is done.
+  virtual Status Copy(void* destination, const void* source, size_t bytes) = 0;
+  virtual Status Synchronize() = 0;
+};
+
+// A backend whose calls finish before they return.
+class HostBackend : public Backend {
+ public:
+  Memory memory() const final { return Memory::Host(); }
+
+  Result<std::shared_ptr<void>> Allocate(size_t bytes) final {
+    static constexpr std::align_val_t kCacheLine{64};
+    return std::shared_ptr<void>(operator new(bytes, kCacheLine),
+                                 [](void* data) { operator delete(data, kCacheLine); });
+  }
+
+  Status Copy(void* destination, const void* source, size_t bytes) final {
+    std::memmove(destination, source, bytes);
+    return {};
+  }
+
+  Status Synchronize() final { return {}; }
+};
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_COMMON_BACKEND_H_

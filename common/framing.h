@@ -1,0 +1,145 @@
+// Lowers each kind of fit to one geometry, with the roundings of the library that it comes from.
+#ifndef TWINCV_COMMON_FRAMING_H_
+#define TWINCV_COMMON_FRAMING_H_
+
+#include <cmath>
+#include <cstdint>
+
+#include "common/host_device.h"
+#include "common/taps.h"
+#include "twincv/geometry.h"
+#include "twincv/types.h"
+
+namespace twincv::internal {
+
+// A validated Geometry as plain data, which a kernel can take. An empty size stands for "not given".
+struct FramingRule {
+  enum class Kind : uint8_t { kExplicit, kLetterbox, kShortSideCrop };
+
+  Kind kind = Kind::kExplicit;
+  Rect source;
+  Letterbox letterbox;
+  ShortSideCrop short_side;
+  Size resized;  // This and the rest: kExplicit.
+  Rect crop;
+  Padding padding;
+};
+
+enum class FramingError : uint8_t { kNone, kSourceOutsideImage, kResizedTooLarge, kOutputTooLarge };
+
+struct Framing {
+  FramingError error = FramingError::kNone;
+  Size output;
+  Placement placement;
+};
+
+// The steps that every fit comes down to.
+struct FitSteps {
+  Size resized;
+  Rect crop;
+  Padding padding;
+  double scale = 0;  // Set if it is not the ratio of the sizes.
+};
+
+TWINCV_HD FitSteps LetterboxSteps(Size source, const Letterbox& fit) {
+  double ratio = Min(static_cast<double>(fit.size.width) / source.width,
+                     static_cast<double>(fit.size.height) / source.height);
+  if (!fit.upscale) ratio = Min(ratio, 1.0);
+  const Size resized = {Max(static_cast<int32_t>(std::rint(source.width * ratio)), 1),
+                        Max(static_cast<int32_t>(std::rint(source.height * ratio)), 1)};
+  Size gap = {fit.size.width - resized.width, fit.size.height - resized.height};
+  if (fit.stride > 0) gap = {gap.width % fit.stride, gap.height % fit.stride};
+  const int32_t left = fit.anchor == Anchor::kCenter ? gap.width / 2 : 0;
+  const int32_t top = fit.anchor == Anchor::kCenter ? gap.height / 2 : 0;
+  return {resized,
+          {0, 0, resized.width, resized.height},
+          {left, top, gap.width - left, gap.height - top},
+          ratio};
+}
+
+TWINCV_HD int32_t CenterCropOffset(int32_t length, int32_t crop, CropRounding rounding) {
+  const int32_t margin = length - crop;
+  if (rounding == CropRounding::kFloor) return margin >> 1;
+  // torchvision pads a short image first, with the smaller half in front.
+  return margin < 0 ? margin / 2 : static_cast<int32_t>(std::rint(margin * 0.5));
+}
+
+TWINCV_HD FitSteps ShortSideSteps(Size source, const ShortSideCrop& fit) {
+  const int64_t exact_long_side = int64_t{fit.short_side} * Max(source.width, source.height) /
+                                  Min(source.width, source.height);
+  const auto long_side = static_cast<int32_t>(Min<int64_t>(exact_long_side, kMaxSide + 1));
+  const Size resized = source.width <= source.height ? Size{fit.short_side, long_side}
+                                                     : Size{long_side, fit.short_side};
+  return {resized,
+          {CenterCropOffset(resized.width, fit.crop.width, fit.rounding),
+           CenterCropOffset(resized.height, fit.crop.height, fit.rounding), fit.crop.width,
+           fit.crop.height},
+          {}};
+}
+
+TWINCV_HD FitSteps StepsOf(const FramingRule& rule, Size source) {
+  if (rule.kind == FramingRule::Kind::kLetterbox) return LetterboxSteps(source, rule.letterbox);
+  if (rule.kind == FramingRule::Kind::kShortSideCrop) {
+    return ShortSideSteps(source, rule.short_side);
+  }
+  const Size resized = rule.resized.width > 0 ? rule.resized : source;
+  return {resized, rule.crop.width > 0 ? rule.crop : Rect{0, 0, resized.width, resized.height},
+          rule.padding};
+}
+
+// Empty, at the origin, if they do not meet.
+TWINCV_HD Rect Intersect(const Rect& a, const Rect& b) {
+  const int32_t x = Max(a.x, b.x);
+  const int32_t y = Max(a.y, b.y);
+  const Rect both = {x, y, Min(a.x + a.width, b.x + b.width) - x,
+                     Min(a.y + a.height, b.y + b.height) - y};
+  return both.width > 0 && both.height > 0 ? both : Rect{};
+}
+
+TWINCV_HD Framing Frame(const FramingRule& rule, Size image) {
+  Framing framing;
+  Placement& placement = framing.placement;
+  const Rect whole = {0, 0, image.width, image.height};
+  placement.source = rule.source.width > 0 ? rule.source : whole;
+  if (Intersect(placement.source, whole) != placement.source) {
+    framing.error = FramingError::kSourceOutsideImage;
+    return framing;
+  }
+  const Size source = placement.source.size();
+  const auto [resized, crop, padding, scale] = StepsOf(rule, source);
+  framing.output = {padding.left + crop.width + padding.right,
+                    padding.top + crop.height + padding.bottom};
+  placement.resized = {padding.left - crop.x, padding.top - crop.y, resized.width, resized.height};
+  placement.content =
+      Intersect(placement.resized, {padding.left, padding.top, crop.width, crop.height});
+  placement.scale_x = scale > 0 ? scale : static_cast<double>(resized.width) / source.width;
+  placement.scale_y = scale > 0 ? scale : static_cast<double>(resized.height) / source.height;
+  if (Max(resized.width, resized.height) > kMaxSide) {
+    framing.error = FramingError::kResizedTooLarge;
+  } else if (Max(framing.output.width, framing.output.height) > kMaxSide) {
+    framing.error = FramingError::kOutputTooLarge;
+  }
+  return framing;
+}
+
+TWINCV_HD Axis ColumnsOf(const Placement& p) {
+  return {Step(p.source.width, p.resized.width), p.source.x, p.source.width, p.resized.x,
+          p.content.x, p.content.x + p.content.width};
+}
+
+TWINCV_HD Axis RowsOf(const Placement& p) {
+  return {Step(p.source.height, p.resized.height), p.source.y, p.source.height, p.resized.y,
+          p.content.y, p.content.y + p.content.height};
+}
+
+// From a tensor coordinate back to the image's. NaN gives the start of the source.
+TWINCV_HD float Unplace(float position, int32_t origin, double scale, int32_t source_begin,
+                        int32_t source_length) {
+  const float offset = (position - static_cast<float>(origin)) / static_cast<float>(scale);
+  return static_cast<float>(source_begin) +
+         (offset > 0 ? Min(offset, static_cast<float>(source_length)) : 0.0f);
+}
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_COMMON_FRAMING_H_

@@ -1,0 +1,73 @@
+#include "twincv/image.h"
+
+#include <cstdint>
+
+#include "common/image_check.h"
+#include "common/pixel_format.h"
+
+namespace twincv {
+namespace {
+
+// Wraps rather than overflows: the view has yet to be validated. Null stays null.
+template <typename Void>
+Void* Offset(Void* data, int64_t count, int64_t pitch) {
+  if (data == nullptr) return nullptr;
+  const uint64_t bytes = static_cast<uint64_t>(count) * static_cast<uint64_t>(pitch);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<Void*>(reinterpret_cast<uintptr_t>(data) + bytes);
+}
+
+// Lays a view's planes end to end. `pitch_of` takes a plane's row bytes.
+template <typename Void, typename PitchOf>
+BasicImageView<Void> StackPlanes(BasicImageView<Void> view, Void* data, PitchOf pitch_of) {
+  if (!internal::IsValidSize(view.size)) return view;
+  const internal::FormatInfo info = internal::Describe(view.format);
+  for (int p = 0; p < info.planes; ++p) {
+    const auto [row_bytes, rows] = internal::ExtentOf(info, p, view.size, view.type);
+    view.planes[p] = {data, pitch_of(row_bytes)};
+    data = Offset(data, rows, view.planes[p].pitch);
+  }
+  return view;
+}
+
+}  // namespace
+
+int64_t ImageBytes(Size size, PixelFormat format, DataType type) {
+  if (!internal::IsValidSize(size)) return 0;
+  const internal::FormatInfo info = internal::Describe(format);
+  int64_t bytes = 0;
+  for (int p = 0; p < info.planes; ++p) {
+    const auto [row_bytes, rows] = internal::ExtentOf(info, p, size, type);
+    bytes += int64_t{row_bytes} * rows;
+  }
+  return bytes;
+}
+
+template <typename Void>
+BasicImageView<Void> BasicImageView<Void>::Dense(Void* data, Size size, PixelFormat format,
+                                                 Memory memory, DataType type) {
+  return StackPlanes<Void>({size, format, type, memory, {}}, data,
+                           [](int64_t row_bytes) { return row_bytes; });
+}
+
+template <typename Void>
+BasicImageView<Void> BasicImageView<Void>::Pitched(Void* data, int64_t pitch, Size size,
+                                                   PixelFormat format, Memory memory,
+                                                   DataType type) {
+  return StackPlanes<Void>({size, format, type, memory, {}}, data, [=](int64_t) { return pitch; });
+}
+
+template <typename Void>
+BasicImageView<Void> BasicImageBatch<Void>::operator[](int64_t index) const {
+  if (is_list_) return list_[index];
+  View view = first_;
+  for (auto& plane : view.planes) plane.data = Offset(plane.data, index, image_pitch_);
+  return view;
+}
+
+template struct BasicImageView<const void>;
+template struct BasicImageView<void>;
+template class BasicImageBatch<const void>;
+template class BasicImageBatch<void>;
+
+}  // namespace twincv

@@ -1,0 +1,93 @@
+// How an image is cropped, resized and padded, and where it ends up.
+#ifndef TWINCV_GEOMETRY_H_
+#define TWINCV_GEOMETRY_H_
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+#include "twincv/types.h"
+
+namespace twincv {
+
+// Resizes to `size`, whatever the aspect ratio.
+struct Stretch {
+  Size size;
+};
+
+enum class Anchor : uint8_t { kCenter, kTopLeft };
+
+// Resizes to fit inside `size` and pads the rest, with the roundings of Ultralytics.
+struct Letterbox {
+  Size size;
+  Anchor anchor = Anchor::kCenter;
+  // If above 0, padding is dropped in whole multiples of this. With a `size` that is a multiple of
+  // the stride, the output is the smallest multiple that holds the image.
+  int32_t stride = 0;
+  bool upscale = true;  // Whether an image smaller than `size` grows.
+};
+
+// Where a centred crop starts when the margin is odd.
+enum class CropRounding : uint8_t {
+  kHalfToEven,  // torchvision
+  kFloor,       // Hugging Face
+};
+
+// Resizes the shorter side to `short_side`, then takes the centre. A larger crop is padded.
+struct ShortSideCrop {
+  int32_t short_side = 0;
+  Size crop;
+  CropRounding rounding = CropRounding::kHalfToEven;
+};
+
+struct Padding {
+  int32_t left = 0;
+  int32_t top = 0;
+  int32_t right = 0;
+  int32_t bottom = 0;
+};
+
+// Resize, crop, then pad. Every other fit lowers to this one; by default it changes nothing.
+struct ExplicitFit {
+  std::optional<Size> resized = std::nullopt;
+  std::optional<Rect> crop = std::nullopt;  // At any offset: what it overhangs is padding.
+  Padding padding = {};
+};
+
+using Fit = std::variant<ExplicitFit, Stretch, Letterbox, ShortSideCrop>;
+
+struct Geometry {
+  Fit fit = ExplicitFit{};
+  // The part of the image to use, which must lie inside it. Its neighbours never leak in.
+  std::optional<Rect> source = std::nullopt;
+};
+
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+struct Box {
+  float x1 = 0;
+  float y1 = 0;
+  float x2 = 0;
+  float y2 = 0;
+};
+
+// Where one image landed in a tensor.
+struct Placement {
+  Rect source;   // The part of the image that was used.
+  Rect resized;  // That part after resizing, in tensor pixels. A crop makes it overhang the tensor.
+  Rect content;  // The tensor pixels that come from the image. All others are padding.
+  // Tensor pixels per source pixel. A letterbox gives its ratio before sizes were rounded.
+  double scale_x = 0;
+  double scale_y = 0;
+
+  // From tensor coordinates to the image's, clipped to `source`.
+  Point ToSource(Point point) const;
+  Box ToSource(const Box& box) const;
+};
+
+}  // namespace twincv
+
+#endif  // TWINCV_GEOMETRY_H_

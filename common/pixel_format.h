@@ -1,0 +1,90 @@
+// Where each pixel format keeps its values.
+#ifndef TWINCV_COMMON_PIXEL_FORMAT_H_
+#define TWINCV_COMMON_PIXEL_FORMAT_H_
+
+#include <cstdint>
+
+#include "common/host_device.h"
+#include "common/type_traits.h"
+#include "twincv/types.h"
+
+namespace twincv::internal {
+
+inline constexpr int kMaxPlanes = 3;
+inline constexpr int kMaxChannels = 4;
+
+enum class ColorModel : uint8_t { kGray, kRgb, kYuv };
+
+// For pixel (x, y), value number (x >> shift_x) * step + offset of row y >> shift_y in a plane.
+struct Component {
+  uint8_t plane;
+  uint8_t offset;
+  uint8_t step;
+  uint8_t shift_x;
+  uint8_t shift_y;
+
+  TWINCV_HD constexpr int32_t Column(int32_t x) const { return (x >> shift_x) * step + offset; }
+  friend bool operator==(const Component&, const Component&) = default;
+};
+
+struct FormatInfo {
+  ColorModel model;
+  int planes;                          // 0 for an invalid format.
+  int channels;                        // How many components there are,
+  Component components[kMaxChannels];  // in the order R, G, B, A or Y, U, V.
+};
+
+TWINCV_HD constexpr FormatInfo PackedRgb(uint8_t step, uint8_t red) {
+  const auto blue = static_cast<uint8_t>(2 - red);
+  return {ColorModel::kRgb,
+          1,
+          step,
+          {{0, red, step, 0, 0}, {0, 1, step, 0, 0}, {0, blue, step, 0, 0}, {0, 3, step, 0, 0}}};
+}
+
+TWINCV_HD constexpr FormatInfo SemiPlanarYuv(uint8_t u) {
+  const auto v = static_cast<uint8_t>(1 - u);
+  return {ColorModel::kYuv, 2, 3, {{0, 0, 1, 0, 0}, {1, u, 2, 1, 1}, {1, v, 2, 1, 1}}};
+}
+
+TWINCV_HD constexpr FormatInfo Describe(PixelFormat format) {
+  switch (format) {
+    case PixelFormat::kGray:
+      return {ColorModel::kGray, 1, 1, {{0, 0, 1, 0, 0}}};
+    case PixelFormat::kRgb:
+      return PackedRgb(3, 0);
+    case PixelFormat::kBgr:
+      return PackedRgb(3, 2);
+    case PixelFormat::kRgba:
+      return PackedRgb(4, 0);
+    case PixelFormat::kBgra:
+      return PackedRgb(4, 2);
+    case PixelFormat::kNv12:
+      return SemiPlanarYuv(0);
+    case PixelFormat::kNv21:
+      return SemiPlanarYuv(1);
+  }
+  return {};
+}
+
+struct PlaneExtent {
+  int32_t row_bytes;
+  int32_t rows;
+};
+
+// Subsampled planes round up, so the last pixel of an odd side has its chroma.
+TWINCV_HD constexpr PlaneExtent ExtentOf(const FormatInfo& format, int plane, Size size,
+                                         DataType type) {
+  PlaneExtent extent{};
+  for (int c = 0; c < kMaxChannels; ++c) {
+    const Component component = format.components[c];
+    if (c >= format.channels || component.plane != plane) continue;
+    extent = {(((size.width - 1) >> component.shift_x) + 1) * component.step * BytesOf(type),
+              ((size.height - 1) >> component.shift_y) + 1};
+  }
+  return extent;
+}
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_COMMON_PIXEL_FORMAT_H_

@@ -1,0 +1,117 @@
+// The sample stage of an 8-bit resize: which source pixels make an output pixel, and how. Every
+// rounding here is cv2.resize's.
+#ifndef TWINCV_COMMON_TAPS_H_
+#define TWINCV_COMMON_TAPS_H_
+
+#include <cmath>
+#include <cstdint>
+
+#include "common/border.h"
+#include "common/host_device.h"
+#include "common/interpolation.h"
+#include "twincv/types.h"
+
+namespace twincv::internal {
+
+// One direction of one image's way from the source to the output.
+struct Axis {
+  double step;            // Source pixels per resized pixel.
+  int32_t source_begin;   // The source pixels that may be sampled,
+  int32_t source_length;  // and how many there are.
+  int32_t origin;         // The output index of the first resized pixel; negative under a crop.
+  int32_t begin;          // Output indices in [begin, end) are sampled; the others are padding.
+  int32_t end;
+
+  TWINCV_HD bool Samples(int32_t output) const { return output >= begin && output < end; }
+  friend bool operator==(const Axis&, const Axis&) = default;
+};
+
+// OpenCV divides twice, which can differ from source / resized in the last bit.
+TWINCV_HD double Step(int32_t source, int32_t resized) {
+  return 1.0 / (static_cast<double>(resized) / source);
+}
+
+inline constexpr int kWeightBits = 11;
+inline constexpr int32_t kWeightOne = 1 << kWeightBits;
+
+// Two source indices, equal or adjacent, and their weights. A tap without weight repeats the
+// other's index, so reading it fetches nothing more.
+struct Taps {
+  int32_t index[2];
+  int32_t weight[2];
+
+  // Whether the result is the first tap unchanged.
+  TWINCV_HD bool IsWhole() const { return weight[0] == kWeightOne && weight[1] == 0; }
+};
+
+enum class Direction : uint8_t { kColumns, kRows };
+
+// Each weight rounds alone, so a set need not sum to kWeightOne.
+TWINCV_HD int32_t FixedWeight(float weight) {
+  return static_cast<int32_t>(std::rint(weight * kWeightOne));
+}
+
+template <Interpolation kInterpolation>
+TWINCV_HD Taps FilterTaps(const Axis& axis, int32_t pixel, float t) {
+  using Coefficients = Filter<kInterpolation>;
+  static_assert(Coefficients::kTaps <= 2);
+  float weights[2] = {};
+  Coefficients::Weights(t, weights);
+  Taps taps{};
+  for (int i = 0; i < 2; ++i) {
+    const int32_t index = pixel + Coefficients::kFirstTap + i;
+    taps.index[i] = axis.source_begin + BorderIndex(Border::kReplicate, index, axis.source_length);
+    taps.weight[i] = FixedWeight(weights[i]);
+  }
+  if (taps.weight[0] == 0) return {{taps.index[1], taps.index[1]}, {taps.weight[1], 0}};
+  if (taps.weight[1] == 0) taps.index[1] = taps.index[0];
+  return taps;
+}
+
+// For an output index in [axis.begin, axis.end).
+TWINCV_HD Taps TapsAt(Interpolation interpolation, const Axis& axis, Direction direction,
+                      int32_t output) {
+  const double resized = output - axis.origin;
+  if (interpolation == Interpolation::kNearest) {
+    return FilterTaps<Interpolation::kNearest>(axis, static_cast<int32_t>(resized * axis.step), 0);
+  }
+  const auto position = static_cast<float>((resized + 0.5) * axis.step - 0.5);
+  const float floor = std::floor(position);
+  const auto pixel = static_cast<int32_t>(floor);
+  // Past the edge, columns snap to it. Rows keep two weights, whose products round separately.
+  const bool snaps =
+      direction == Direction::kColumns && (pixel < 0 || pixel >= axis.source_length - 1);
+  return FilterTaps<Interpolation::kLinear>(axis, pixel, snaps ? 0 : position - floor);
+}
+
+// Columns are blended first, and lose enough bits to fit 15. Rows then keep the high half of each
+// product, which leaves two fractional bits to round off.
+inline constexpr int kColumnShift = 4;
+inline constexpr int kRowShift = 16;
+inline constexpr int kFinalShift = 2 * kWeightBits - kColumnShift - kRowShift;
+inline constexpr int32_t kFinalBias = 1 << (kFinalShift - 1);
+
+TWINCV_HD constexpr int32_t BlendColumns(int32_t left, int32_t right, const Taps& taps) {
+  return (left * taps.weight[0] + right * taps.weight[1]) >> kColumnShift;
+}
+
+// At most 255 as long as each pair of weights sums to kWeightOne + 1 or less.
+TWINCV_HD constexpr int32_t BlendRows(int32_t upper, int32_t lower, const Taps& taps) {
+  return (((upper * taps.weight[0]) >> kRowShift) + ((lower * taps.weight[1]) >> kRowShift) +
+          kFinalBias) >>
+         kFinalShift;
+}
+
+static_assert(
+    [] {
+      constexpr Taps kWhole = {{0, 0}, {kWeightOne, 0}};
+      for (int32_t value = 0; value < 256; ++value) {
+        if (BlendRows(BlendColumns(value, 0, kWhole), 0, kWhole) != value) return false;
+      }
+      return true;
+    }(),
+    "The tuned kernels copy a pixel whose taps are whole.");
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_COMMON_TAPS_H_

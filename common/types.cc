@@ -1,0 +1,122 @@
+#include "twincv/types.h"
+
+#include <algorithm>
+#include <string>
+
+#include "common/errors.h"
+#include "common/guard.h"
+#include "common/type_traits.h"
+
+namespace twincv {
+namespace {
+
+// Names in the order of the enumerators.
+template <typename Enum>
+struct Names;
+
+template <>
+struct Names<DataType> {
+  static constexpr const char* kKind = "data type";
+  static constexpr const char* kAll[] = {"uint8", "int8",    "uint16",   "int16",
+                                         "int32", "float16", "bfloat16", "float32"};
+};
+
+template <>
+struct Names<PixelFormat> {
+  static constexpr const char* kKind = "pixel format";
+  static constexpr const char* kAll[] = {"gray", "rgb", "bgr", "rgba", "bgra", "nv12", "nv21"};
+};
+
+template <>
+struct Names<Layout> {
+  static constexpr const char* kKind = "layout";
+  static constexpr const char* kAll[] = {"nchw", "nhwc"};
+};
+
+template <>
+struct Names<Interpolation> {
+  static constexpr const char* kKind = "interpolation";
+  static constexpr const char* kAll[] = {"nearest", "linear"};
+};
+
+template <>
+struct Names<Border> {
+  static constexpr const char* kKind = "border";
+  static constexpr const char* kAll[] = {"constant",   "replicate", "reflect",
+                                         "reflect101", "wrap",      "transparent"};
+};
+
+constexpr std::pair<const char*, const char*> kOtherSpellings[] = {
+    {"grey", "gray"}, {"chw", "nchw"}, {"hwc", "nhwc"}};
+
+template <typename Enum>
+bool IsEnumerator(Enum value) {
+  return static_cast<size_t>(value) < std::size(Names<Enum>::kAll);
+}
+
+template <typename Enum>
+const char* NameOf(Enum value) {
+  return IsEnumerator(value) ? Names<Enum>::kAll[static_cast<size_t>(value)] : "invalid";
+}
+
+std::string Join(Span<const char* const> names) {
+  std::string list;
+  for (const char* name : names) list.append(list.empty() ? "" : ", ").append(name);
+  return list;
+}
+
+bool Matches(std::string_view given, std::string_view name) {
+  return std::ranges::equal(given, name, [](char a, char b) {
+    return (a >= 'A' && a <= 'Z' ? a - 'A' + 'a' : a) == b;
+  });
+}
+
+}  // namespace
+
+const char* Name(DataType value) { return NameOf(value); }
+const char* Name(PixelFormat value) { return NameOf(value); }
+const char* Name(Layout value) { return NameOf(value); }
+const char* Name(Interpolation value) { return NameOf(value); }
+const char* Name(Border value) { return NameOf(value); }
+
+Result<size_t> internal::FindName(const char* kind, std::string_view name,
+                                  Span<const char* const> names) {
+  std::string_view wanted = name;
+  for (const auto& [other, usual] : kOtherSpellings) {
+    if (Matches(name, other)) wanted = usual;
+  }
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (Matches(wanted, names[i])) return i;
+  }
+  return Invalid(kind, " is \"", name, "\"; expected one of ", Join(names));
+}
+
+template <typename Enum>
+Result<Enum> Parse(std::string_view name) {
+  return internal::Guard([&]() -> Result<Enum> {
+    const Result<size_t> index = internal::FindName(Names<Enum>::kKind, name, Names<Enum>::kAll);
+    TWINCV_RETURN_IF_ERROR(index.status());
+    return static_cast<Enum>(*index);
+  });
+}
+
+int SizeOf(DataType type) { return internal::BytesOf(type); }
+
+template <typename Enum>
+Status internal::CheckEnum(const char* name, Enum value) {
+  if (IsEnumerator(value)) return {};
+  return Invalid(name, " is ", static_cast<int>(value), "; expected one of ",
+                 Join(Names<Enum>::kAll));
+}
+
+#define TWINCV_INSTANTIATE(Enum)                 \
+  template Result<Enum> Parse(std::string_view); \
+  template Status internal::CheckEnum(const char*, Enum)
+
+TWINCV_INSTANTIATE(DataType);
+TWINCV_INSTANTIATE(PixelFormat);
+TWINCV_INSTANTIATE(Layout);
+TWINCV_INSTANTIATE(Interpolation);
+TWINCV_INSTANTIATE(Border);
+
+}  // namespace twincv
