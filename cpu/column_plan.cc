@@ -1,0 +1,121 @@
+#include "cpu/column_plan.h"
+
+#include <algorithm>
+#include <span>
+
+namespace twincv::internal::cpu {
+namespace {
+
+// Lists the source columns that the taps use, and points the taps at that list. Taps that blend
+// share their columns; each pick keeps its own, so that the list is already the output.
+int32_t CompactColumns(std::span<Taps> all_taps, bool picks, int32_t* columns) {
+  int32_t count = 0;
+  for (Taps& taps : all_taps) {
+    for (int32_t& index : std::span(taps.index, picks ? 1 : 2)) {
+      int32_t slot = count;
+      for (int32_t back = 1; !picks && back <= Min(count, 2); ++back) {
+        if (columns[count - back] == index) slot = count - back;
+      }
+      if (slot == count) columns[count++] = index;
+      index = slot;
+    }
+  }
+  return count;
+}
+
+// Splits each weight as ColumnBlend describes, once for each of a pixel's values.
+void BuildWeights(std::span<const Taps> all_taps, int channels, ColumnBlend& blend, Arena& arena) {
+  static_assert((kWeightOne >> kColumnShift) <= 128 && kColumnShift <= 6);
+  auto* high = reinterpret_cast<int8_t*>(arena.Take(blend.pairs.bytes));
+  auto* low = reinterpret_cast<int8_t*>(arena.Take(blend.pairs.bytes));
+  blend.high = high;
+  blend.low = low;
+  for (const Taps& taps : all_taps) {
+    for (int t = 0; t < 2; ++t) {
+      const int32_t upper = Min(taps.weight[t] >> kColumnShift, 127);
+      const int32_t rest = taps.weight[t] - (upper << kColumnShift);
+      for (int c = 0; c < channels; ++c) {
+        high[2 * c + t] = static_cast<int8_t>(upper);
+        low[2 * c + t] = static_cast<int8_t>(rest);
+      }
+    }
+    high += ptrdiff_t{2} * channels;
+    low += ptrdiff_t{2} * channels;
+  }
+  const ptrdiff_t unused = blend.high + blend.pairs.bytes - high;
+  std::fill_n(high, unused, 0);
+  std::fill_n(low, unused, 0);
+}
+
+}  // namespace
+
+void ColumnPlanCache::BuildComponents(const ColumnKey& key, ColumnPlan& plan, Arena& arena) {
+  const std::span taps(taps_, key.columns.end - key.columns.begin);
+  plan.converted_columns = CompactColumns(taps, plan.picks, source_columns_);
+  for (int c = 0; c < key.reader.inputs; ++c) {
+    const Component component = key.reader.components[c];
+    for (int32_t i = 0; i < plan.converted_columns; ++i) {
+      offsets_[i] = component.Column(source_columns_[i]);
+    }
+    plan.components[c] =
+        BuildGather(offsets_, plan.converted_columns, key.row_bytes[component.plane], arena);
+  }
+}
+
+ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
+  const std::span taps(taps_, key.columns.end - key.columns.begin);
+  ColumnPlan plan;
+  plan.picks = key.rows_are_whole;
+  for (int32_t i = 0; i < std::ssize(taps); ++i) {
+    taps[i] = TapsAt(key.interpolation, key.columns, Direction::kColumns, key.columns.begin + i);
+    plan.picks &= taps[i].IsWhole();
+  }
+
+  // Where a pixel's values lie in the row that they are fetched from.
+  Component layout[kMaxChannels] = {{0, 0, 1, 0, 0}};
+  int channels = 1;
+  int32_t row_bytes = key.row_bytes[0];
+  if (key.reader.conversion != Conversion::kNone) {
+    BuildComponents(key, plan, arena);
+    row_bytes = plan.components[0].bytes;
+  } else {
+    channels = key.reader.channels;
+    for (int c = 0; c < channels; ++c) {
+      layout[c] = key.reader.components[key.reader.output_channel_from[c]];
+    }
+  }
+  plan.values = static_cast<int32_t>(taps.size()) * channels;
+  if (plan.picks && key.reader.conversion != Conversion::kNone) return plan;
+
+  int32_t count = 0;
+  for (const Taps& column : taps) {
+    for (int c = 0; c < channels; ++c) {
+      offsets_[count++] = layout[c].Column(column.index[0]);
+      if (plan.picks) continue;
+      offsets_[count++] = column.weight[1] == 0 ? kNoByte : layout[c].Column(column.index[1]);
+    }
+  }
+  (plan.picks ? plan.pick : plan.blend.pairs) = BuildGather(offsets_, count, row_bytes, arena);
+  if (!plan.picks) BuildWeights(taps, channels, plan.blend, arena);
+  return plan;
+}
+
+const ColumnPlan& ColumnPlanCache::Get(const ColumnKey& key) {
+  for (int i = count_ - 1; i >= 0; --i) {
+    if (keys_[i] == key) return plans_[i];
+  }
+  constexpr size_t kLargestPlan =
+      3 * Gather::MaxBytes(2 * kStripColumns) + Gather::MaxBytes(kMaxPairBytes) + 2 * kMaxPairBytes;
+  static_assert(kLargestPlan <= kTableBytes);
+  if (count_ == kCachedPlans || used_bytes_ + kLargestPlan > kTableBytes) {
+    count_ = 0;
+    used_bytes_ = 0;
+  }
+  Arena arena(tables_ + used_bytes_);
+  keys_[count_] = key;
+  plans_[count_] = Build(key, arena);
+  used_bytes_ = arena.next() - tables_;
+  return plans_[count_++];
+}
+
+}  // namespace twincv::internal::cpu

@@ -1,0 +1,64 @@
+// The tables that take source rows to one strip of output columns, and a cache of them.
+#ifndef TWINCV_CPU_COLUMN_PLAN_H_
+#define TWINCV_CPU_COLUMN_PLAN_H_
+
+#include <array>
+#include <cstdint>
+
+#include "common/resize.h"
+#include "cpu/gather.h"
+#include "cpu/row_kernels.h"
+#include "cpu/tuning.h"
+
+namespace twincv::internal::cpu {
+
+// Everything that a ColumnPlan depends on.
+struct ColumnKey {
+  Interpolation interpolation;
+  bool rows_are_whole;  // Whether every output row comes from one source row.
+  Reader reader;
+  Axis columns;  // With begin and end narrowed to the strip.
+  std::array<int32_t, kMaxPlanes> row_bytes;
+
+  friend bool operator==(const ColumnKey&, const ColumnKey&) = default;
+};
+
+// Without a conversion, values are fetched straight from the source, interleaved in the output's
+// order. With one, the components of only the sampled columns are gathered into planes and
+// converted, and values are fetched from each of those planes.
+struct ColumnPlan {
+  Gather components[3];
+  int32_t converted_columns = 0;
+
+  int32_t values = 0;  // In one sampled row, or in each of its planes.
+  // If every tap is whole, the output is a choice of source pixels and nothing is blended.
+  bool picks = false;
+  Gather pick;
+  ColumnBlend blend;
+};
+
+class ColumnPlanCache {
+ public:
+  // Valid until the next call.
+  const ColumnPlan& Get(const ColumnKey& key);
+
+ private:
+  static constexpr int32_t kMaxPairBytes = 2 * kMaxChannels * kStripColumns;
+
+  ColumnPlan Build(const ColumnKey& key, Arena& arena);
+  void BuildComponents(const ColumnKey& key, ColumnPlan& plan, Arena& arena);
+
+  int count_ = 0;
+  size_t used_bytes_ = 0;
+  ColumnKey keys_[kCachedPlans];
+  ColumnPlan plans_[kCachedPlans];
+
+  Taps taps_[kStripColumns];
+  int32_t source_columns_[2 * kStripColumns];
+  int32_t offsets_[kMaxPairBytes];
+  alignas(kVectorBytes) uint8_t tables_[kTableBytes];
+};
+
+}  // namespace twincv::internal::cpu
+
+#endif  // TWINCV_CPU_COLUMN_PLAN_H_

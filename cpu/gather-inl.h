@@ -1,0 +1,98 @@
+// Fetches the bytes that a Gather lists, a vector at a time.
+#if defined(TWINCV_CPU_GATHER_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TWINCV_CPU_GATHER_INL_H_
+#undef TWINCV_CPU_GATHER_INL_H_
+#else
+#define TWINCV_CPU_GATHER_INL_H_
+#endif
+
+#include "cpu/row_kernels.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twincv::internal::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Bytes = hn::ScalableTag<uint8_t>;
+using Shorts = hn::ScalableTag<int16_t>;
+using Ints = hn::ScalableTag<int32_t>;
+
+inline constexpr int32_t kBytes = hn::MaxLanes(Bytes());
+static_assert(kBytes >= kBlockBytes && kBytes <= kVectorBytes);
+
+// Stores the first `count` bytes, or all if there are fewer.
+template <class D>
+HWY_INLINE void StoreUpTo(hn::Vec<D> bytes, D d, int32_t count, uint8_t* out) {
+  if (HWY_LIKELY(count >= static_cast<int32_t>(hn::MaxLanes(d)))) {
+    hn::StoreU(bytes, d, out);
+  } else {
+    hn::StoreN(bytes, d, out, count);
+  }
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> LoadWindows(D d, const uint8_t* row, const int32_t* windows) {
+  constexpr size_t kBlocks = hn::MaxLanes(D()) / kBlockBytes;
+  if constexpr (kBlocks == 1) {
+    return hn::LoadU(d, row + windows[0]);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, LoadWindows(half, row, windows + kBlocks / 2),
+                       LoadWindows(half, row, windows));
+  }
+}
+
+// Results from `first` on, of each of kRows rows. kLayers is the table's, or 0 for any number.
+template <int kLayers, int kRows>
+HWY_INLINE void GatherVectors(const Gather& gather, size_t first, const uint8_t* const* rows,
+                              hn::Vec<Bytes>* results) {
+  const Bytes d;
+  const uint8_t* layer = gather.table;
+  const int layers = kLayers > 0 ? kLayers : gather.layers;
+  for (int r = 0; r < kRows; ++r) results[r] = hn::Zero(d);
+  for (int k = 0; k < layers; ++k, layer += Gather::LayerBytes(gather.bytes)) {
+    const auto shuffle = hn::Load(d, layer + first);
+    const auto* windows = reinterpret_cast<const int32_t*>(layer + gather.bytes) + first / kBlockBytes;
+    for (int r = 0; r < kRows; ++r) {
+      results[r] =
+          hn::Or(results[r], hn::TableLookupBytesOr0(LoadWindows(d, rows[r], windows), shuffle));
+    }
+  }
+}
+
+// Calls `function` with the layer count as a constant, which unrolls all but steep reductions.
+template <typename Function>
+HWY_INLINE void VisitLayers(const Gather& gather, const Function& function) {
+  switch (gather.layers) {
+    case 1:
+      return function(std::integral_constant<int, 1>());
+    case 2:
+      return function(std::integral_constant<int, 2>());
+    case 3:
+      return function(std::integral_constant<int, 3>());
+    case 4:
+      return function(std::integral_constant<int, 4>());
+    default:
+      return function(std::integral_constant<int, 0>());
+  }
+}
+
+// Arguments are taken by value here and below: a store of bytes might otherwise alias them.
+template <int kLayers>
+void GatherLoop(Gather gather, const uint8_t* row, int32_t count, uint8_t* out) {
+  for (int32_t i = 0; i < count; i += kBytes) {
+    hn::Vec<Bytes> bytes;
+    GatherVectors<kLayers, 1>(gather, i, &row, &bytes);
+    StoreUpTo(bytes, Bytes(), count - i, out + i);
+  }
+}
+
+inline void GatherRow(const Gather& gather, const uint8_t* row, int32_t count, uint8_t* out) {
+  VisitLayers(gather, [&](auto layers) { GatherLoop<layers>(gather, row, count, out); });
+}
+
+}  // namespace twincv::internal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

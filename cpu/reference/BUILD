@@ -1,0 +1,16 @@
+load("//bazel:defs.bzl", "COPTS")
+
+cc_library(
+    name = "reference",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["backend.h"],
+    ),
+    hdrs = ["backend.h"],
+    copts = COPTS,
+    visibility = ["//cv:__pkg__"],
+    deps = ["//common"],
+)

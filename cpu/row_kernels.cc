@@ -1,0 +1,94 @@
+// Compiles the row kernels for each SIMD target, and finds those that the processor has.
+//
+// Only Highway's headers are used. Its run-time library would tie every user of twincv to one more
+// shared object, for the sake of the few feature checks below.
+
+#include "cpu/row_kernels.h"
+
+#include <array>
+
+// clang-format off
+#ifndef HWY_TARGET_INCLUDE
+#define HWY_IS_DEBUG_BUILD 0  // Its assertions are in that library, and abort.
+#define HWY_DISABLE_PCLMUL_AES
+#define HWY_COMPILE_ALL_ATTAINABLE
+#define HWY_SKIP_NON_BEST_BASELINE
+#define HWY_DISABLED_TARGETS                                                                   \
+  (HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_NEON | \
+   HWY_NEON_BF16)
+#define HWY_TARGET_INCLUDE "cpu/row_kernels.cc"
+#endif
+#include "hwy/foreach_target.h"  // IWYU pragma: keep
+#include "cpu/color-inl.h"
+#include "cpu/gather-inl.h"
+#include "cpu/resize-inl.h"
+#include "cpu/write-inl.h"
+// clang-format on
+
+namespace twincv::internal::cpu::HWY_NAMESPACE {
+
+constexpr RowKernels kRowKernels = {
+    .name = HWY_TARGET == HWY_AVX3   ? "avx512"
+            : HWY_TARGET == HWY_AVX2 ? "avx2"
+            : HWY_TARGET == HWY_SSE4 ? "sse4"
+            : HWY_TARGET == HWY_SSE2 ? "sse2"
+                                     : "neon",
+    .gather = GatherRow,
+    .convert = ConvertRow,
+    .blend_columns = BlendColumnsOfRows,
+    .blend_rows = BlendTwoRows,
+    .deinterleave = DeinterleaveRow,
+    .interleave = InterleaveRow,
+    .normalize = NormalizeRow,
+    .fill = FillRow,
+};
+
+}  // namespace twincv::internal::cpu::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace twincv::internal::cpu {
+namespace {
+
+struct KernelList {
+  std::array<const RowKernels*, kMaxTargets> kernels = {};
+  size_t size = 0;
+
+  void Add(const RowKernels& target) { kernels[size++] = &target; }
+};
+
+// The last entry is the baseline that the whole library is compiled for.
+KernelList Detect() {
+  KernelList list;
+#if HWY_ARCH_X86
+  // These also ask whether the operating system saves the registers.
+  __builtin_cpu_init();
+  [[maybe_unused]] const bool sse4 = __builtin_cpu_supports("sse4.2");
+  [[maybe_unused]] const bool avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  [[maybe_unused]] const bool avx512 =
+      avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512cd");
+#if HWY_TARGETS & HWY_AVX3 & (HWY_STATIC_TARGET - 1)
+  if (avx512) list.Add(N_AVX3::kRowKernels);
+#endif
+#if HWY_TARGETS & HWY_AVX2 & (HWY_STATIC_TARGET - 1)
+  if (avx2) list.Add(N_AVX2::kRowKernels);
+#endif
+#if HWY_TARGETS & HWY_SSE4 & (HWY_STATIC_TARGET - 1)
+  if (sse4) list.Add(N_SSE4::kRowKernels);
+#endif
+#endif
+  list.Add(HWY_STATIC_DISPATCH(kRowKernels));
+  return list;
+}
+
+}  // namespace
+
+Span<const RowKernels* const> SupportedRowKernels() {
+  static const KernelList kList = Detect();
+  return {kList.kernels.data(), kList.size};
+}
+
+}  // namespace twincv::internal::cpu
+#endif

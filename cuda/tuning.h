@@ -1,0 +1,29 @@
+// Sizes that affect speed, never a result.
+#ifndef TWINCV_CUDA_TUNING_H_
+#define TWINCV_CUDA_TUNING_H_
+
+namespace twincv::internal::cuda {
+
+inline constexpr int kWarpSize = 32;
+
+// A block makes a tile of the output, with a thread for each column.
+inline constexpr int kTileColumns = 128;
+inline constexpr int kMaxTileRows = 32;
+
+// A thread loads the taps of this many rows before it uses any, which hides the memory's latency.
+inline constexpr int kRowsAtOnce = 4;
+inline constexpr int kConvertedRowsAtOnce = 2;
+
+// Tall tiles spread the cost of a thread's set-up, but are halved until each multiprocessor gets
+// this many.
+inline constexpr int kTilesPerMultiprocessor = 32;
+
+// A list's jobs travel as kernel parameters, this many to a launch.
+inline constexpr int kJobsPerLaunch = 32;
+
+// Blocks beyond a small image end at once. Those for this many pixels cost about one more launch.
+inline constexpr int kMaxIdlePixels = 1 << 23;
+
+}  // namespace twincv::internal::cuda
+
+#endif  // TWINCV_CUDA_TUNING_H_

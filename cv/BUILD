@@ -1,0 +1,40 @@
+load("//bazel:defs.bzl", "COPTS", "if_cuda")
+
+cc_library(
+    name = "public_headers",
+    hdrs = glob(["include/twincv/*.h"]),
+    strip_include_prefix = "include",
+    deps = ["//common:public_headers"],
+)
+
+# The two differ only in which CUDA backend they link.
+[
+    cc_library(
+        name = name,
+        srcs = glob([
+            "*.cc",
+            "*.h",
+        ]),
+        copts = COPTS,
+        implementation_deps = [
+            "//common",
+            "//cpu",
+            "//cpu/reference",
+        ] + cuda,
+        visibility = ["//:__pkg__"],
+        deps = [":public_headers"],
+    )
+    for name, cuda in [
+        (
+            "cv",
+            if_cuda(
+                ["//cuda"],
+                ["//cuda:absent"],
+            ),
+        ),
+        (
+            "cv_cpu",
+            ["//cuda:absent"],
+        ),
+    ]
+]

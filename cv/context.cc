@@ -1,0 +1,148 @@
+#include "twincv/context.h"
+
+#include <cstdint>
+
+#include "cpu/backend.h"
+#include "cpu/reference/backend.h"
+#include "cuda/backend.h"
+#include "cv/context_state.h"
+#include "cv/validate.h"
+#include "twincv/preprocess.h"
+
+namespace twincv {
+
+using internal::ContextState;
+using internal::Invalid;
+
+template <typename Open>
+Context ContextState::Make(BackendKind kind, const Open& open) {
+  Context context;
+  context.backend_ = kind;
+  context.failure_ = Guard([&]() -> Status {
+    Result<std::unique_ptr<Backend>> backend = open();
+    TWINCV_RETURN_IF_ERROR(backend.status());
+    context.state_ = std::make_unique<ContextState>();
+    context.state_->backend = *std::move(backend);
+    context.memory_ = context.state_->backend->memory();
+    return {};
+  });
+  return context;
+}
+
+const char* Name(BackendKind value) {
+  switch (value) {
+    case BackendKind::kReference:
+      return "reference";
+    case BackendKind::kCpu:
+      return "cpu";
+    case BackendKind::kCuda:
+      return "cuda";
+  }
+  return "invalid";
+}
+
+Span<const char* const> SimdTargets() { return internal::cpu::Targets(); }
+
+Context::Context() = default;
+Context::Context(Context&&) noexcept = default;
+Context& Context::operator=(Context&&) noexcept = default;
+Context::~Context() = default;
+
+Context Context::Best() {
+  Context cuda = Cuda();
+  if (cuda.state_ != nullptr) return cuda;
+  Context cpu = Cpu();
+  // The reason is lost only if there is no memory to hold it.
+  static_cast<void>(internal::Guard([&] {
+    cpu.fallback_reason_ = cuda.failure_.message();
+    return Status();
+  }));
+  return cpu;
+}
+
+Context Context::Best(Memory memory, CudaStream stream) {
+  return memory.space == MemorySpace::kCuda ? Cuda(stream, memory.device) : Cpu();
+}
+
+Context Context::Cuda(CudaStream stream, int device) {
+  return ContextState::Make(BackendKind::kCuda, [&] { return internal::cuda::Open(stream, device); });
+}
+
+Context Context::Cpu(int threads, std::string_view simd) {
+  return ContextState::Make(BackendKind::kCpu, [&]() -> Result<std::unique_ptr<internal::Backend>> {
+    if (threads < 0) return Invalid("threads is ", threads, "; expected 0 (all) or more");
+    const Result<size_t> target =
+        simd.empty() ? Result<size_t>(0) : internal::FindName("SIMD target", simd, SimdTargets());
+    TWINCV_RETURN_IF_ERROR(target.status());
+    return internal::cpu::Open(threads, *target);
+  });
+}
+
+Context Context::Reference() {
+  return ContextState::Make(BackendKind::kReference, internal::reference::Open);
+}
+
+Status Context::status() const {
+  return internal::Guard([&] {
+    if (state_ != nullptr || !failure_.ok()) return failure_;
+    return Invalid("the context is empty; expected one from Best, Cuda, Cpu or Reference");
+  });
+}
+
+std::string Context::Description() const {
+  return *internal::Guard([&]() -> Result<std::string> {
+    const std::string detail = state_ ? state_->backend->Description() : status().message();
+    return internal::Concat(backend_, " (", detail, ")");
+  });
+}
+
+Status Context::SetStream(CudaStream stream) {
+  return ContextState::Enter(*this, [&](ContextState& state) {
+    if (backend_ != BackendKind::kCuda) {
+      return Invalid("the context's backend is ", backend_, "; only cuda takes a stream");
+    }
+    static_cast<internal::cuda::StreamBackend&>(*state.backend).SetStream(stream);
+    return Status();
+  });
+}
+
+Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size) {
+  return ContextState::Enter(*this, [&](ContextState& state) {
+    TWINCV_RETURN_IF_ERROR(plan.Check());
+    TWINCV_RETURN_IF_ERROR(internal::CheckCount("max_batch", max_batch));
+    TWINCV_RETURN_IF_ERROR(internal::CheckSize({"max_size"}, max_size));
+    state.jobs.reserve(max_batch);
+    return state.backend->Reserve();
+  });
+}
+
+Result<Buffer> Context::Allocate(size_t bytes) {
+  return ContextState::Enter(*this, [&](ContextState& state) -> Result<Buffer> {
+    if (bytes > INT64_MAX) return Invalid("bytes is ", bytes, "; expected less than 2^63");
+    Buffer buffer;
+    buffer.memory_ = memory_;
+    if (bytes == 0) return buffer;
+    Result<std::shared_ptr<void>> data = state.backend->Allocate(bytes);
+    TWINCV_RETURN_IF_ERROR(data.status());
+    buffer.data_ = *std::move(data);
+    buffer.size_ = bytes;
+    return buffer;
+  });
+}
+
+Status Context::Copy(void* destination, const void* source, size_t bytes) {
+  return ContextState::Enter(*this, [&](ContextState& state) {
+    if (bytes == 0) return Status();
+    if (destination == nullptr || source == nullptr) {
+      return Invalid(source == nullptr ? "source" : "destination", " is null; expected ", bytes,
+                     " bytes");
+    }
+    return state.backend->Copy(destination, source, bytes);
+  });
+}
+
+Status Context::Synchronize() {
+  return ContextState::Enter(*this, [](ContextState& state) { return state.backend->Synchronize(); });
+}
+
+}  // namespace twincv

@@ -1,0 +1,36 @@
+// The inside of a context.
+#ifndef TWINCV_CV_CONTEXT_STATE_H_
+#define TWINCV_CV_CONTEXT_STATE_H_
+
+#include <memory>
+#include <vector>
+
+#include "common/backend.h"
+#include "common/errors.h"
+#include "common/guard.h"
+#include "common/resize.h"
+#include "twincv/context.h"
+
+namespace twincv::internal {
+
+struct ContextState {
+  std::unique_ptr<Backend> backend;
+  std::vector<ResizeJob> jobs;  // The current call's. Kept for its capacity.
+
+  // A context for the backend that `open` returns, or for its error.
+  template <typename Open>
+  static Context Make(BackendKind kind, const Open& open);
+
+  // Runs the body of a public function on the context's state.
+  template <typename Body>
+  static auto Enter(Context& context, const Body& body) {
+    return Guard([&]() -> decltype(body(*context.state_)) {
+      if (context.state_ == nullptr) return context.status();
+      return body(*context.state_);
+    });
+  }
+};
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_CV_CONTEXT_STATE_H_

@@ -1,0 +1,107 @@
+// Where work runs.
+#ifndef TWINCV_CONTEXT_H_
+#define TWINCV_CONTEXT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "twincv/status.h"
+#include "twincv/types.h"
+
+struct CUstream_st;
+
+namespace twincv {
+
+using CudaStream = CUstream_st*;  // The same type as cudaStream_t.
+
+class Preprocess;
+
+namespace internal {
+struct ContextState;
+}
+
+enum class BackendKind : uint8_t { kReference, kCpu, kCuda };
+
+const char* Name(BackendKind value);  // "reference", "cpu" or "cuda".
+
+// The SIMD targets that both this build and this processor have, best first.
+Span<const char* const> SimdTargets();
+
+// Memory from Context::Allocate. Copies share it, and the last one frees it.
+class Buffer {
+ public:
+  Buffer() = default;
+
+  void* data() const { return data_.get(); }
+  size_t size() const { return size_; }
+  Memory memory() const { return memory_; }
+
+ private:
+  friend class Context;
+
+  std::shared_ptr<void> data_;
+  size_t size_ = 0;
+  Memory memory_;
+};
+
+// A backend, with its scratch memory and cached tables. It serves one thread at a time.
+//
+// Making a context never fails outright: if the backend cannot be had, status() says why and every
+// call on the context returns that error.
+class Context {
+ public:
+  static constexpr int kCurrentDevice = -1;
+
+  // CUDA if it is usable; otherwise the CPU, and fallback_reason() says why.
+  static Context Best();
+  // The best backend that reaches data in `memory`. `stream` is used if that is CUDA.
+  static Context Best(Memory memory, CudaStream stream = nullptr);
+  // Calls are queued on `stream`, which must belong to `device`. They never synchronise, and can be
+  // captured in a graph.
+  static Context Cuda(CudaStream stream = nullptr, int device = kCurrentDevice);
+  // Runs on at most `threads` threads of the caller's TBB arena; 0 means all of them. `simd` is one
+  // of SimdTargets(); empty means the first.
+  static Context Cpu(int threads = 0, std::string_view simd = {});
+  // Plain loops: slow, and the definition of every result.
+  static Context Reference();
+
+  Context();
+  Context(Context&&) noexcept;
+  Context& operator=(Context&&) noexcept;
+  ~Context();
+
+  Status status() const;
+  BackendKind backend() const { return backend_; }
+  Memory memory() const { return memory_; }  // Where views and tensors must live.
+  const std::string& fallback_reason() const { return fallback_reason_; }
+  std::string Description() const;  // Such as "cpu (avx2, 8 threads)".
+
+  // Queues later calls on another stream of the same device. An error unless the backend is CUDA.
+  Status SetStream(CudaStream stream);
+
+  // Afterwards, running `plan` on up to `max_batch` images of up to `max_size` allocates nothing.
+  Status Reserve(const Preprocess& plan, int64_t max_batch, Size max_size);
+
+  Result<Buffer> Allocate(size_t bytes);
+  // Each side is in memory() or on the host. Follows all earlier calls, and returns once it is done.
+  Status Copy(void* destination, const void* source, size_t bytes);
+  // Waits for all earlier calls.
+  Status Synchronize();
+
+ private:
+  friend struct internal::ContextState;
+
+  BackendKind backend_ = BackendKind::kReference;
+  Memory memory_;
+  Status failure_;
+  std::string fallback_reason_;
+  std::unique_ptr<internal::ContextState> state_;
+};
+
+}  // namespace twincv
+
+#endif  // TWINCV_CONTEXT_H_

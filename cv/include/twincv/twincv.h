@@ -1,0 +1,19 @@
+// twincv: image kernels for inference, with the same bytes on every backend. Include this header.
+#ifndef TWINCV_TWINCV_H_
+#define TWINCV_TWINCV_H_
+
+// IWYU pragma: begin_exports
+#include "twincv/context.h"
+#include "twincv/geometry.h"
+#include "twincv/image.h"
+#include "twincv/normalization.h"
+#include "twincv/preprocess.h"
+#include "twincv/presets.h"
+#include "twincv/resize.h"
+#include "twincv/status.h"
+#include "twincv/tensor.h"
+#include "twincv/types.h"
+#include "twincv/version.h"
+// IWYU pragma: end_exports
+
+#endif  // TWINCV_TWINCV_H_

@@ -1,0 +1,197 @@
+#include "twincv/preprocess.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "cv/context_state.h"
+#include "cv/lower.h"
+#include "cv/validate.h"
+
+namespace twincv {
+
+using namespace internal;  // NOLINT(google-build-using-namespace)
+
+struct Preprocess::Plan {
+  // Absent where the plan's own geometry serves every image.
+  using Geometries = std::optional<Span<const Geometry>>;
+
+  PreprocessOptions options;
+  FramingRule rule;
+  Writer writer;
+
+  TensorShape ShapeOf(int64_t batch, Size size) const {
+    return {batch, writer.channels, size, options.type, options.layout};
+  }
+
+  Result<Framing> FrameAt(int64_t index, Size image, Geometries geometries) const {
+    if (!geometries) return FrameImage({"images", index}, rule, image);
+    const Result<FramingRule> own = LowerGeometry({"geometries", index}, (*geometries)[index]);
+    TWINCV_RETURN_IF_ERROR(own.status());
+    return FrameImage({"images", index}, *own, image);
+  }
+
+  Result<TensorShape> OutputShape(const ImageBatch& images, Geometries geometries) const;
+  Status Run(ContextState& state, const ImageBatch& images, Geometries geometries,
+             const TensorView& tensor, Span<Placement> placements) const;
+  Status Run(ContextState& state, const IndirectBatch& images, const TensorView& tensor,
+             Placement* placements) const;
+};
+
+Result<TensorShape> Preprocess::Plan::OutputShape(const ImageBatch& images,
+                                                  Geometries geometries) const {
+  TWINCV_RETURN_IF_ERROR(CheckBatch("images", images));
+  if (geometries && static_cast<int64_t>(geometries->size()) != images.size()) {
+    return Invalid("geometries has ", geometries->size(), " entries; expected one for each of ",
+                   images.size(), " images");
+  }
+  // Without images, the size is what the smallest one would give.
+  const Size smallest = {Max(rule.source.x + rule.source.width, 1),
+                         Max(rule.source.y + rule.source.height, 1)};
+  Size size = images.size() > 0 ? Size{} : Frame(rule, smallest).output;
+  for (int64_t i = 0; i < (geometries ? images.size() : DistinctImages(images)); ++i) {
+    const Result<Framing> framing = FrameAt(i, images[i].size, geometries);
+    TWINCV_RETURN_IF_ERROR(framing.status());
+    size = {Max(size.width, framing->output.width), Max(size.height, framing->output.height)};
+  }
+  const TensorShape shape = ShapeOf(images.size(), size);
+  if (shape.batch > 0 && shape.bytes() == 0) {
+    return Invalid("the output would be ", shape, "; expected less than 2^63 bytes");
+  }
+  return shape;
+}
+
+Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geometries geometries,
+                             const TensorView& tensor, Span<Placement> placements) const {
+  const Result<TensorShape> shape = OutputShape(images, geometries);
+  TWINCV_RETURN_IF_ERROR(shape.status());
+  if (!placements.empty() &&
+      (static_cast<int64_t>(placements.size()) != images.size() || placements.data() == nullptr)) {
+    return Invalid("placements has ", placements.data() == nullptr ? 0 : placements.size(),
+                   " entries; expected none, or one for each of ", images.size(), " images");
+  }
+  if (images.size() == 0) return {};
+  const Memory memory = state.backend->memory();
+  const Result<CheckedTensor> output = CheckTensor(tensor, *shape, memory);
+  TWINCV_RETURN_IF_ERROR(output.status());
+
+  const bool strided = !images.is_list() && !geometries;
+  const int64_t repeats = images.is_list() ? 1 : images.size();
+  for (int64_t i = 0; i < DistinctImages(images); ++i) {
+    const ImageView image = images[i];
+    TWINCV_RETURN_IF_ERROR(CheckView({"images", i}, image, memory));
+    for (int plane = 0; plane < Describe(image.format).planes; ++plane) {
+      const Region region = RegionOf(image, plane, repeats, images.image_pitch());
+      TWINCV_RETURN_IF_ERROR(CheckInput({"images"}, region));
+      TWINCV_RETURN_IF_ERROR(CheckApart({"images", i}, region, {"tensor"}, output->region));
+    }
+  }
+
+  state.jobs.resize(strided ? 1 : images.size());
+  for (int64_t i = 0; i < std::ssize(state.jobs); ++i) {
+    const ImageView image = images[i];
+    const Placement placement = FrameAt(i, image.size, geometries)->placement;
+    state.jobs[i] = MakeJob(image, placement, writer.format, (*output)[i]);
+    if (!placements.empty()) {
+      std::fill_n(&placements[i], strided ? images.size() : 1, placement);
+    }
+  }
+  return state.backend->Resize({.interpolation = options.interpolation,
+                                .writer = writer,
+                                .count = images.size(),
+                                .jobs = state.jobs.data(),
+                                .strided = strided,
+                                .source_stride = images.image_pitch(),
+                                .target_stride = output->image_pitch});
+}
+
+Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
+                             const TensorView& tensor, Placement* placements) const {
+  const Memory memory = state.backend->memory();
+  TWINCV_RETURN_IF_ERROR(CheckCount("images", images.count));
+  TWINCV_RETURN_IF_ERROR(CheckEnum("images.format", images.format));
+  TWINCV_RETURN_IF_ERROR(CheckMemory({"images.memory"}, images.memory, memory));
+  if (images.count == 0) return {};
+  if (images.images == nullptr) return Invalid("images is null; expected ", images.count, " views");
+  if (reinterpret_cast<uintptr_t>(images.images) % alignof(ImageView) != 0 ||
+      reinterpret_cast<uintptr_t>(placements) % alignof(Placement) != 0) {
+    return Invalid("images is at ", images.images, " and placements at ", placements,
+                   "; expected multiples of ", alignof(ImageView));
+  }
+  TWINCV_RETURN_IF_ERROR(CheckSize({"tensor.shape.size"}, tensor.shape.size));
+  const Result<CheckedTensor> output =
+      CheckTensor(tensor, ShapeOf(images.count, tensor.shape.size), memory);
+  TWINCV_RETURN_IF_ERROR(output.status());
+
+  const IndirectImages indirect = {images.images, placements, images.format, memory, rule};
+  ResizeCall call = {.interpolation = options.interpolation, .writer = writer, .count = images.count};
+  if (memory == Memory::Host()) {
+    state.jobs.resize(images.count);
+    for (int64_t i = 0; i < images.count; ++i) {
+      Placement placement;
+      state.jobs[i] = MakeIndirectJob(indirect, i, writer.format, (*output)[i], placement);
+      if (placements != nullptr) placements[i] = placement;
+    }
+  } else {
+    state.jobs.assign(1, PaddingJob(images.format, writer.format, output->first));
+    call.strided = true;
+    call.target_stride = output->image_pitch;
+    call.indirect = indirect;
+  }
+  call.jobs = state.jobs.data();
+  return state.backend->Resize(call);
+}
+
+Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
+  return Guard([&]() -> Result<Preprocess> {
+    TWINCV_RETURN_IF_ERROR(CheckEnum("interpolation", options.interpolation));
+    const Result<FramingRule> rule = LowerGeometry({"geometry"}, options.geometry);
+    TWINCV_RETURN_IF_ERROR(rule.status());
+    const Result<Writer> writer = LowerWriter(options);
+    TWINCV_RETURN_IF_ERROR(writer.status());
+    Preprocess preprocess;
+    preprocess.plan_ = std::make_shared<const Plan>(Plan{options, *rule, *writer});
+    return preprocess;
+  });
+}
+
+Status Preprocess::Check() const {
+  if (plan_ != nullptr) return {};
+  return Invalid("the plan is empty; expected one from a Preprocess::Create that succeeded");
+}
+
+const PreprocessOptions& Preprocess::options() const {
+  static constexpr PreprocessOptions kDefaults;
+  return plan_ != nullptr ? plan_->options : kDefaults;
+}
+
+Result<TensorShape> Preprocess::OutputShape(const ImageBatch& images) const {
+  return Guard([&] { return plan_ ? plan_->OutputShape(images, std::nullopt) : Check(); });
+}
+
+Result<TensorShape> Preprocess::OutputShape(const ImageBatch& images,
+                                            Span<const Geometry> geometries) const {
+  return Guard([&] { return plan_ ? plan_->OutputShape(images, geometries) : Check(); });
+}
+
+Status Preprocess::Run(Context& context, const ImageBatch& images, const TensorView& tensor,
+                       Span<Placement> placements) const {
+  return ContextState::Enter(context, [&](ContextState& state) {
+    return plan_ ? plan_->Run(state, images, std::nullopt, tensor, placements) : Check();
+  });
+}
+
+Status Preprocess::Run(Context& context, const ImageBatch& images, Span<const Geometry> geometries,
+                       const TensorView& tensor, Span<Placement> placements) const {
+  return ContextState::Enter(context, [&](ContextState& state) {
+    return plan_ ? plan_->Run(state, images, geometries, tensor, placements) : Check();
+  });
+}
+
+Status Preprocess::Run(Context& context, const IndirectBatch& images, const TensorView& tensor,
+                       Placement* placements) const {
+  return ContextState::Enter(context, [&](ContextState& state) {
+    return plan_ ? plan_->Run(state, images, tensor, placements) : Check();
+  });
+}
+
+}  // namespace twincv
