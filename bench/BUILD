@@ -1,0 +1,33 @@
+load("//bazel:defs.bzl", "COPTS", "if_cuda")
+load("//bazel:nvcc.bzl", "cuda_library")
+
+cc_library(
+    name = "machine",
+    srcs = ["machine_cpu.cc"],
+    hdrs = ["machine.h"],
+    copts = COPTS,
+    deps = ["@twincv_tbb"],
+)
+
+cuda_library(
+    name = "machine_cuda",
+    srcs = ["machine_cuda.cu"],
+    deps = [":machine"],
+)
+
+cc_binary(
+    name = "suite",
+    srcs = [
+        "suite.cc",
+        "workloads.cc",
+        "workloads.h",
+    ],
+    copts = COPTS,
+    local_defines = if_cuda(["TWINCV_BENCH_CUDA"]),
+    deps = [
+        ":machine",
+        "//:twincv",
+        "//common",
+        "@benchmark",
+    ] + if_cuda([":machine_cuda"]),
+)

@@ -1,0 +1,36 @@
+// From the paths on the command line to pictures.
+#ifndef TWINCV_CLI_INPUTS_H_
+#define TWINCV_CLI_INPUTS_H_
+
+#include <twincv/twincv.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/picture.h"
+
+namespace twincv::cli {
+
+// What files of headerless frames hold.
+struct RawFormat {
+  PixelFormat format;
+  Size size;
+};
+
+struct Input {
+  std::filesystem::path path;
+  int64_t frames = 1;
+};
+
+// The files in order, with each folder replaced by its images in the order of their names' bytes.
+std::vector<Input> ListInputs(const std::vector<std::string>& paths,
+                              const std::optional<RawFormat>& raw);
+
+Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw);
+
+}  // namespace twincv::cli
+
+#endif  // TWINCV_CLI_INPUTS_H_

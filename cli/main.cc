@@ -1,0 +1,119 @@
+// The twincv command: parses its arguments and runs a subcommand.
+
+#include <twincv/twincv.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "cli/failure.h"
+#include "cli/preprocess.h"
+
+namespace twincv::cli {
+namespace {
+
+// "640" or "640x384".
+Size ParseSize(const char* flag, std::string_view text) {
+  const auto side = [&](std::string_view digits) {
+    int32_t value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    if (error != std::errc() || end != digits.end()) {
+      throw std::runtime_error(std::string(flag) + " has the size \"" + std::string(text) +
+                               "\"; expected one side, such as 640, or WIDTHxHEIGHT");
+    }
+    return value;
+  };
+  const size_t cross = text.find_first_of("xX");
+  const Size size = {side(text.substr(0, cross)), side(text.substr(cross == text.npos ? 0 : cross + 1))};
+  AboutFile(flag, [&] { CheckPictureSize(size.width, size.height); });
+  return size;
+}
+
+RawFormat ParseRaw(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == text.npos) {
+    throw std::runtime_error("--raw is \"" + std::string(text) +
+                             "\"; expected FORMAT:WIDTHxHEIGHT, such as nv12:1920x1080");
+  }
+  return {AboutFile("--raw", [&] { return Require(Parse<PixelFormat>(text.substr(0, colon))); }),
+          ParseSize("--raw", text.substr(colon + 1))};
+}
+
+Context OpenContext(const std::string& backend, int threads) {
+  if (backend == "reference") return Context::Reference();
+  if (backend == "cpu") return Context::Cpu(threads);
+  Context cuda = Context::Cuda();
+  if (cuda.status().ok()) return cuda;
+  if (backend == "auto") return Context::Cpu(threads);
+  throw std::runtime_error("--backend cuda is not usable: " + cuda.status().message());
+}
+
+void ShowInfo() {
+  std::string targets;
+  for (const char* target : SimdTargets()) targets.append(targets.empty() ? "" : ", ").append(target);
+  const Context best = Context::Best();
+  const bool has_cuda = best.backend() == BackendKind::kCuda;
+  std::printf("twincv %s\nreference: usable\n", TWINCV_VERSION);
+  std::printf("cpu:       usable, as %s\n", Context::Cpu().Description().c_str());
+  std::printf("simd:      %s\n", targets.c_str());
+  std::printf("cuda:      %s%s\n", has_cuda ? "usable, as " : "not usable: ",
+              (has_cuda ? best.Description() : best.fallback_reason()).c_str());
+  std::printf("auto:      %s\n", Name(best.backend()));
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Image kernels for inference, with the same bytes on every backend.", "twincv");
+  app.set_version_flag("--version", TWINCV_VERSION);
+  app.require_subcommand(1);
+  app.add_subcommand("info", "Show the backends, the SIMD targets, and whether CUDA is usable")
+      ->callback(ShowInfo);
+
+  PreprocessCommand command;
+  std::string preset;
+  std::string size = "640";
+  std::string backend = "auto";
+  std::string raw;
+  int threads = 0;
+  CLI::App& preprocess = *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
+  preprocess.add_option("IMAGE", command.paths, "JPEG or PNG files, or folders of them")->required();
+  preprocess.add_option("--preset", preset, "The training pipeline to match")
+      ->required()
+      ->transform(CLI::IsMember({"ultralytics"}, CLI::ignore_case));
+  preprocess.add_option("--size", size, "The model's input: a side, or WIDTHxHEIGHT")->capture_default_str();
+  preprocess.add_option("--backend", backend, "Where to run; auto prefers cuda")
+      ->transform(CLI::IsMember({"auto", "reference", "cpu", "cuda"}, CLI::ignore_case))
+      ->capture_default_str();
+  preprocess.add_option("--threads", threads, "The most CPU threads to use; 0 is all")
+      ->check(CLI::Range(0, 1 << 16));
+  preprocess.add_option("--raw", raw, "Read files of headerless frames, such as nv12:1920x1080");
+  preprocess.add_option("--out", command.out, "The .npy file to write")->required();
+  preprocess.add_option("--preview", command.preview, "A PNG of the first 16 results to write");
+  preprocess.callback([&] {
+    command.options = presets::Ultralytics(ParseSize("--size", size));
+    if (preprocess.count("--raw") > 0) command.raw = ParseRaw(raw);
+    if (command.out.empty()) throw std::runtime_error("--out is empty; expected a file name");
+    Context context = OpenContext(backend, threads);
+    RunPreprocess(command, context);
+  });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace twincv::cli
+
+int main(int argc, char** argv) {
+  try {
+    return twincv::cli::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "twincv: %s\n", twincv::cli::Printable(error.what()).c_str());
+    return 1;
+  }
+}

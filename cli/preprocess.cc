@@ -1,0 +1,184 @@
+#include "cli/preprocess.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cinttypes>
+#include <cmath>
+#include <cstring>
+
+#include "cli/failure.h"
+#include "cli/output_file.h"
+
+namespace twincv::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int64_t kPreviewImages = 16;
+
+// FNV-1a, 64 bits: enough to compare two runs by eye.
+struct Hash {
+  uint64_t value = 0xCBF29CE484222325;
+
+  void Add(const std::vector<uint8_t>& bytes) {
+    for (const uint8_t byte : bytes) value = (value ^ byte) * 0x100000001B3;
+  }
+};
+
+std::string Dimensions(const TensorShape& shape) {
+  return "(" + std::to_string(shape.batch) + ", " + std::to_string(shape.channels) + ", " +
+         std::to_string(shape.size.height) + ", " + std::to_string(shape.size.width) + ")";
+}
+
+// Version 1.0 of NumPy's format. The header's length is fixed at 128 bytes.
+std::string NpyHeader(const TensorShape& shape) {
+  std::string header("\x93NUMPY\x01\x00\x76\x00", 10);
+  header += "{'descr': '<f4', 'fortran_order': False, 'shape': " + Dimensions(shape) + "}";
+  header.resize(127, ' ');
+  return header + '\n';
+}
+
+// Carries one picture at a time to a context's memory, and results back.
+class Stage {
+ public:
+  explicit Stage(Context& context) : context_(context) {}
+
+  void Load(const Picture& picture) {
+    Grow(input_, picture.bytes());
+    Require(context_.Copy(input_.data(), picture.pixels.get(), picture.bytes()));
+    image_ = ImageView::Dense(input_.data(), picture.size, picture.format, input_.memory());
+  }
+
+  // Valid until the next call.
+  const std::vector<uint8_t>& Run(const Preprocess& plan) {
+    const TensorShape shape = Require(plan.OutputShape(image_));
+    Grow(output_, shape.bytes());
+    Require(plan.Run(context_, image_, {output_.data(), shape, output_.memory()}));
+    result_.resize(shape.bytes());
+    Require(context_.Copy(result_.data(), output_.data(), result_.size()));
+    return result_;
+  }
+
+ private:
+  void Grow(Buffer& buffer, size_t bytes) {
+    if (buffer.size() >= bytes) return;
+    buffer = {};
+    buffer = Require(context_.Allocate(bytes));
+  }
+
+  Context& context_;
+  Buffer input_;
+  Buffer output_;
+  ImageView image_;
+  std::vector<uint8_t> result_;
+};
+
+// The first images as the model gets them, before normalisation, in a grid.
+class Preview {
+ public:
+  Preview(const fs::path& path, PreprocessOptions options, const TensorShape& shape)
+      : path_(path),
+        file_(path),
+        cell_(shape.size),
+        count_(std::min(shape.batch, kPreviewImages)),
+        columns_(static_cast<int64_t>(std::ceil(std::sqrt(count_)))) {
+    options.channels = PixelFormat::kRgb;
+    options.normalization = {};
+    options.type = DataType::kU8;
+    options.layout = Layout::kNhwc;
+    plan_ = Require(Preprocess::Create(options));
+    const int64_t rows = (count_ + columns_ - 1) / columns_;
+    sheet_ = AboutFile(path, [&] { return Picture(columns_ * cell_.width, rows * cell_.height, options.channels); });
+    std::memset(sheet_.pixels.get(), 0, sheet_.bytes());
+  }
+
+  void Add(int64_t index, Stage& stage) {
+    if (index >= count_) return;
+    const std::vector<uint8_t>& pixels = stage.Run(plan_);
+    const int64_t row_bytes = int64_t{3} * cell_.width;
+    for (int64_t y = 0; y < cell_.height; ++y) {
+      std::memcpy(sheet_.Row(index / columns_ * cell_.height + y) + index % columns_ * row_bytes,
+                  &pixels[y * row_bytes], row_bytes);
+    }
+  }
+
+  void Commit() {
+    AboutFile(path_, [&] { WritePng(sheet_, file_.stream()); });
+    file_.Close();
+    file_.Commit();
+  }
+
+ private:
+  fs::path path_;
+  OutputFile file_;
+  Size cell_;
+  int64_t count_;
+  int64_t columns_;
+  Preprocess plan_;
+  Picture sheet_;
+};
+
+void RefuseToOverwriteInputs(const PreprocessCommand& command, const std::vector<Input>& inputs) {
+  const auto resolve = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); };
+  if (!command.preview.empty() && resolve(command.preview) == resolve(command.out)) {
+    throw std::runtime_error(command.out + ": given as both --out and --preview");
+  }
+  for (const Input& input : inputs) {
+    for (const std::string& output : {command.out, command.preview}) {
+      std::error_code absent;
+      if (fs::equivalent(input.path, output, absent)) {
+        throw std::runtime_error(output + ": is an input, and would be overwritten");
+      }
+    }
+  }
+}
+
+// A terminal gets one line that changes, and a log a line for each image.
+void ShowProgress(int64_t done, int64_t total, const fs::path& path) {
+  if (total == 1) return;
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  std::fprintf(stderr, "%s[%" PRId64 "/%" PRId64 "] %s%s", terminal ? "\r\033[K" : "", done, total,
+               Printable(terminal ? path.filename() : path).c_str(), terminal && done < total ? "\r" : "\n");
+}
+
+}  // namespace
+
+void RunPreprocess(const PreprocessCommand& command, Context& context) {
+  const Preprocess plan = Require(Preprocess::Create(command.options));
+  const std::vector<Input> inputs = ListInputs(command.paths, command.raw);
+  RefuseToOverwriteInputs(command, inputs);
+  int64_t total = 0;
+  for (const Input& input : inputs) total += input.frames;
+  ImageView any_image;
+  any_image.size = {1, 1};
+  const TensorShape shape = Require(plan.OutputShape(ImageBatch::Strided(any_image, total, 0)));
+
+  OutputFile out(command.out);
+  const std::string header = NpyHeader(shape);
+  out.Write(header.data(), header.size());
+  std::optional<Preview> preview;
+  if (!command.preview.empty()) preview.emplace(command.preview, command.options, shape);
+  Stage stage(context);
+  Hash hash;
+  int64_t index = 0;
+  for (const Input& input : inputs) {
+    for (int64_t frame = 0; frame < input.frames; ++frame) {
+      const std::vector<uint8_t>& values = *AboutFile(input.path, [&] {
+        stage.Load(ReadInput(input, frame, command.raw));
+        if (preview) preview->Add(index, stage);
+        return &stage.Run(plan);
+      });
+      hash.Add(values);
+      out.Write(values.data(), values.size());
+      ShowProgress(++index, total, input.path);
+    }
+  }
+  out.Close();
+  if (preview) preview->Commit();
+  out.Commit();
+  std::printf("%s: float32 %s on %s, hash %016" PRIx64 "\n", Printable(command.out).c_str(),
+              Dimensions(shape).c_str(), context.Description().c_str(), hash.value);
+}
+
+}  // namespace twincv::cli

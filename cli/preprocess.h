@@ -1,0 +1,28 @@
+// twincv preprocess: image files to a tensor in a .npy file.
+#ifndef TWINCV_CLI_PREPROCESS_H_
+#define TWINCV_CLI_PREPROCESS_H_
+
+#include <twincv/twincv.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/inputs.h"
+
+namespace twincv::cli {
+
+struct PreprocessCommand {
+  std::vector<std::string> paths;
+  std::optional<RawFormat> raw;
+  PreprocessOptions options;  // For float32 NCHW of one size, whatever the image.
+  std::string out;
+  std::string preview;  // None if empty.
+};
+
+// Holds one image at a time, however many there are.
+void RunPreprocess(const PreprocessCommand& command, Context& context);
+
+}  // namespace twincv::cli
+
+#endif  // TWINCV_CLI_PREPROCESS_H_

@@ -1,0 +1,11 @@
+# The public headers need only C++17.
+cc_binary(
+    name = "letterbox",
+    srcs = ["letterbox.cc"],
+    copts = [
+        "-std=c++17",
+        "-Wextra",
+        "-Wpedantic",
+    ],
+    deps = ["//:twincv"],
+)

@@ -1,0 +1,135 @@
+// Streams and graphs.
+
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <thread>
+
+#include "tests/support/backends.h"
+#include "tests/support/cases.h"
+
+#define ASSERT_CUDA(expression) ASSERT_EQ(expression, cudaSuccess)
+
+namespace twincv::test {
+namespace {
+
+class CudaStreamTest : public DeviceTest {
+ protected:
+  void SetUp() override {
+    Use(Context::Cuda());
+    if (IsSkipped() || HasFailure()) return;
+    ASSERT_CUDA(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+    ASSERT_OK(context().SetStream(stream_));
+  }
+
+  void TearDown() override {
+    if (graph_ != nullptr) cudaGraphExecDestroy(graph_);
+    if (stream_ != nullptr) cudaStreamDestroy(stream_);
+  }
+
+  // A global capture fails if the call allocates, synchronises or uses another stream.
+  template <typename Call>
+  void Capture(const Call& call) {
+    cudaGraph_t graph = nullptr;
+    ASSERT_CUDA(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
+    const Status status = call();
+    ASSERT_CUDA(cudaStreamEndCapture(stream_, &graph));
+    ASSERT_OK(status);
+    std::vector<cudaGraphNode_t> nodes(1000);
+    size_t count = nodes.size();
+    ASSERT_CUDA(cudaGraphGetNodes(graph, nodes.data(), &count));
+    ASSERT_GT(count, 0);
+    for (size_t i = 0; i < count; ++i) {
+      cudaGraphNodeType type{};
+      ASSERT_CUDA(cudaGraphNodeGetType(nodes[i], &type));
+      ASSERT_EQ(type, cudaGraphNodeTypeKernel);
+    }
+    ASSERT_CUDA(cudaGraphInstantiate(&graph_, graph, 0));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+  }
+
+  static std::vector<TestImage> Frames(uint64_t seed, int count, PixelFormat format) {
+    Random random(seed);
+    std::vector<TestImage> frames(count);
+    for (TestImage& frame : frames) frame = TestImage::Noise(random, random.AnySize(), format);
+    return frames;
+  }
+
+  cudaStream_t stream_ = nullptr;
+  cudaGraphExec_t graph_ = nullptr;
+};
+
+TEST_F(CudaStreamTest, AGraphReplaysAfterLaterCalls) {
+  const PreprocessCase test = MakeCase(presets::Ultralytics(96), Frames(0, 40, PixelFormat::kBgr));
+  const Bytes expected = RunOnReference(test).block;
+  const TensorView tensor = test.tensor.Upload(device());
+  std::vector<ImageView> views = UploadAll(device(), test.images);
+  ASSERT_NO_FATAL_FAILURE(Capture([&] { return test.plan.Run(context(), views, tensor); }));
+  ASSERT_TRUE(SameBytes(test.tensor.Download(device(), tensor), test.tensor.block));
+
+  const PreprocessCase other = MakeCase(presets::Ultralytics(50), Frames(1, 90, PixelFormat::kNv12));
+  views = UploadAll(device(), other.images);
+  for (int replay = 0; replay < 3; ++replay) {
+    ASSERT_OK(other.plan.Run(context(), views, other.tensor.Upload(device())));
+    ASSERT_CUDA(cudaMemsetAsync(tensor.data, 0, expected.size(), stream_));
+    ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
+    ASSERT_TRUE(test.tensor.Same(test.tensor.Download(device(), tensor), expected));
+  }
+}
+
+TEST_F(CudaStreamTest, OneGraphServesNewFrames) {
+  constexpr int kCount = 6;
+  const Result<Preprocess> plan = Preprocess::Create(presets::Ultralytics(96));
+  const TestTensor layout = TestTensor::Dense({kCount, 3, {96, 96}});
+  const TensorView tensor = layout.Upload(device());
+  auto* views = reinterpret_cast<ImageView*>(device().Upload(Bytes(kCount * sizeof(ImageView))));
+  const IndirectBatch batch = {views, kCount, PixelFormat::kNv12, device().memory()};
+  ASSERT_NO_FATAL_FAILURE(Capture([&] { return plan->Run(context(), batch, tensor); }));
+  for (int replay = 0; replay < 5; ++replay) {
+    const PreprocessCase test = MakeCase(plan->options(), Frames(replay, kCount, batch.format));
+    ASSERT_OK(context().Copy(views, UploadAll(device(), test.images).data(), kCount * sizeof(ImageView)));
+    ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
+    ASSERT_TRUE(layout.Same(layout.Download(device(), tensor), RunOnReference(test).block));
+  }
+}
+
+// The stream is held until all are queued, so none can run before its arguments are gone.
+TEST_F(CudaStreamTest, AHundredBatchesQueueWithoutSynchronising) {
+  struct Queued {
+    PreprocessCase test;
+    std::vector<ImageView> views;
+    TensorView tensor;
+  };
+  std::vector<Queued> queue(100);
+  for (int i = 0; auto& [test, views, tensor] : queue) {
+    test = RandomPreprocessCase(i++);
+    views = UploadAll(device(), test.images);
+    tensor = test.tensor.Upload(device());
+  }
+
+  // Under compute-sanitizer a launch waits for the stream, so the gate opens by itself in the end.
+  std::atomic<bool> open = false;
+  const auto gate = [](void* flag) {
+    for (int i = 0; i < 2000 && !*static_cast<std::atomic<bool>*>(flag); ++i) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  };
+  ASSERT_CUDA(cudaLaunchHostFunc(stream_, gate, &open));
+  for (auto& [test, views, tensor] : queue) {
+    EXPECT_OK(test.plan.Run(context(), views, tensor));
+    views.assign(views.size(), {});
+  }
+  open = true;
+  for (const auto& [test, views, tensor] : queue) {
+    EXPECT_TRUE(test.tensor.Same(test.tensor.Download(device(), tensor), RunOnReference(test).block))
+        << test.description;
+  }
+}
+
+TEST_F(CudaStreamTest, AMissingDeviceIsAnError) {
+  const Status status = Context::Cuda(nullptr, 4096).status();
+  EXPECT_TRUE(status.message().starts_with("device is 4096; expected 0 to")) << status.message();
+}
+
+}  // namespace
+}  // namespace twincv::test

@@ -1,0 +1,93 @@
+// The backends that one test body runs on, and memory for them.
+#ifndef TWINCV_TESTS_SUPPORT_BACKENDS_H_
+#define TWINCV_TESTS_SUPPORT_BACKENDS_H_
+
+#include <gtest/gtest.h>
+#include <twincv/twincv.h>
+
+#include <cstdint>
+#include <memory>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#define ASSERT_OK(expression) ASSERT_PRED_FORMAT1(::twincv::test::IsOk, expression)
+#define EXPECT_OK(expression) EXPECT_PRED_FORMAT1(::twincv::test::IsOk, expression)
+
+namespace twincv::test {
+
+using Bytes = std::vector<uint8_t>;
+
+// The tests run in a TBB arena of this many threads, whatever the machine has.
+inline constexpr int kArenaThreads = 8;
+
+struct Flags {
+  bool require_gpu = false;  // --require-gpu: tests that need a GPU fail without one.
+  uint64_t seed = 1;         // --seed=N
+};
+Flags& GetFlags();
+
+testing::AssertionResult IsOk(const char* expression, const Status& status);
+
+// For helpers that return a value: throws, which fails the test.
+void Require(const Status& status);
+
+// Names the first byte that differs.
+testing::AssertionResult SameBytes(const Bytes& actual, const Bytes& expected);
+
+struct BackendSpec {
+  BackendKind kind;
+  std::string simd = {};
+  int threads = 0;
+
+  std::string Label() const;
+  Context Open() const;
+};
+std::ostream& operator<<(std::ostream& out, const BackendSpec& spec);
+
+// Each SIMD target on one thread, the best one on several, and CUDA; then those and the reference.
+std::vector<BackendSpec> TunedBackends();
+std::vector<BackendSpec> AllBackends();
+
+// A context, and blocks of its memory that live as long as it does.
+class Device {
+ public:
+  explicit Device(Context context) : context_(std::move(context)) {}
+
+  Context& context() { return context_; }
+  Memory memory() const { return context_.memory(); }
+
+  // Exactly as large as `bytes`. On the host an unreadable page touches its start or else its end.
+  uint8_t* Upload(const Bytes& bytes, bool guard_start = false);
+  Bytes Download(const void* data, size_t size);
+  void FreeAll() { blocks_.clear(); }
+
+ private:
+  Context context_;
+  std::vector<std::shared_ptr<void>> blocks_;
+};
+
+class DeviceTest : public testing::Test {
+ protected:
+  // Skips, or with --require-gpu fails, if the context is CUDA and unavailable.
+  void Use(Context context);
+
+  Device& device() { return *device_; }
+  Context& context() { return device_->context(); }
+
+ private:
+  std::unique_ptr<Device> device_;
+};
+
+class BackendTest : public DeviceTest, public testing::WithParamInterface<BackendSpec> {
+ protected:
+  void SetUp() override;
+};
+
+#define INSTANTIATE_FOR_BACKENDS(Suite, backends)                \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backends), \
+                           [](const auto& test) { return test.param.Label(); })
+
+}  // namespace twincv::test
+
+#endif  // TWINCV_TESTS_SUPPORT_BACKENDS_H_

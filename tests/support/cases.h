@@ -1,0 +1,109 @@
+// Seeded images, options and tensors, awkward in all the ways that real ones are.
+#ifndef TWINCV_TESTS_SUPPORT_CASES_H_
+#define TWINCV_TESTS_SUPPORT_CASES_H_
+
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "tests/support/backends.h"
+
+namespace twincv::test {
+
+// The same numbers with every standard library.
+class Random {
+ public:
+  explicit Random(uint64_t stream) : engine_(GetFlags().seed * 1000003 + stream) {}
+
+  int32_t Between(int32_t lowest, int32_t highest) {
+    return lowest + static_cast<int32_t>(engine_() % (int64_t{highest} - lowest + 1));
+  }
+  bool OneIn(int32_t n) { return Between(1, n) == 1; }
+  template <typename T>
+  T Pick(std::initializer_list<T> choices) {
+    return choices.begin()[Between(0, static_cast<int32_t>(choices.size()) - 1)];
+  }
+  Bytes Noise(size_t count);
+  // Mostly small, at times a few tiles or vectors wide.
+  int32_t Side();
+  Size AnySize() { return {Side(), Side()}; }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+// An image on the host, with each plane in a block that ends where its last row does.
+struct TestImage {
+  struct Plane {
+    Bytes block;
+    int64_t top = 0;  // Where the top row starts in the block.
+    int64_t pitch = 0;
+
+    uint8_t At(int64_t offset, int64_t row) const { return block[top + row * pitch + offset]; }
+  };
+
+  Size size;
+  PixelFormat format = PixelFormat::kGray;
+  std::vector<Plane> planes;
+  bool guard_start = false;
+
+  static TestImage Dense(Size size, PixelFormat format, const Bytes& bytes);
+  // Noise, with pitches of any alignment and either sign.
+  static TestImage Noise(Random& random, Size size, PixelFormat format);
+
+  MutableImageView Upload(Device& device) const;
+  // The block of the first plane of a view that Upload returned.
+  Bytes Download(Device& device, const MutableImageView& view) const;
+};
+
+int PackedChannels(PixelFormat format);
+
+// Where a tensor lies in a block, whose other bytes must keep their values.
+struct TestTensor {
+  TensorShape shape;
+  int64_t first = 0;
+  int64_t row_pitch = 0;
+  int64_t plane_pitch = 0;
+  int64_t image_pitch = 0;
+  Bytes block;
+
+  static TestTensor Dense(const TensorShape& shape);
+  static TestTensor Padded(Random& random, const TensorShape& shape);
+
+  int64_t Offset(int64_t image, int channel, int32_t x, int32_t y) const;
+  TensorView Upload(Device& device) const;
+  Bytes Download(Device& device, const TensorView& view) const;
+  // Names the first value that differs between two blocks.
+  testing::AssertionResult Same(const Bytes& actual, const Bytes& expected) const;
+};
+
+struct PreprocessCase {
+  PreprocessOptions options;
+  Preprocess plan;
+  std::vector<TestImage> images;
+  TestTensor tensor;
+  std::string description;  // With what repeats it.
+};
+
+PreprocessCase RandomPreprocessCase(int index);
+// For chosen options and images, with a dense tensor.
+PreprocessCase MakeCase(const PreprocessOptions& options, std::vector<TestImage> images);
+
+std::vector<ImageView> UploadAll(Device& device, const std::vector<TestImage>& images);
+
+struct Outcome {
+  Bytes block;
+  std::vector<Placement> placements;
+};
+
+// Both throw if the call fails.
+Outcome RunOn(Device& device, const PreprocessCase& test);
+Outcome RunOnReference(const PreprocessCase& test);
+
+// Resizes into a dense image.
+Bytes Resized(Device& device, const TestImage& source, Size size, Interpolation interpolation);
+
+}  // namespace twincv::test
+
+#endif  // TWINCV_TESTS_SUPPORT_CASES_H_

@@ -1,0 +1,24 @@
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <cinttypes>
+#include <cstdio>
+#include <string_view>
+
+#include "tests/support/backends.h"
+
+int main(int argc, char** argv) {
+  using twincv::test::kArenaThreads;
+  testing::InitGoogleTest(&argc, argv);
+  twincv::test::Flags& flags = twincv::test::GetFlags();
+  for (int i = 1; i < argc; ++i) {
+    if (std::string_view(argv[i]) == "--require-gpu") {
+      flags.require_gpu = true;
+    } else if (std::sscanf(argv[i], "--seed=%" SCNu64, &flags.seed) != 1) {
+      std::fprintf(stderr, "%s is unknown; expected --require-gpu, --seed=N or --gtest_*\n", argv[i]);
+      return 2;
+    }
+  }
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, kArenaThreads);
+  return tbb::task_arena(kArenaThreads).execute([] { return RUN_ALL_TESTS(); });
+}
