@@ -57,7 +57,8 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
         time_twincv(suite, name, place, f"--export={folder}")
         if peers and name != "call_overhead":
             data, expected = (
-                np.fromfile(Path(folder, f"{name}.{place}.{end}"), np.uint8) for end in ("in", "out")
+                np.fromfile(Path(folder, f"{name}.{place}.{end}"), np.uint8)
+                for end in ("in", "out")
             )
             for entry in peers.entries(load_job(name, data), place):
                 entries.append((entry, share_different(entry, expected), []))
@@ -69,7 +70,8 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
             assert peers
             times.append(peers.microseconds(entry))
     time, floor, bandwidth = (
-        statistics.median(run[key] for run in ours) for key in ("median_us", "floor_us", "floor_GBps")
+        statistics.median(run[key] for run in ours)
+        for key in ("median_us", "floor_us", "floor_GBps")
     )
 
     best: dict[str, str] = {}

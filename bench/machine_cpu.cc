@@ -15,7 +15,8 @@ constexpr size_t kCacheLine = 64;
 uint8_t Touch(const uint8_t* data, size_t size) {
   uint8_t sum = 0;
 #pragma GCC unroll 8
-  for (size_t i = 0; i < size; i += kCacheLine) sum ^= *static_cast<const volatile uint8_t*>(data + i);
+  for (size_t i = 0; i < size; i += kCacheLine)
+    sum ^= *static_cast<const volatile uint8_t*>(data + i);
   return sum;
 }
 
@@ -38,7 +39,8 @@ class Cpu final : public Machine {
           sum ^= Touch(traffic.reads[i].data, traffic.reads[i].size);
         }
         const size_t begin = Start(traffic.write.size, part);
-        std::memset(traffic.write.data + begin, sum | 1, Start(traffic.write.size, part + 1) - begin);
+        std::memset(traffic.write.data + begin, sum | 1,
+                    Start(traffic.write.size, part + 1) - begin);
       });
     };
   }
@@ -46,8 +48,8 @@ class Cpu final : public Machine {
   void Copy(void* destination, const void* source, size_t bytes) override {
     InParts([&](size_t part) {
       const size_t begin = Start(bytes, part);
-      std::memcpy(static_cast<uint8_t*>(destination) + begin, static_cast<const uint8_t*>(source) + begin,
-                  Start(bytes, part + 1) - begin);
+      std::memcpy(static_cast<uint8_t*>(destination) + begin,
+                  static_cast<const uint8_t*>(source) + begin, Start(bytes, part + 1) - begin);
     });
   }
 

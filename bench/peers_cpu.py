@@ -32,7 +32,9 @@ def _to_tensor_methods() -> dict[str, Callable[[Array, Array, bool], object]]:
     planes = list(np.empty((3, SIDE, SIDE), np.uint8))
     table = np.arange(256, dtype=np.float32) / np.float32(255)
 
-    def by_plane(convert: Callable[[Array, Array], object], src: Array, out: Array, bgr: bool) -> None:
+    def by_plane(
+        convert: Callable[[Array, Array], object], src: Array, out: Array, bgr: bool
+    ) -> None:
         cv2.split(src, planes)
         for plane, target in zip(planes, out[::-1] if bgr else out, strict=True):
             convert(plane, target)

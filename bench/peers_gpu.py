@@ -132,8 +132,8 @@ def _npp_chain(job: Job, frames: Any) -> tuple[list[Step], Any, list[Any]]:
     if count > 1:
         steps.append(_npp("ig", "ResizeBatch_8u_C3R", *source, *target, linear, _at(table), count))
     else:
-        arguments = _at(pixels), width * 3, *source, _at(canvas[0, top, left]), SIDE * 3, *target
-        steps.append(_npp("ig", "Resize_8u_C3R", *arguments, linear))
+        corner = _at(canvas[0, top, left]), SIDE * 3
+        steps.append(_npp("ig", "Resize_8u_C3R", _at(pixels), width * 3, *source, *corner, *target, linear))
     if not job.letterboxes:
         return steps, canvas, [pixels, table]
 
@@ -144,7 +144,9 @@ def _npp_chain(job: Job, frames: Any) -> tuple[list[Step], Any, list[Any]]:
     whole, scale = _Size(SIDE, count * 3 * SIDE), (ctypes.c_float(0), ctypes.c_float(1))
     split = _at(canvas), area * 3, _pointers(*order), area * 3, _Size(area, count)
     steps.append(_npp("idei", "Copy_8u_C3P3R", *split))
-    steps.append(_npp("idei", "Scale_8u32f_C1R", _at(planar), SIDE, _at(tensor), SIDE * 4, whole, *scale))
+    steps.append(
+        _npp("idei", "Scale_8u32f_C1R", _at(planar), SIDE, _at(tensor), SIDE * 4, whole, *scale)
+    )
     return steps, tensor, [pixels, table, canvas, planar]
 
 
@@ -172,7 +174,14 @@ def _cvcuda_chain(job: Job, frames: Any) -> tuple[list[Step], Any, list[Any]]:
     steps.append(lambda: bars.fill_(FILL / 255))
     steps.append(
         lambda: cvcuda.resize_crop_convert_reformat_into(
-            content, source, (columns, rows), linear, (0, 0), manip=order, scale=1 / 255, stream=stream
+            content,
+            source,
+            (columns, rows),
+            linear,
+            (0, 0),
+            manip=order,
+            scale=1 / 255,
+            stream=stream,
         )
     )
     return steps, tensor, [pixels]

@@ -97,7 +97,8 @@ void TimeCopy(benchmark::State& state, Place& place) {
   auto* data = static_cast<uint8_t*>(buffer->data());
   place.machine->Copy(data, data + bytes, bytes);
   for ([[maybe_unused]] auto iteration : state) {
-    state.SetIterationTime(place.machine->Seconds([&] { place.machine->Copy(data + bytes, data, bytes); }));
+    state.SetIterationTime(
+        place.machine->Seconds([&] { place.machine->Copy(data + bytes, data, bytes); }));
   }
   state.SetBytesProcessed(2 * static_cast<int64_t>(bytes) * state.iterations());
 }

@@ -38,7 +38,8 @@ void AddRead(const uint8_t* row, size_t bytes, std::vector<ByteRange>& reads) {
     begin = reads.back().data;
     reads.pop_back();
   }
-  for (; begin < end; begin += kRangeBytes) reads.push_back({begin, std::min<size_t>(end - begin, kRangeBytes)});
+  for (; begin < end; begin += kRangeBytes)
+    reads.push_back({begin, std::min<size_t>(end - begin, kRangeBytes)});
 }
 
 }  // namespace
@@ -93,8 +94,9 @@ Job::Job(const Workload& workload, int batch, Context& context)
     internal::FramingRule stretch;
     stretch.resized = workload.resized;
     for (int i = 0; i < batch; ++i) {
-      destinations_.push_back(MutableImageView::Dense(static_cast<uint8_t*>(output_.data()) + i * bytes,
-                                                      workload.resized, workload.format, context.memory()));
+      destinations_.push_back(
+          MutableImageView::Dense(static_cast<uint8_t*>(output_.data()) + i * bytes,
+                                  workload.resized, workload.format, context.memory()));
       placements_[i] = internal::Frame(stretch, size_of(i)).placement;
     }
   }
@@ -115,7 +117,8 @@ Traffic Job::Floor() const {
     for (int p = 0; p < format.planes; ++p) {
       std::set<const uint8_t*> rows;
       for (int32_t y = axis.begin; y < axis.end; ++y) {
-        const internal::Taps taps = TapsAt(Interpolation::kLinear, axis, internal::Direction::kRows, y);
+        const internal::Taps taps =
+            TapsAt(Interpolation::kLinear, axis, internal::Direction::kRows, y);
         for (const int32_t index : taps.index) rows.insert(source.Row(format.components[p], index));
       }
       for (const uint8_t* row : rows) AddRead(row, source.row_bytes[p], traffic.reads);

@@ -24,18 +24,21 @@ std::vector<fs::path> ListFolder(const fs::path& folder, bool raw) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && !entry.is_directory() && (raw || HasImageExtension(entry))) files.push_back(entry);
+    if (!hidden && !entry.is_directory() && (raw || HasImageExtension(entry)))
+      files.push_back(entry);
   }
   if (files.empty()) {
-    throw std::runtime_error(raw ? "the folder has no files"
-                                 : "the folder has no JPEG or PNG files (subfolders are not searched)");
+    throw std::runtime_error(
+        raw ? "the folder has no files"
+            : "the folder has no JPEG or PNG files (subfolders are not searched)");
   }
   std::ranges::sort(files);
   return files;
 }
 
 int64_t CountFrames(const fs::path& path, const std::optional<RawFormat>& raw) {
-  if (fs::exists(path) && !fs::is_regular_file(path)) throw std::runtime_error("not a regular file");
+  if (fs::exists(path) && !fs::is_regular_file(path))
+    throw std::runtime_error("not a regular file");
   const auto bytes = static_cast<int64_t>(fs::file_size(path));
   if (bytes == 0) throw std::runtime_error("the file is empty");
   if (!raw) return 1;
@@ -65,7 +68,7 @@ std::vector<Input> ListInputs(const std::vector<std::string>& paths,
 
 Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(input.path.c_str(), "rb"),
-                                                            std::fclose);
+                                                             std::fclose);
   if (file == nullptr) throw std::system_error(errno, std::generic_category());
   if (raw) {
     Picture picture(raw->size.width, raw->size.height, raw->format);

@@ -20,13 +20,15 @@ namespace {
   throw std::runtime_error(std::string("bad JPEG: ") + message);
 }
 
-// libjpeg only warns when it makes up pixels. A baseline file that lacks just its end marker is whole.
+// libjpeg only warns when it makes up pixels. A baseline file that lacks just its end marker is
+// whole.
 void FailIfPixelsAreLost(j_common_ptr common, int level) {
   if (level >= 0) return;
   const auto* decoder = reinterpret_cast<j_decompress_ptr>(common);
   const int code = common->err->msg_code;
   const bool single_scan = decoder->output_width > 0 && !decoder->progressive_mode &&
-                           !decoder->arith_code && decoder->comps_in_scan == decoder->num_components;
+                           !decoder->arith_code &&
+                           decoder->comps_in_scan == decoder->num_components;
   if (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_ARITH_BAD_CODE ||
       code == JWRN_MUST_RESYNC || (code == JWRN_JPEG_EOF && !single_scan)) {
     Fail(common);

@@ -26,7 +26,8 @@ Size ParseSize(const char* flag, std::string_view text) {
     return value;
   };
   const size_t cross = text.find_first_of("xX");
-  const Size size = {side(text.substr(0, cross)), side(text.substr(cross == text.npos ? 0 : cross + 1))};
+  const Size size = {side(text.substr(0, cross)),
+                     side(text.substr(cross == text.npos ? 0 : cross + 1))};
   AboutFile(flag, [&] { CheckPictureSize(size.width, size.height); });
   return size;
 }
@@ -52,7 +53,8 @@ Context OpenContext(const std::string& backend, int threads) {
 
 void ShowInfo() {
   std::string targets;
-  for (const char* target : SimdTargets()) targets.append(targets.empty() ? "" : ", ").append(target);
+  for (const char* target : SimdTargets())
+    targets.append(targets.empty() ? "" : ", ").append(target);
   const Context best = Context::Best();
   const bool has_cuda = best.backend() == BackendKind::kCuda;
   std::printf("twincv %s\nreference: usable\n", TWINCV_VERSION);
@@ -76,12 +78,15 @@ int Main(int argc, char** argv) {
   std::string backend = "auto";
   std::string raw;
   int threads = 0;
-  CLI::App& preprocess = *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
-  preprocess.add_option("IMAGE", command.paths, "JPEG or PNG files, or folders of them")->required();
+  CLI::App& preprocess =
+      *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
+  preprocess.add_option("IMAGE", command.paths, "JPEG or PNG files, or folders of them")
+      ->required();
   preprocess.add_option("--preset", preset, "The training pipeline to match")
       ->required()
       ->transform(CLI::IsMember({"ultralytics"}, CLI::ignore_case));
-  preprocess.add_option("--size", size, "The model's input: a side, or WIDTHxHEIGHT")->capture_default_str();
+  preprocess.add_option("--size", size, "The model's input: a side, or WIDTHxHEIGHT")
+      ->capture_default_str();
   preprocess.add_option("--backend", backend, "Where to run; auto prefers cuda")
       ->transform(CLI::IsMember({"auto", "reference", "cpu", "cuda"}, CLI::ignore_case))
       ->capture_default_str();

@@ -26,7 +26,8 @@ int Orientation(Span<const uint8_t> exif) {
 }  // namespace
 
 void CheckPictureSize(int64_t width, int64_t height) {
-  if (width < 1 || height < 1 || width > kMaxSide || height > kMaxSide || width * height > kMaxPixels) {
+  if (width < 1 || height < 1 || width > kMaxSide || height > kMaxSide ||
+      width * height > kMaxPixels) {
     throw std::runtime_error("the size is " + std::to_string(width) + "x" + std::to_string(height) +
                              "; expected sides from 1 to 2^20, and at most 2^30 pixels");
   }
@@ -44,10 +45,12 @@ Picture TurnUpright(Picture picture, Span<const uint8_t> exif) {
   const auto [width, height] = picture.size;
   const bool transposed = orientation >= 5;
   const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
-  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  const bool from_bottom =
+      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   const int64_t across = from_right ? -3 : 3;
   const int64_t down = int64_t{width} * (from_bottom ? -3 : 3);
-  const uint8_t* corner = picture.Row(from_bottom ? height - 1 : 0) + (from_right ? 3 * (width - 1) : 0);
+  const uint8_t* corner =
+      picture.Row(from_bottom ? height - 1 : 0) + (from_right ? 3 * (width - 1) : 0);
 
   Picture upright(transposed ? height : width, transposed ? width : height, picture.format);
   uint8_t* out = upright.pixels.get();

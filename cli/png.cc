@@ -17,11 +17,12 @@ struct Decoder {
   [[noreturn]] static void Fail(png_structp png, const char* message) {
     auto* file = static_cast<std::FILE*>(png_get_io_ptr(png));
     const bool ended = file != nullptr && std::feof(file) != 0;
-    throw std::runtime_error(std::string("bad PNG: ") + (ended ? "the file is cut short" : message));
+    throw std::runtime_error(std::string("bad PNG: ") +
+                             (ended ? "the file is cut short" : message));
   }
 
-  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, Fail,
-                                           [](png_structp, const char*) {});
+  png_structp png =
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, Fail, [](png_structp, const char*) {});
   png_infop info = png_create_info_struct(png);
 };
 
@@ -35,7 +36,8 @@ Picture ReadPng(std::FILE* file) {
   png_init_io(png, file);
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // Picture has the limits.
   png_read_info(png, info);
-  Picture picture(png_get_image_width(png, info), png_get_image_height(png, info), PixelFormat::kBgr);
+  Picture picture(png_get_image_width(png, info), png_get_image_height(png, info),
+                  PixelFormat::kBgr);
 
   // As OpenCV: no gamma, alpha dropped rather than blended, and the high byte of 16 bits.
   png_set_expand(png);

@@ -89,7 +89,9 @@ class Preview {
     options.layout = Layout::kNhwc;
     plan_ = Require(Preprocess::Create(options));
     const int64_t rows = (count_ + columns_ - 1) / columns_;
-    sheet_ = AboutFile(path, [&] { return Picture(columns_ * cell_.width, rows * cell_.height, options.channels); });
+    sheet_ = AboutFile(path, [&] {
+      return Picture(columns_ * cell_.width, rows * cell_.height, options.channels);
+    });
     std::memset(sheet_.pixels.get(), 0, sheet_.bytes());
   }
 
@@ -120,7 +122,9 @@ class Preview {
 };
 
 void RefuseToOverwriteInputs(const PreprocessCommand& command, const std::vector<Input>& inputs) {
-  const auto resolve = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); };
+  const auto resolve = [](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path));
+  };
   if (!command.preview.empty() && resolve(command.preview) == resolve(command.out)) {
     throw std::runtime_error(command.out + ": given as both --out and --preview");
   }
@@ -139,7 +143,8 @@ void ShowProgress(int64_t done, int64_t total, const fs::path& path) {
   if (total == 1) return;
   const bool terminal = isatty(STDERR_FILENO) != 0;
   std::fprintf(stderr, "%s[%" PRId64 "/%" PRId64 "] %s%s", terminal ? "\r\033[K" : "", done, total,
-               Printable(terminal ? path.filename() : path).c_str(), terminal && done < total ? "\r" : "\n");
+               Printable(terminal ? path.filename() : path).c_str(),
+               terminal && done < total ? "\r" : "\n");
 }
 
 }  // namespace

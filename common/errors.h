@@ -11,8 +11,8 @@
 #include "twincv/tensor.h"
 #include "twincv/types.h"
 
-#define TWINCV_RETURN_IF_ERROR(expression)                           \
-  do {                                                               \
+#define TWINCV_RETURN_IF_ERROR(expression)                                \
+  do {                                                                    \
     if (::twincv::Status error = (expression); !error.ok()) return error; \
   } while (false)
 

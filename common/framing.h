@@ -12,7 +12,8 @@
 
 namespace twincv::internal {
 
-// A validated Geometry as plain data, which a kernel can take. An empty size stands for "not given".
+// A validated Geometry as plain data, which a kernel can take. An empty size stands for "not
+// given".
 struct FramingRule {
   enum class Kind : uint8_t { kExplicit, kLetterbox, kShortSideCrop };
 
@@ -65,8 +66,8 @@ TWINCV_HD int32_t CenterCropOffset(int32_t length, int32_t crop, CropRounding ro
 }
 
 TWINCV_HD FitSteps ShortSideSteps(Size source, const ShortSideCrop& fit) {
-  const int64_t exact_long_side = int64_t{fit.short_side} * Max(source.width, source.height) /
-                                  Min(source.width, source.height);
+  const int64_t exact_long_side =
+      int64_t{fit.short_side} * Max(source.width, source.height) / Min(source.width, source.height);
   const auto long_side = static_cast<int32_t>(Min<int64_t>(exact_long_side, kMaxSide + 1));
   const Size resized = source.width <= source.height ? Size{fit.short_side, long_side}
                                                      : Size{long_side, fit.short_side};
@@ -123,13 +124,18 @@ TWINCV_HD Framing Frame(const FramingRule& rule, Size image) {
 }
 
 TWINCV_HD Axis ColumnsOf(const Placement& p) {
-  return {Step(p.source.width, p.resized.width), p.source.x, p.source.width, p.resized.x,
-          p.content.x, p.content.x + p.content.width};
+  return {
+      Step(p.source.width, p.resized.width), p.source.x, p.source.width, p.resized.x, p.content.x,
+      p.content.x + p.content.width};
 }
 
 TWINCV_HD Axis RowsOf(const Placement& p) {
-  return {Step(p.source.height, p.resized.height), p.source.y, p.source.height, p.resized.y,
-          p.content.y, p.content.y + p.content.height};
+  return {Step(p.source.height, p.resized.height),
+          p.source.y,
+          p.source.height,
+          p.resized.y,
+          p.content.y,
+          p.content.y + p.content.height};
 }
 
 // From a tensor coordinate back to the image's. NaN gives the start of the source.

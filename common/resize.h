@@ -31,7 +31,8 @@ TWINCV_HD ResizeJob MakeJob(const ImageView& image, const Placement& placement,
 }
 
 // A job with no source pixels.
-TWINCV_HD ResizeJob PaddingJob(PixelFormat format, PixelFormat output_format, const Target& target) {
+TWINCV_HD ResizeJob PaddingJob(PixelFormat format, PixelFormat output_format,
+                               const Target& target) {
   return {{}, MakeReader(format, output_format), {}, {}, target};
 }
 

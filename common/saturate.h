@@ -1,7 +1,8 @@
 // Conversion between value types, with one rounding, to nearest and ties to even.
 //
 // To an integer, values beyond the range give its nearer end and NaN gives 0. To a float, they give
-// an infinity, as in PyTorch and OpenCV, and every NaN gives the positive quiet NaN with no payload.
+// an infinity, as in PyTorch and OpenCV, and every NaN gives the positive quiet NaN with no
+// payload.
 #ifndef TWINCV_COMMON_SATURATE_H_
 #define TWINCV_COMMON_SATURATE_H_
 

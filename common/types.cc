@@ -66,9 +66,8 @@ std::string Join(Span<const char* const> names) {
 }
 
 bool Matches(std::string_view given, std::string_view name) {
-  return std::ranges::equal(given, name, [](char a, char b) {
-    return (a >= 'A' && a <= 'Z' ? a - 'A' + 'a' : a) == b;
-  });
+  return std::ranges::equal(
+      given, name, [](char a, char b) { return (a >= 'A' && a <= 'Z' ? a - 'A' + 'a' : a) == b; });
 }
 
 }  // namespace

@@ -62,7 +62,8 @@ TWINCV_HD constexpr bool IsOutputType(DataType type) {
          type == DataType::kF32;
 }
 
-// Where every backend turns an output type back into a C++ type: calls `function` with a value of it.
+// Where every backend turns an output type back into a C++ type: calls `function` with a value of
+// it.
 #ifdef __CUDACC__
 #pragma nv_exec_check_disable
 #endif

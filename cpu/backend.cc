@@ -78,7 +78,8 @@ class CpuBackend final : public HostBackend {
     }
   }
 
-  // Scratch belongs to a task rather than to a thread, so nesting inside other parallel work is safe.
+  // Scratch belongs to a task rather than to a thread, so nesting inside other parallel work is
+  // safe.
   template <typename Function>
   void ForEach(int threads, int64_t items, const Function& function) {
     if (threads == 1) {

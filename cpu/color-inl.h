@@ -84,7 +84,7 @@ inline void YuvToRgbRow(YuvMatrix matrix, uint8_t* ys, uint8_t* us, uint8_t* vs,
       const auto luma = Times(y.part[q], matrix.from_y);
       r.part[q] = hn::Add(hn::Add(luma, r_bias), Times(v.part[q], matrix.r_from_v));
       g.part[q] = hn::Add(hn::Add(luma, g_bias), hn::Add(Times(u.part[q], matrix.g_from_u),
-                                                        Times(v.part[q], matrix.g_from_v)));
+                                                         Times(v.part[q], matrix.g_from_v)));
       b.part[q] = hn::Add(hn::Add(luma, b_bias), Times(u.part[q], matrix.b_from_u));
     }
     hn::Store(Narrow<kYuvBits>(r), d, ys + i);

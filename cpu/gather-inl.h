@@ -53,7 +53,8 @@ HWY_INLINE void GatherVectors(const Gather& gather, size_t first, const uint8_t*
   for (int r = 0; r < kRows; ++r) results[r] = hn::Zero(d);
   for (int k = 0; k < layers; ++k, layer += Gather::LayerBytes(gather.bytes)) {
     const auto shuffle = hn::Load(d, layer + first);
-    const auto* windows = reinterpret_cast<const int32_t*>(layer + gather.bytes) + first / kBlockBytes;
+    const auto* windows =
+        reinterpret_cast<const int32_t*>(layer + gather.bytes) + first / kBlockBytes;
     for (int r = 0; r < kRows; ++r) {
       results[r] =
           hn::Or(results[r], hn::TableLookupBytesOr0(LoadWindows(d, rows[r], windows), shuffle));

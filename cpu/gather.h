@@ -9,8 +9,9 @@
 
 namespace twincv::internal::cpu {
 
-inline constexpr int kBlockBytes = 16;   // What one shuffle can reach, on every target.
-inline constexpr int kVectorBytes = 64;  // The widest vector. Tables and scratch rows round up to it.
+inline constexpr int kBlockBytes = 16;  // What one shuffle can reach, on every target.
+inline constexpr int kVectorBytes =
+    64;  // The widest vector. Tables and scratch rows round up to it.
 
 constexpr int32_t RoundUpToVector(int32_t bytes) {
   return DivideRoundingUp(bytes, kVectorBytes) * kVectorBytes;
@@ -51,8 +52,8 @@ struct Gather {
 // In a list of offsets: a result of 0.
 inline constexpr int32_t kNoByte = INT32_MAX;
 
-// `offsets` has `count` entries and room up to a whole vector; it is used up. No window reaches past
-// `row_bytes`, or past 16 bytes if the row is shorter.
+// `offsets` has `count` entries and room up to a whole vector; it is used up. No window reaches
+// past `row_bytes`, or past 16 bytes if the row is shorter.
 Gather BuildGather(int32_t* offsets, int32_t count, int32_t row_bytes, Arena& arena);
 
 }  // namespace twincv::internal::cpu

@@ -29,7 +29,8 @@ void BlendColumnsLoop(ColumnBlend blend, const uint8_t* const* row_list,
     const auto high = hn::Load(weights, blend.high + i);
     const auto low = hn::Load(weights, blend.low + i);
     for (int r = 0; r < kRows; ++r) {
-      const auto fraction = hn::ShiftRight<kColumnShift>(hn::SatWidenMulPairwiseAdd(d, pairs[r], low));
+      const auto fraction =
+          hn::ShiftRight<kColumnShift>(hn::SatWidenMulPairwiseAdd(d, pairs[r], low));
       hn::Store(hn::Add(hn::SatWidenMulPairwiseAdd(d, pairs[r], high), fraction), d,
                 blended[r] + i / 2);
     }

@@ -66,7 +66,8 @@ class StripSampler {
     uint8_t* planes[3];
     for (int c = 0; c < 3; ++c) {
       planes[c] = scratch_.converted[c];
-      kernels_.gather(plan_.components[c], SourceRow(c, y, c), plan_.components[c].bytes, planes[c]);
+      kernels_.gather(plan_.components[c], SourceRow(c, y, c), plan_.components[c].bytes,
+                      planes[c]);
     }
     kernels_.convert(job_.reader.conversion, planes, plan_.converted_columns);
   }

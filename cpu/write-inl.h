@@ -42,7 +42,8 @@ class LaneNormalizer {
   LaneNormalizer() = default;
 
   // Lane i has channel (first + i * stride) % 3.
-  HWY_INLINE LaneNormalizer(const Writer& writer, int first, int stride) : divides_(writer.divides) {
+  HWY_INLINE LaneNormalizer(const Writer& writer, int first, int stride)
+      : divides_(writer.divides) {
     HWY_ALIGN float lanes[5][kFloats];
     for (int i = 0; i < kFloats; ++i) {
       const auto& [before, mean, after] = writer.normalizers[(first + i * stride) % 3];
@@ -123,7 +124,8 @@ void NormalizeLoop(const Writer& writer, int channel, const uint8_t* values, ptr
   ptrdiff_t i = 0;
   while (i + ptrdiff_t{3} * kFloats <= count) {
     for (int v = 0; v < 3; ++v, i += kFloats) {
-      hn::StoreU(NormalizeVector<T>(normalizers[v % kPeriod], values + i), d, out + i * kValueBytes);
+      hn::StoreU(NormalizeVector<T>(normalizers[v % kPeriod], values + i), d,
+                 out + i * kValueBytes);
     }
   }
   for (int v = 0; v < 3 && i < count; ++v, i += kFloats) {

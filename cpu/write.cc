@@ -27,7 +27,8 @@ void RowWriter::Write(const SampledRow& row, int32_t x, int32_t y, int32_t colum
   }
   if (row.interleaved) {
     uint8_t* planes[3];
-    for (ptrdiff_t c = 0; c < 3; ++c) channels[c] = planes[c] = scratch_.reordered + c * kStripColumns;
+    for (ptrdiff_t c = 0; c < 3; ++c)
+      channels[c] = planes[c] = scratch_.reordered + c * kStripColumns;
     kernels_.deinterleave(row.planes[0], columns, planes);
   }
   for (int c = 0; c < writer_.channels; ++c) WriteValues(c, channels[c], columns, At(c, x, y));
@@ -38,7 +39,8 @@ void RowWriter::PreparePadding() {
     for (int c = 0; c < writer_.channels; ++c) {
       const T value = OutputValue<T>(writer_, c, writer_.fill[c]);
       uint8_t* pattern = scratch_.padding[writer_.planar ? c : 0];
-      for (size_t i = writer_.planar ? 0 : c * sizeof(T); i < kPatternBytes; i += writer_.PixelBytes()) {
+      for (size_t i = writer_.planar ? 0 : c * sizeof(T); i < kPatternBytes;
+           i += writer_.PixelBytes()) {
         std::memcpy(pattern + i, &value, sizeof(T));
       }
     }

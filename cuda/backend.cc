@@ -101,7 +101,8 @@ Result<std::unique_ptr<Backend>> Open(CUstream_st* stream, int device) {
   if (const cudaError_t error = cudaGetDeviceCount(&count)) return ExplainNoDevices(error);
   if (device == -1) TWINCV_RETURN_IF_ERROR(ToStatus(cudaGetDevice(&device), "name the device"));
   if (device < 0 || device >= count) {
-    return Invalid("device is ", device, "; expected 0 to ", count - 1, ", or -1 for the current one");
+    return Invalid("device is ", device, "; expected 0 to ", count - 1,
+                   ", or -1 for the current one");
   }
   // Fails on a GPU that this build has no code for, or one that is taken or full.
   if (const cudaError_t error = OnDevice(device, LoadResizeKernels)) {

@@ -2,8 +2,8 @@
 // the integer units, the scarcer ones, to the addresses and the shuffles.
 //
 // Floats from 2^23 to 2^24 are the integers, and hold them in their low bits. So a column sum that
-// is accumulated onto the bits of 2^23 is already a float, and a fused multiply-add that rounds down
-// into that range drops a product's fraction just as a shift does.
+// is accumulated onto the bits of 2^23 is already a float, and a fused multiply-add that rounds
+// down into that range drops a product's fraction just as a shift does.
 #ifndef TWINCV_CUDA_BLEND_CUH_
 #define TWINCV_CUDA_BLEND_CUH_
 

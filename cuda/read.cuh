@@ -1,8 +1,8 @@
 // The read stage: what one thread takes from one source row.
 //
-// A reader is made for a thread's column. LoadOne and Pick give its first tap; LoadTwo and Sums give
-// both taps' weighted sum, for BlendSums. Loading is apart from using, so that a kernel can put
-// several rows' loads in flight.
+// A reader is made for a thread's column. LoadOne and Pick give its first tap; LoadTwo and Sums
+// give both taps' weighted sum, for BlendSums. Loading is apart from using, so that a kernel can
+// put several rows' loads in flight.
 #ifndef TWINCV_CUDA_READ_CUH_
 #define TWINCV_CUDA_READ_CUH_
 
@@ -77,7 +77,8 @@ class ConvertingReader {
     Pixel sums{};
 #pragma unroll
     for (int c = 0; c < kChannels; ++c) {
-      sums.channel[c] = left.channel[c] * weights_[0] + (right.channel[c] * weights_[1] + kColumnSumBase);
+      sums.channel[c] =
+          left.channel[c] * weights_[0] + (right.channel[c] * weights_[1] + kColumnSumBase);
     }
     return sums;
   }
@@ -147,11 +148,13 @@ class PackedReader {
     if constexpr (kAccess == Access::kBytes) {
 #pragma unroll
       for (int i = 0; i < kWindowBytes; ++i) {
-        if (i < kStep || !one_pixel_) loaded.words[i / 4] |= uint32_t{__ldg(window + i)} << (i % 4 * 8);
+        if (i < kStep || !one_pixel_)
+          loaded.words[i / 4] |= uint32_t{__ldg(window + i)} << (i % 4 * 8);
       }
     } else {
-      const uint32_t misalignment =
-          kAccess == Access::kWordsInPhase ? misalignment_ : reinterpret_cast<uintptr_t>(window) % 4;
+      const uint32_t misalignment = kAccess == Access::kWordsInPhase
+                                        ? misalignment_
+                                        : reinterpret_cast<uintptr_t>(window) % 4;
       const auto* words = reinterpret_cast<const uint32_t*>(
           row.planes[0] + (window_ - static_cast<int32_t>(misalignment)));
       loaded.shift = 8 * misalignment;

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <iterator>
 #include <cstdlib>
+#include <iterator>
 #ifndef TWINCV_BLOCKS
 #define TWINCV_BLOCKS 9
 #endif
@@ -42,7 +42,8 @@ cudaError_t Launch(ResizeLaunch& launch, Size size, int32_t count, int multiproc
   if (const char* e = getenv("TILE_ROWS")) launch.tile_rows = atoi(e);  // EXPERIMENT
   const int32_t band = kMaxGridSide * launch.tile_rows;
   for (launch.first_row = 0; launch.first_row < size.height; launch.first_row += band) {
-    const int32_t down = DivideRoundingUp(Min(size.height - launch.first_row, band), launch.tile_rows);
+    const int32_t down =
+        DivideRoundingUp(Min(size.height - launch.first_row, band), launch.tile_rows);
     void* arguments[] = {&launch};
     const cudaError_t error =
         cudaLaunchKernel(KernelFor(launch.jobs[0].reader), dim3(across, down, count),
@@ -56,8 +57,12 @@ cudaError_t Launch(ResizeLaunch& launch, Size size, int32_t count, int multiproc
 
 cudaError_t LoadResizeKernels() {
   using enum PixelFormat;
-  for (const auto& [from, to] : {std::pair{kGray, kGray}, {kRgb, kRgb}, {kRgba, kRgb}, {kRgba, kRgba},
-                                {kRgb, kGray}, {kNv12, kRgb}}) {
+  for (const auto& [from, to] : {std::pair{kGray, kGray},
+                                 {kRgb, kRgb},
+                                 {kRgba, kRgb},
+                                 {kRgba, kRgba},
+                                 {kRgb, kGray},
+                                 {kNv12, kRgb}}) {
     cudaFuncAttributes attributes;
     const cudaError_t error = cudaFuncGetAttributes(&attributes, KernelFor(MakeReader(from, to)));
     if (error != cudaSuccess) return error;
@@ -96,7 +101,8 @@ cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream
       size = both;
     }
     if (call.strided) count = Min(remaining, kMaxGridSide);
-    if (const cudaError_t error = Launch(launch, size, count, multiprocessors, stream)) return error;
+    if (const cudaError_t error = Launch(launch, size, count, multiprocessors, stream))
+      return error;
   }
   return cudaSuccess;
 }

@@ -118,20 +118,24 @@ __device__ __forceinline__ void PickRows(const Writer& writer, const ColumnPlan<
 #pragma unroll
     for (int i = 0; i < kRowsAtOnce; ++i) loaded[i] = plan.read.LoadOne(rows[first + i].sources[0]);
 #pragma unroll
-    for (int i = 0; i < kRowsAtOnce; ++i) Store(writer, plan, plan.read.Pick(loaded[i]), tile[first + i]);
+    for (int i = 0; i < kRowsAtOnce; ++i)
+      Store(writer, plan, plan.read.Pick(loaded[i]), tile[first + i]);
   }
 }
 
 template <Access kAccess, typename Read, typename Row>
 __device__ __forceinline__ void BlendRowGroups(const Writer& writer, const ColumnPlan<Read>& plan,
                                                const RowPlan<Read>* rows, Row* tile) {
-  constexpr int kGroup = kAccess == Access::kBytes ? Read::kRowsAsBytes : kAccess == Access::kWords ? 2 : kRowsAtOnce;
+  constexpr int kGroup = kAccess == Access::kBytes   ? Read::kRowsAsBytes
+                         : kAccess == Access::kWords ? 2
+                                                     : kRowsAtOnce;
 #pragma unroll 1
   for (int first = plan.first_row; first < plan.end_row; first += kGroup) {
     typename Read::Two loaded[kGroup][2];
 #pragma unroll
     for (int i = 0; i < 2 * kGroup; ++i) {
-      loaded[i / 2][i % 2] = plan.read.template LoadTwo<kAccess>(rows[first + i / 2].sources[i % 2]);
+      loaded[i / 2][i % 2] =
+          plan.read.template LoadTwo<kAccess>(rows[first + i / 2].sources[i % 2]);
     }
 #pragma unroll
     for (int i = 0; i < kGroup; ++i) {
@@ -193,7 +197,8 @@ __global__ void __launch_bounds__(kTileColumns, TWINCV_BLOCKS)
   if (launch.indirect.images == nullptr) {
     plan = PlanTile<Read>(launch, job, image * launch.source_stride, bounds, rows);
   } else {
-    if (threadIdx.x == 0) LowerIndirect(launch, image, bounds.x == 0 && bounds.y == 0, &indirect_job);
+    if (threadIdx.x == 0)
+      LowerIndirect(launch, image, bounds.x == 0 && bounds.y == 0, &indirect_job);
     __syncthreads();
     plan = PlanTile<Read>(launch, indirect_job, 0, bounds, rows);
   }

@@ -10,8 +10,8 @@
 
 namespace twincv::internal::cuda {
 
-// A tile's row holds its values in the order of the output, interleaved or plane after plane. Either
-// way it is one segment of kTileColumns values per channel, each contiguous in the output.
+// A tile's row holds its values in the order of the output, interleaved or plane after plane.
+// Either way it is one segment of kTileColumns values per channel, each contiguous in the output.
 template <int kChannels>
 struct alignas(4) TileRow {
   uint8_t values[kChannels * kTileColumns];
@@ -71,7 +71,8 @@ __device__ void WriteQuads(const Writer& writer, const Target& target, const Til
     uint8_t* out = segment.data + warp * target.row_pitch + lane * sizeof(Quad);
 #pragma unroll 2
     for (int r = warp; r < tile.rows; r += kWarps, out += kWarps * target.row_pitch) {
-      const uint32_t word = reinterpret_cast<const uint32_t*>(rows[r].values + s * kTileColumns)[lane];
+      const uint32_t word =
+          reinterpret_cast<const uint32_t*>(rows[r].values + s * kTileColumns)[lane];
       if constexpr (kMethod == WriteMethod::kCopy) {
         *reinterpret_cast<uint32_t*>(out) = word;
       } else {
@@ -102,7 +103,8 @@ __device__ void WriteValues(const Writer& writer, const Target& target, const Ti
 #pragma unroll kUnroll
     for (int r = 0; r < tile.rows; ++r, out += target.row_pitch) {
       const T value = Finish<T, kMethod>(writer, normalizer, rows[r].values[index]);
-      if (kMethod != WriteMethod::kDefinition || reinterpret_cast<uintptr_t>(out) % sizeof(T) == 0) {
+      if (kMethod != WriteMethod::kDefinition ||
+          reinterpret_cast<uintptr_t>(out) % sizeof(T) == 0) {
         *reinterpret_cast<T*>(out) = value;
       } else {
         memcpy(out, &value, sizeof(T));
@@ -119,8 +121,9 @@ __device__ void WriteTile(const Writer& writer, const Target& target, const Tile
                                               target.row_pitch | target.plane_pitch);
   const bool whole_quads = tile.columns * (writer.planar ? 1 : writer.channels) % 4 == 0;
   if (writer.method == kCopy) {
-    return whole_quads && low_bits % 4 == 0 ? WriteQuads<uint8_t, kCopy>(writer, target, tile, rows)
-                                            : WriteValues<uint8_t, kCopy>(writer, target, tile, rows);
+    return whole_quads && low_bits % 4 == 0
+               ? WriteQuads<uint8_t, kCopy>(writer, target, tile, rows)
+               : WriteValues<uint8_t, kCopy>(writer, target, tile, rows);
   }
   VisitOutputType(writer.type, [&]<typename T>(T) {
     if (writer.method == kDefinition || low_bits % sizeof(T) != 0) {

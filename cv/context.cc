@@ -65,7 +65,8 @@ Context Context::Best(Memory memory, CudaStream stream) {
 }
 
 Context Context::Cuda(CudaStream stream, int device) {
-  return ContextState::Make(BackendKind::kCuda, [&] { return internal::cuda::Open(stream, device); });
+  return ContextState::Make(BackendKind::kCuda,
+                            [&] { return internal::cuda::Open(stream, device); });
 }
 
 Context Context::Cpu(int threads, std::string_view simd) {
@@ -142,7 +143,8 @@ Status Context::Copy(void* destination, const void* source, size_t bytes) {
 }
 
 Status Context::Synchronize() {
-  return ContextState::Enter(*this, [](ContextState& state) { return state.backend->Synchronize(); });
+  return ContextState::Enter(*this,
+                             [](ContextState& state) { return state.backend->Synchronize(); });
 }
 
 }  // namespace twincv

@@ -44,8 +44,9 @@ Result<WriteMethod> CheapestMethod(const Writer& writer) {
                        "; expected results that float32 can hold");
       }
       copies = copies && Saturate<uint8_t>(y) == value;
-      fma_is_exact = fma_is_exact && std::bit_cast<uint32_t>(y) == std::bit_cast<uint32_t>(
-                                         NormalizeByFma(x, writer.normalizers[c]));
+      fma_is_exact =
+          fma_is_exact && std::bit_cast<uint32_t>(y) ==
+                              std::bit_cast<uint32_t>(NormalizeByFma(x, writer.normalizers[c]));
     }
   }
   if (copies) return WriteMethod::kCopy;
@@ -79,8 +80,7 @@ Result<Writer> LowerWriter(const PreprocessOptions& options) {
     if (static_cast<float>(writer.fill[c]) != fill) {
       return Invalid("fill holds ", fill, "; expected whole numbers from 0 to 255");
     }
-    writer.normalizers[c] = {MakeScale(before.values[c], Divides(before)),
-                             mean[c],
+    writer.normalizers[c] = {MakeScale(before.values[c], Divides(before)), mean[c],
                              MakeScale(after.values[c], Divides(after))};
   }
   const Result<WriteMethod> method = CheapestMethod(writer);

@@ -123,7 +123,8 @@ Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
   TWINCV_RETURN_IF_ERROR(output.status());
 
   const IndirectImages indirect = {images.images, placements, images.format, memory, rule};
-  ResizeCall call = {.interpolation = options.interpolation, .writer = writer, .count = images.count};
+  ResizeCall call = {
+      .interpolation = options.interpolation, .writer = writer, .count = images.count};
   if (memory == Memory::Host()) {
     state.jobs.resize(images.count);
     for (int64_t i = 0; i < images.count; ++i) {

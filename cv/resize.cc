@@ -30,8 +30,9 @@ Status CheckPair(const ImageBatch& sources, const MutableImageBatch& destination
   const Region input = RegionOf(source, 0, repeats, sources.image_pitch());
   TWINCV_RETURN_IF_ERROR(CheckInput(source_name, input));
   if (index == 0 && !destinations.is_list()) {
-    TWINCV_RETURN_IF_ERROR(CheckOutput(
-        {"destinations"}, RegionOf(destination, 0, destinations.size(), destinations.image_pitch())));
+    TWINCV_RETURN_IF_ERROR(
+        CheckOutput({"destinations"},
+                    RegionOf(destination, 0, destinations.size(), destinations.image_pitch())));
   }
   return CheckApart(source_name, input, destination_name,
                     RegionOf(destination, 0, repeats, destinations.image_pitch()));

@@ -77,16 +77,17 @@ TEST_P(ChainTest, FusedEqualsUnfused) {
     Bytes expected = test.tensor.block;
     for (int64_t i = 0; i < batch; ++i) {
       const auto& [source, resized, content, scale_x, scale_y] = fused.placements[i];
-      const Bytes pixels = Resized(device(), ConvertAndCrop(test.images[i], source, test.options.channels),
-                                   resized.size(), test.options.interpolation);
+      const Bytes pixels =
+          Resized(device(), ConvertAndCrop(test.images[i], source, test.options.channels),
+                  resized.size(), test.options.interpolation);
       for (int32_t y = 0; y < size.height; ++y) {
         for (int32_t x = 0; x < size.width; ++x) {
           const bool inside = x >= content.x && x < content.x + content.width && y >= content.y &&
                               y < content.y + content.height;
           const int64_t pixel = int64_t{y - resized.y} * resized.width + x - resized.x;
           for (int c = 0; c < channels; ++c) {
-            const float value = inside ? static_cast<float>(pixels.at(pixel * channels + c))
-                                       : test.options.fill[c];
+            const float value =
+                inside ? static_cast<float>(pixels.at(pixel * channels + c)) : test.options.fill[c];
             Normalize(value, test.options, c, &expected[test.tensor.Offset(i, c, x, y)]);
           }
         }

@@ -50,8 +50,8 @@ TEST(ArenaTest, TheCallersArenaLimitsTheThreads) {
 
 TEST(ArenaTest, TasksShareAPlanAndNest) {
   Random random(0);
-  const PreprocessCase test =
-      MakeCase(presets::Ultralytics(320), {TestImage::Noise(random, {500, 375}, PixelFormat::kNv12)});
+  const PreprocessCase test = MakeCase(presets::Ultralytics(320),
+                                       {TestImage::Noise(random, {500, 375}, PixelFormat::kNv12)});
   const Bytes expected = RunOnReference(test).block;
   tbb::parallel_for(0, 32, [&](int) {
     Device cpu(Context::Cpu());
@@ -68,7 +68,8 @@ TEST_P(ContextTest, AfterReserveNothingIsAllocated) {
   std::vector<ImageView> images;
   // More geometries than the cache holds.
   for (int i = 0; i < 50; ++i) {
-    const PixelFormat format = random.Pick({PixelFormat::kBgr, PixelFormat::kNv12, PixelFormat::kGray});
+    const PixelFormat format =
+        random.Pick({PixelFormat::kBgr, PixelFormat::kNv12, PixelFormat::kGray});
     images.push_back(TestImage::Noise(random, random.AnySize(), format).Upload(device()));
   }
   const TensorView tensor = TestTensor::Dense(*plan->OutputShape(images)).Upload(device());
@@ -84,7 +85,8 @@ TEST_P(ContextTest, AfterReserveNothingIsAllocated) {
 TEST_P(ContextTest, AfterAFirstCallNothingIsAllocated) {
   Random random(0);
   const ImageView source = TestImage::Noise(random, {640, 480}, PixelFormat::kRgb).Upload(device());
-  const MutableImageView destination = TestImage::Noise(random, {500, 300}, PixelFormat::kRgb).Upload(device());
+  const MutableImageView destination =
+      TestImage::Noise(random, {500, 300}, PixelFormat::kRgb).Upload(device());
   ASSERT_OK(Resize(context(), source, destination));
   const int64_t before = AllocationCount();
   const Status status = Resize(context(), source, destination);

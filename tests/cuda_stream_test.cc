@@ -67,7 +67,8 @@ TEST_F(CudaStreamTest, AGraphReplaysAfterLaterCalls) {
   ASSERT_NO_FATAL_FAILURE(Capture([&] { return test.plan.Run(context(), views, tensor); }));
   ASSERT_TRUE(SameBytes(test.tensor.Download(device(), tensor), test.tensor.block));
 
-  const PreprocessCase other = MakeCase(presets::Ultralytics(50), Frames(1, 90, PixelFormat::kNv12));
+  const PreprocessCase other =
+      MakeCase(presets::Ultralytics(50), Frames(1, 90, PixelFormat::kNv12));
   views = UploadAll(device(), other.images);
   for (int replay = 0; replay < 3; ++replay) {
     ASSERT_OK(other.plan.Run(context(), views, other.tensor.Upload(device())));
@@ -87,7 +88,8 @@ TEST_F(CudaStreamTest, OneGraphServesNewFrames) {
   ASSERT_NO_FATAL_FAILURE(Capture([&] { return plan->Run(context(), batch, tensor); }));
   for (int replay = 0; replay < 5; ++replay) {
     const PreprocessCase test = MakeCase(plan->options(), Frames(replay, kCount, batch.format));
-    ASSERT_OK(context().Copy(views, UploadAll(device(), test.images).data(), kCount * sizeof(ImageView)));
+    ASSERT_OK(
+        context().Copy(views, UploadAll(device(), test.images).data(), kCount * sizeof(ImageView)));
     ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
     ASSERT_TRUE(layout.Same(layout.Download(device(), tensor), RunOnReference(test).block));
   }
@@ -121,7 +123,8 @@ TEST_F(CudaStreamTest, AHundredBatchesQueueWithoutSynchronising) {
   }
   open = true;
   for (const auto& [test, views, tensor] : queue) {
-    EXPECT_TRUE(test.tensor.Same(test.tensor.Download(device(), tensor), RunOnReference(test).block))
+    EXPECT_TRUE(
+        test.tensor.Same(test.tensor.Download(device(), tensor), RunOnReference(test).block))
         << test.description;
   }
 }

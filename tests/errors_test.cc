@@ -11,30 +11,37 @@ namespace {
 using enum PixelFormat;
 
 testing::AssertionResult Refused(const Status& status, const std::string& part) {
-  if (status.code() == StatusCode::kInvalidArgument && status.message().find(part) != std::string::npos) {
+  if (status.code() == StatusCode::kInvalidArgument &&
+      status.message().find(part) != std::string::npos) {
     return testing::AssertionSuccess();
   }
-  return testing::AssertionFailure() << "got \"" << status.message() << "\"; expected \"" << part << '"';
+  return testing::AssertionFailure()
+         << "got \"" << status.message() << "\"; expected \"" << part << '"';
 }
 
 TEST(ErrorsTest, Options) {
   const std::pair<PreprocessOptions, const char*> cases[] = {
-      {{.geometry = {Stretch{{0, 5}}}}, "geometry.fit.size is 0x5; expected sides from 1 to 1048576"},
+      {{.geometry = {Stretch{{0, 5}}}},
+       "geometry.fit.size is 0x5; expected sides from 1 to 1048576"},
       {{.geometry = {Letterbox{{kMaxSide + 1, 5}}}}, "geometry.fit.size is 1048577x5"},
       {{.geometry = {Letterbox{.size = {8, 8}, .stride = -1}}}, "stride is -1"},
       {{.geometry = {ShortSideCrop{0, {8, 8}}}}, "short_side is 0"},
-      {{.geometry = {ExplicitFit{.crop = Rect{INT32_MAX, 0, 1, 1}}}}, "fit.crop is 1x1 at (2147483647, 0)"},
+      {{.geometry = {ExplicitFit{.crop = Rect{INT32_MAX, 0, 1, 1}}}},
+       "fit.crop is 1x1 at (2147483647, 0)"},
       {{.geometry = {ExplicitFit{.padding = {0, -1, 0, 0}}}}, "padding.top is -1"},
       {{.geometry = {.source = Rect{}}}, "geometry.source is 0x0"},
       {{.geometry = {.source = Rect{-1, 0, 2, 2}}}, "geometry.source is 2x2 at (-1, 0)"},
-      {{.interpolation = Interpolation{99}}, "interpolation is 99; expected one of nearest, linear"},
+      {{.interpolation = Interpolation{99}},
+       "interpolation is 99; expected one of nearest, linear"},
       {{.channels = kNv12}, "channels is nv12; expected rgb, bgr or gray"},
       {{.fill = {256}}, "fill holds 256"},
       {{.fill = {0.5f}}, "fill holds 0.5"},
       {{.fill = {}}, "fill has 0 values"},
       {{.fill = {1, 2, 3, 4, 5}}, "fill has 5 values"},
-      {{.normalization = Normalization::MeanStd({0}, {1, 0, 1})}, "normalization.after divides by 0"},
-      {{.channels = kGray, .normalization = {.mean = {1, 2, 3}}}, "mean has 3 values; expected 1 for"},
+      {{.normalization = Normalization::MeanStd({0}, {1, 0, 1})},
+       "normalization.after divides by 0"},
+      {{.channels = kGray, .normalization = {.mean = {1, 2, 3}}},
+       "mean has 3 values; expected 1 for"},
       {{.normalization = {.mean = {NAN}}}, "mean holds nan"},
       {{.normalization = {.before = Scaling::Multiply({1e37f})}}, "takes 35 to inf"},
       {{.type = DataType::kI32}, "type is int32"},
@@ -70,7 +77,8 @@ TEST_P(RunErrorsTest, Preprocess) {
       {[](Call& c) { c.images[1].format = PixelFormat{77}; }, "images[1].format is 77"},
       {[](Call& c) { c.images[1].format = kNv12; }, "images[1].planes[1].data is null"},
       {[](Call& c) { c.images[1].type = DataType::kF32; }, "images[1].type is float32"},
-      {[](Call& c) { c.images[1].planes[0].pitch = -11; }, "pitch is -11; expected at least a row's 12"},
+      {[](Call& c) { c.images[1].planes[0].pitch = -11; },
+       "pitch is -11; expected at least a row's 12"},
       {[](Call& c) { c.images[1].planes[0].pitch = INT64_MIN; }, "images[1] spans 2^63 bytes"},
       {[&](Call& c) { c.images[1].memory = elsewhere; }, "images[1].memory is"},
       {[](Call& c) { c.images[1].memory.device = 1; }, "images[1].memory is"},
@@ -114,7 +122,8 @@ TEST_P(RunErrorsTest, Resize) {
   EXPECT_TRUE(Refused(Resize(context(), view(0), view(0)), "destinations[0] overlaps sources[0]"));
   EXPECT_TRUE(Refused(Resize(context(), view(0), view(1)), "overlaps"));
   EXPECT_TRUE(Refused(Resize(context(), view(0), view(2, kRgb)), "destinations[0].format is rgb"));
-  EXPECT_TRUE(Refused(Resize(context(), view(0, kNv12), view(2, kNv12)), "sources[0].format is nv12"));
+  EXPECT_TRUE(
+      Refused(Resize(context(), view(0, kNv12), view(2, kNv12)), "sources[0].format is nv12"));
   EXPECT_TRUE(Refused(Resize(context(), view(0), {}), "destinations counts 0 images; expected 1"));
   EXPECT_TRUE(Refused(Resize(context(), ImageBatch::Strided(view(0), 2, 0),
                              MutableImageBatch::Strided(view(2), 2, 0)),
@@ -143,7 +152,8 @@ TEST(ErrorsTest, Limits) {
 
 TEST(ErrorsTest, UncheckedFailuresGiveErrorsLater) {
   Context cpu = Context::Cpu();
-  EXPECT_TRUE(Refused(Preprocess::Create({.fill = {}})->Run(cpu, ImageBatch(), {}), "the plan is empty"));
+  EXPECT_TRUE(
+      Refused(Preprocess::Create({.fill = {}})->Run(cpu, ImageBatch(), {}), "the plan is empty"));
   Context bad = Context::Cpu(-1);
   EXPECT_TRUE(Refused(Resize(bad, {}, {}), "threads is -1"));
   EXPECT_TRUE(Refused(Context::Cpu(1, "mmx").status(), "SIMD target is \"mmx\"; expected one of"));
@@ -155,7 +165,8 @@ TEST(ErrorsTest, NamesParseInAnyCase) {
   EXPECT_EQ(*Parse<PixelFormat>("NV12"), kNv12);
   EXPECT_EQ(*Parse<PixelFormat>("Grey"), kGray);
   EXPECT_EQ(*Parse<DataType>(Name(DataType::kBF16)), DataType::kBF16);
-  EXPECT_TRUE(Refused(Parse<Layout>("cwh").status(), "layout is \"cwh\"; expected one of nchw, nhwc"));
+  EXPECT_TRUE(
+      Refused(Parse<Layout>("cwh").status(), "layout is \"cwh\"; expected one of nchw, nhwc"));
 }
 
 }  // namespace

@@ -70,7 +70,8 @@ TYPED_TEST(ShortFloatTest, RoundsToNearestEven) {
   EXPECT_EQ(TypeTraits<T>::kHighest, decode(infinity - 1));
   EXPECT_EQ(Saturate<T>(FLT_MAX).bits, infinity);
   EXPECT_EQ(Saturate<float>(Saturate<T>(-INFINITY)), -INFINITY);
-  EXPECT_EQ(Saturate<T>(std::bit_cast<float>(0xFFFFFFFFu)).bits, infinity | 1 << (kFractionBits - 1));
+  EXPECT_EQ(Saturate<T>(std::bit_cast<float>(0xFFFFFFFFu)).bits,
+            infinity | 1 << (kFractionBits - 1));
 }
 
 TEST(SaturateTest, WideIntegersRoundOnce) {
@@ -80,7 +81,8 @@ TEST(SaturateTest, WideIntegersRoundOnce) {
 }
 
 TEST(SaturateTest, NanLosesItsSignAndPayload) {
-  EXPECT_EQ(std::bit_cast<uint32_t>(Saturate<float>(std::bit_cast<float>(0xFF812345u))), 0x7FC00000u);
+  EXPECT_EQ(std::bit_cast<uint32_t>(Saturate<float>(std::bit_cast<float>(0xFF812345u))),
+            0x7FC00000u);
 }
 
 TEST(BorderTest, KnownRows) {
@@ -135,8 +137,8 @@ TEST(TapsTest, StayInsideAndSumToAboutOne) {
       for (const int32_t to : {1, 3, 640, 99991}) {
         const Axis axis = {Step(from, to), 5, from, 0, 0, to};
         for (int32_t i = 0; i < 2 * to; ++i) {
-          const auto [index, weight] =
-              TapsAt(interpolation, axis, i % 2 == 0 ? Direction::kColumns : Direction::kRows, i / 2);
+          const auto [index, weight] = TapsAt(
+              interpolation, axis, i % 2 == 0 ? Direction::kColumns : Direction::kRows, i / 2);
           ASSERT_TRUE(index[0] >= 5 && index[1] < 5 + from);
           ASSERT_TRUE(index[1] == index[0] || (index[1] == index[0] + 1 && weight[1] > 0));
           ASSERT_TRUE(weight[0] > 0 && weight[1] >= 0);
@@ -149,8 +151,11 @@ TEST(TapsTest, StayInsideAndSumToAboutOne) {
 
 // If these needed the division, results would stay right and only be slow.
 TEST(NormalizeTest, UsualConstantsNeedNoDivision) {
-  for (const auto& [mean, deviation] : {std::pair{0.0f, 1.0f}, {0.485f, 0.229f}, {0.456f, 0.224f},
-                                       {0.406f, 0.225f}, {0.5f, 0.5f}}) {
+  for (const auto& [mean, deviation] : {std::pair{0.0f, 1.0f},
+                                        {0.485f, 0.229f},
+                                        {0.456f, 0.224f},
+                                        {0.406f, 0.225f},
+                                        {0.5f, 0.5f}}) {
     const ChannelNormalizer channel = {MakeScale(255, true), mean, MakeScale(deviation, true)};
     for (int value = 0; value < 256; ++value) {
       const auto x = static_cast<float>(value);

@@ -15,8 +15,9 @@ struct Framed {
 
 Framed Frame(Size image, const Geometry& geometry) {
   const PixelFormat gray = PixelFormat::kGray;
-  const PreprocessCase test = MakeCase({.geometry = geometry, .channels = gray, .type = DataType::kU8},
-                                       {TestImage::Dense(image, gray, Bytes(ImageBytes(image, gray)))});
+  const PreprocessCase test =
+      MakeCase({.geometry = geometry, .channels = gray, .type = DataType::kU8},
+               {TestImage::Dense(image, gray, Bytes(ImageBytes(image, gray)))});
   Device cpu(Context::Cpu());
   return {test.tensor.shape.size, RunOn(cpu, test).placements[0]};
 }
@@ -69,7 +70,8 @@ TEST(GeometryTest, TheLongSideIsTruncated) {
 }
 
 TEST(GeometryTest, PointsMapBackThroughASourceCropAndAreClipped) {
-  const Placement placement = Frame({100, 100}, {Stretch{{10, 80}}, Rect{30, 20, 40, 40}}).placement;
+  const Placement placement =
+      Frame({100, 100}, {Stretch{{10, 80}}, Rect{30, 20, 40, 40}}).placement;
   const Box box = placement.ToSource(Box{5, 40, 99, -1});
   EXPECT_EQ(box.x1, 50);
   EXPECT_EQ(box.y1, 40);

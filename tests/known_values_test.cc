@@ -44,17 +44,20 @@ TEST_P(KnownValuesTest, ConstantImagesAndEqualSizesAreUnchanged) {
     const Size from = random.AnySize();
     const Size to = random.AnySize();
     const Bytes noise = random.Noise(ImageBytes(from, format));
-    EXPECT_TRUE(SameBytes(Resized(device(), TestImage::Dense(from, format, noise), from, interpolation), noise));
+    EXPECT_TRUE(SameBytes(
+        Resized(device(), TestImage::Dense(from, format, noise), from, interpolation), noise));
     const uint8_t value = random.Pick<uint8_t>({0, 1, 114, 255});
     const TestImage flat = TestImage::Dense(from, format, Bytes(noise.size(), value));
-    EXPECT_TRUE(SameBytes(Resized(device(), flat, to, interpolation), Bytes(ImageBytes(to, format), value)));
+    EXPECT_TRUE(SameBytes(Resized(device(), flat, to, interpolation),
+                          Bytes(ImageBytes(to, format), value)));
   }
 }
 
 TEST_P(KnownValuesTest, NeighboursOfACropNeverLeakIn) {
-  const TestImage framed = TestImage::Dense({4, 3}, kGray, {255, 255, 255, 255,  //
-                                                            255, 0, 100, 255,    //
-                                                            255, 255, 255, 255});
+  const TestImage framed = TestImage::Dense({4, 3}, kGray,
+                                            {255, 255, 255, 255,  //
+                                             255, 0, 100, 255,    //
+                                             255, 255, 255, 255});
   EXPECT_EQ(Pixels(framed, {Stretch{{4, 2}}, Rect{1, 1, 2, 1}}, kGray),
             Bytes({0, 25, 75, 100, 0, 25, 75, 100}));
 }
@@ -96,7 +99,8 @@ TEST_P(KnownValuesTest, OddFramesAndOddCropsKeepTheirChroma) {
 }
 
 TEST_P(KnownValuesTest, GreyWeighsChannelsByName) {
-  EXPECT_EQ(Pixels(TestImage::Dense({2, 1}, kRgb, {255, 0, 0, 0, 0, 255}), {}, kGray), Bytes({76, 29}));
+  EXPECT_EQ(Pixels(TestImage::Dense({2, 1}, kRgb, {255, 0, 0, 0, 0, 255}), {}, kGray),
+            Bytes({76, 29}));
   EXPECT_EQ(Pixels(TestImage::Dense({1, 1}, kBgra, {255, 0, 0, 9}), {}, kGray), Bytes({29}));
 }
 

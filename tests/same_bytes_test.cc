@@ -89,7 +89,8 @@ TEST_P(SameBytesTest, WideRowsAndSteepRatios) {
       options.channels = random.Pick({kRgb, kRgb, kGray});
       options.layout = random.Pick({Layout::kNchw, Layout::kNhwc});
       options.interpolation = random.OneIn(4) ? Interpolation::kNearest : Interpolation::kLinear;
-      ExpectSame(MakeCase(options, {TestImage::Noise(random, {from, random.Pick({5, 7})}, format)}));
+      ExpectSame(
+          MakeCase(options, {TestImage::Noise(random, {from, random.Pick({5, 7})}, format)}));
     }
   }
 }
@@ -113,9 +114,10 @@ TEST_P(SameBytesTest, LargeFrames) {
 TEST_P(SameBytesTest, LargestSides) {
   Random random(0);
   for (const Size size : {Size{kMaxSide, 1}, Size{1, kMaxSide}}) {
-    ExpectSameResize({TestImage::Noise(random, {5, 3}, kGray), TestImage::Noise(random, size, kGray)},
-                     {TestImage::Noise(random, size, kGray), TestImage::Noise(random, {9, 7}, kGray)},
-                     Interpolation::kLinear);
+    ExpectSameResize(
+        {TestImage::Noise(random, {5, 3}, kGray), TestImage::Noise(random, size, kGray)},
+        {TestImage::Noise(random, size, kGray), TestImage::Noise(random, {9, 7}, kGray)},
+        Interpolation::kLinear);
   }
 }
 

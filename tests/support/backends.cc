@@ -102,7 +102,8 @@ void BackendTest::SetUp() {
   Use(spec.Open());
   if (spec.kind != BackendKind::kCpu || HasFailure()) return;
   // The kernels name themselves, so this notices a silent change of target or of thread count.
-  const std::string expected = "cpu (" + spec.simd + ", " + std::to_string(spec.threads) + " thread";
+  const std::string expected =
+      "cpu (" + spec.simd + ", " + std::to_string(spec.threads) + " thread";
   ASSERT_EQ(context().Description().substr(0, expected.size()), expected);
 }
 

@@ -16,7 +16,8 @@ constexpr uint8_t kCanary = 0xA5;
 
 // The bytes of a row, and the rows, of each plane.
 std::vector<Size> PlaneSizes(Size size, PixelFormat format) {
-  if (format != kNv12 && format != kNv21) return {{size.width * PackedChannels(format), size.height}};
+  if (format != kNv12 && format != kNv21)
+    return {{size.width * PackedChannels(format), size.height}};
   return {size, {(size.width + 1) / 2 * 2, (size.height + 1) / 2}};
 }
 
@@ -32,7 +33,9 @@ Fit RandomFit(Random& random, Size source) {
                            random.Pick({CropRounding::kHalfToEven, CropRounding::kFloor})};
     case 3: {
       // Whole ratios, which make whole taps in one direction or both.
-      const auto shrink = [&](int32_t side) { return std::max(side / random.Pick({1, 1, 2, 3}), 1); };
+      const auto shrink = [&](int32_t side) {
+        return std::max(side / random.Pick({1, 1, 2, 3}), 1);
+      };
       return Stretch{{shrink(source.width), shrink(source.height)}};
     }
     default: {
@@ -42,8 +45,8 @@ Fit RandomFit(Random& random, Size source) {
         fit.crop = {random.Between(-9, 20), random.Between(-9, 20), random.Side(), random.Side()};
       }
       if (!random.OneIn(3)) {
-        fit.padding = {random.Pick({0, 1, 7, 150}), random.Pick({0, 1, 5, 40}), random.Between(0, 9),
-                       random.Between(0, 9)};
+        fit.padding = {random.Pick({0, 1, 7, 150}), random.Pick({0, 1, 5, 40}),
+                       random.Between(0, 9), random.Between(0, 9)};
       }
       return fit;
     }
@@ -51,7 +54,8 @@ Fit RandomFit(Random& random, Size source) {
 }
 
 // Whole multiples of `unit`.
-ChannelValues RandomValues(Random& random, int channels, int32_t lowest, int32_t highest, float unit) {
+ChannelValues RandomValues(Random& random, int channels, int32_t lowest, int32_t highest,
+                           float unit) {
   std::vector<float> list(random.OneIn(2) ? 1 : channels);
   for (float& value : list) value = static_cast<float>(random.Between(lowest, highest)) * unit;
   return ChannelValues(list);
@@ -68,7 +72,8 @@ Normalization RandomNormalization(Random& random, int channels) {
     case 2:
       return {.before = Scaling::Divide({255})};
     case 3:
-      return {Scaling::Divide({255}), values(0, 1000, 0.001f), Scaling::Divide(values(100, 400, 0.001f))};
+      return {Scaling::Divide({255}), values(0, 1000, 0.001f),
+              Scaling::Divide(values(100, 400, 0.001f))};
     case 4:  // Spans the range of every type, with both signs and many ties.
       return {.mean = values(0, 510, 0.5f), .after = Scaling::Multiply(values(-1200, 1200, 0.5f))};
     case 5:  // Subnormal in float16.
@@ -116,7 +121,8 @@ TestImage TestImage::Dense(Size size, PixelFormat format, const Bytes& bytes) {
 TestImage TestImage::Noise(Random& random, Size size, PixelFormat format) {
   TestImage image = {size, format, {}, random.OneIn(2)};
   for (const auto [row_bytes, rows] : PlaneSizes(size, format)) {
-    const int64_t pitch = random.Pick({row_bytes, (row_bytes + 3) / 4 * 4, row_bytes + random.Between(1, 9)});
+    const int64_t pitch =
+        random.Pick({row_bytes, (row_bytes + 3) / 4 * 4, row_bytes + random.Between(1, 9)});
     const int64_t lead = random.Pick({0, 0, 0, 1, 2, 3});
     const bool flipped = random.OneIn(5);
     image.planes.push_back({random.Noise(lead + (rows - 1) * pitch + row_bytes),
@@ -141,8 +147,8 @@ Bytes TestImage::Download(Device& device, const MutableImageView& view) const {
 TestTensor TestTensor::Dense(const TensorShape& shape) {
   const int64_t planes = shape.layout == Layout::kNchw ? shape.channels : 1;
   const int64_t image = shape.bytes() / shape.batch;
-  return {shape, 0, image / planes / shape.size.height, image / planes, image,
-          Bytes(shape.bytes(), kCanary)};
+  return {shape,          0,     image / planes / shape.size.height,
+          image / planes, image, Bytes(shape.bytes(), kCanary)};
 }
 
 TestTensor TestTensor::Padded(Random& random, const TensorShape& shape) {
@@ -174,7 +180,8 @@ int64_t TestTensor::Offset(int64_t image, int channel, int32_t x, int32_t y) con
 }
 
 TensorView TestTensor::Upload(Device& device) const {
-  return {device.Upload(block) + first, shape, device.memory(), row_pitch, plane_pitch, image_pitch};
+  return {
+      device.Upload(block) + first, shape, device.memory(), row_pitch, plane_pitch, image_pitch};
 }
 
 Bytes TestTensor::Download(Device& device, const TensorView& view) const {
@@ -195,8 +202,9 @@ testing::AssertionResult TestTensor::Same(const Bytes& actual, const Bytes& expe
     std::memcpy(&got, &actual[Offset(image, channel, x, y)], SizeOf(shape.type));
     std::memcpy(&wanted, &expected[Offset(image, channel, x, y)], SizeOf(shape.type));
     if (got != wanted) {
-      return testing::AssertionFailure() << Concat("image ", image, ", pixel (", x, ", ", y, "), channel ",
-                                                   channel, " has bits ", got, ", not ", wanted);
+      return testing::AssertionFailure()
+             << Concat("image ", image, ", pixel (", x, ", ", y, "), channel ", channel,
+                       " has bits ", got, ", not ", wanted);
     }
   }
   return SameBytes(actual, expected) << ", outside the tensor";
@@ -226,7 +234,9 @@ PreprocessCase MakeCase(const PreprocessOptions& options, std::vector<TestImage>
 
 PreprocessCase RandomPreprocessCase(int index) {
   Random random(index);
-  const auto any_format = [&] { return random.Pick({kGray, kRgb, kBgr, kRgba, kBgra, kNv12, kNv21}); };
+  const auto any_format = [&] {
+    return random.Pick({kGray, kRgb, kBgr, kRgba, kBgra, kNv12, kNv21});
+  };
   const PixelFormat format = any_format();
   const bool mixed = random.OneIn(4);
   std::vector<TestImage> images(random.Pick({1, 1, 2, 5}));

@@ -15,7 +15,8 @@ int main(int argc, char** argv) {
     if (std::string_view(argv[i]) == "--require-gpu") {
       flags.require_gpu = true;
     } else if (std::sscanf(argv[i], "--seed=%" SCNu64, &flags.seed) != 1) {
-      std::fprintf(stderr, "%s is unknown; expected --require-gpu, --seed=N or --gtest_*\n", argv[i]);
+      std::fprintf(stderr, "%s is unknown; expected --require-gpu, --seed=N or --gtest_*\n",
+                   argv[i]);
       return 2;
     }
   }

@@ -44,7 +44,9 @@ struct Scaling {
   static constexpr Scaling Multiply(const ChannelValues& values) {
     return {Operation::kMultiply, values};
   }
-  static constexpr Scaling Divide(const ChannelValues& values) { return {Operation::kDivide, values}; }
+  static constexpr Scaling Divide(const ChannelValues& values) {
+    return {Operation::kDivide, values};
+  }
 };
 
 // y = after(before(x) - mean), each of the three steps rounded to float32. The default is y = x.
@@ -54,7 +56,8 @@ struct Normalization {
   Scaling after = {};
 
   // (x / divisor - mean) / deviation, as torchvision's ToTensor and Normalize.
-  static constexpr Normalization MeanStd(const ChannelValues& mean, const ChannelValues& deviation, float divisor = 255) {
+  static constexpr Normalization MeanStd(const ChannelValues& mean, const ChannelValues& deviation,
+                                         float divisor = 255) {
     return {Scaling::Divide({divisor}), mean, Scaling::Divide(deviation)};
   }
 };

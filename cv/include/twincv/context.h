@@ -87,7 +87,8 @@ class Context {
   Status Reserve(const Preprocess& plan, int64_t max_batch, Size max_size);
 
   Result<Buffer> Allocate(size_t bytes);
-  // Each side is in memory() or on the host. Follows all earlier calls, and returns once it is done.
+  // Each side is in memory() or on the host. Follows all earlier calls, and returns once it is
+  // done.
   Status Copy(void* destination, const void* source, size_t bytes);
   // Waits for all earlier calls.
   Status Synchronize();

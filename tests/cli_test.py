@@ -1,0 +1,221 @@
+"""The command line, against cv2.imread and OpenCV's letterbox."""
+
+import os
+import resource
+import struct
+import subprocess
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+
+def letterbox(bgr, width=640, height=640):
+    ratio = min(width / bgr.shape[1], height / bgr.shape[0])
+    columns, rows = round(bgr.shape[1] * ratio), round(bgr.shape[0] * ratio)
+    left, top = (width - columns) // 2, (height - rows) // 2
+    canvas = np.full((height, width, 3), 114, np.uint8)
+    rgb = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+    canvas[top : top + rows, left : left + columns] = cv2.resize(rgb, (columns, rows))
+    return canvas.transpose(2, 0, 1).astype(np.float32) / np.float32(255)
+
+
+def to_nv12(bgr):
+    height, width = bgr.shape[0] // 2 * 2, bgr.shape[1] // 2 * 2
+    i420 = cv2.cvtColor(bgr[:height, :width], cv2.COLOR_BGR2YUV_I420)
+    return np.vstack([i420[:height], i420[height:].reshape(2, -1).T.reshape(-1, width)])
+
+
+@pytest.fixture
+def preprocess(cli, tmp_path):
+    def run(*arguments):
+        out = tmp_path / "out.npy"
+        result = cli("preprocess", *arguments, "--preset", "ultralytics", "--out", out)
+        assert result.returncode == 0, result.stderr
+        return np.load(out)
+
+    return run
+
+
+@pytest.fixture
+def refused(cli, tmp_path):
+    """Runs a command that must fail and change no file, and returns its message."""
+
+    def run(*arguments, **options):
+        out = tmp_path / "out.npy"
+        out.write_bytes(b"earlier")
+        before = sorted(tmp_path.iterdir())
+        preview = tmp_path / "preview.png"
+        usual = "--preset", "ultralytics", "--out", out, "--preview", preview
+        result = cli("preprocess", *arguments, *usual, **options)
+        assert result.returncode in (1, 2)
+        assert out.read_bytes() == b"earlier"
+        assert sorted(tmp_path.iterdir()) == before
+        return result.stderr
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def photo(photos):
+    return Image.open(photos[1]).convert("RGB").resize((151, 97))
+
+
+@pytest.mark.parametrize("backend", ["auto", "reference", "CPU"])
+def test_photos_equal_opencv(preprocess, photos, backend):
+    expected = np.stack([letterbox(cv2.imread(str(path))) for path in photos])
+    assert preprocess(*photos, "--backend", backend).tobytes() == expected.tobytes()
+
+
+def test_nv12_photos_equal_opencv(preprocess, photos, tmp_path):
+    for path in photos:
+        frames = [to_nv12(cv2.imread(str(path))[::flip]) for flip in (1, -1)]
+        np.stack(frames).tofile(tmp_path / "frames")
+        raw = f"NV12:{frames[0].shape[1]}x{frames[0].shape[0] * 2 // 3}"
+        expected = [letterbox(cv2.cvtColor(frame, cv2.COLOR_YUV2BGR_NV12)) for frame in frames]
+        assert np.array_equal(preprocess(tmp_path / "frames", "--raw", raw), expected), path
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("grey.jpg", "L", {}),
+        ("progressive.jpg", "RGB", {"progressive": True}),
+        ("full_chroma.jpg", "RGB", {"subsampling": 0}),
+        ("cmyk.jpg", "CMYK", {}),
+        ("really_a_png.jpg", "RGB", {"format": "PNG"}),
+        ("bilevel.png", "1", {}),
+        ("grey.png", "L", {}),
+        ("grey_alpha.png", "LA", {}),
+        ("palette.png", "P", {}),
+        ("transparent_palette.png", "P", {"transparency": 3}),
+        ("alpha.png", "RGBA", {}),
+    ],
+)
+def test_files_are_read_as_opencv_reads_them(preprocess, photo, tmp_path, name, mode, options):
+    image = photo.convert(mode)
+    if mode.endswith("A"):
+        image.putalpha(photo.convert("L").rotate(180))
+    image.save(tmp_path / name, **options)
+    expected = letterbox(cv2.imread(str(tmp_path / name)), 160, 160)
+    assert np.array_equal(preprocess(tmp_path / name, "--size", 160)[0], expected)
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_sixteen_bits(preprocess, tmp_path, channels):
+    path = str(tmp_path / "deep.png")
+    cv2.imwrite(path, np.random.default_rng(0).integers(0, 65536, (33, 47, channels), np.uint16))
+    expected = letterbox(cv2.imread(path), 47, 40)
+    assert np.array_equal(preprocess(path, "--size", "47x40")[0], expected)
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png"])
+def test_every_orientation(preprocess, photo, tmp_path, extension):
+    paths = [tmp_path / f"{orientation}.{extension}" for orientation in range(10)]
+    for orientation, path in enumerate(paths):
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        photo.save(path, exif=exif)
+    expected = [letterbox(cv2.imread(str(path)), 96, 96) for path in paths]
+    assert len({each.tobytes() for each in expected}) == 8
+    assert np.array_equal(preprocess(*paths, "--size", 96), expected)
+
+
+def test_a_folder_is_read_in_order_with_progress(cli, photo, tmp_path):
+    folder = tmp_path / "my photos"
+    folder.mkdir()
+    paths = [folder / name for name in ("a.PNG", "b.JPEG", "ü\x1b.jpg")]
+    for turn, path in enumerate(paths):
+        photo.rotate(turn * 20).save(path)
+    for name in ("notes.txt", "._a.png"):
+        (folder / name).write_text("no image")
+    out, preview = tmp_path / "out.npy", tmp_path / "preview.png"
+    result = cli(
+        "preprocess", folder, "--preset", "Ultralytics", "--out", out, "--preview", preview
+    )
+    assert "[3/3]" in result.stderr and "\x1b" not in result.stderr
+    expected = np.stack([letterbox(cv2.imread(str(path))) for path in paths])
+    assert np.array_equal(np.load(out), expected)
+    sheet = np.asarray(Image.open(preview))
+    assert np.array_equal(sheet[640:, :640], np.rint(expected[2] * 255).transpose(1, 2, 0))
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "cause"),
+    [
+        ("a.jpg", lambda data: b"", "empty"),
+        ("a.jpg", lambda data: b"<html>", "not a JPEG or PNG"),
+        ("a.jpg", lambda data: data[: len(data) // 2], "bad JPEG"),
+        ("a.png", lambda data: data[: len(data) // 2], "cut short"),
+        ("a.png", lambda data: data[:200] + bytes(50) + data[250:], "bad PNG"),
+    ],
+)
+def test_a_bad_file_is_named(refused, photo, photos, tmp_path, name, damage, cause):
+    path = tmp_path / name
+    photo.save(path)
+    path.write_bytes(damage(path.read_bytes()))
+    message = refused(photos[0], path).splitlines()[-1]
+    assert str(path) in message and cause in message
+
+
+def test_a_huge_claimed_size_is_refused_without_memory(refused, photo, tmp_path):
+    path = tmp_path / "huge.png"
+    photo.save(path)
+    data = path.read_bytes()
+    header = b"IHDR" + struct.pack(">II", 100_000, 100_000) + data[24:29]
+    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    assert "100000x100000" in refused(path, "--backend", "cpu", preexec_fn=cap)
+
+
+def test_a_failed_write_leaves_nothing(refused, photos):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    assert "out.npy: File too large" in refused(photos[0], preexec_fn=cap)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.png"], "missing.png: No such file"),
+        (["--size", "0"], "--size"),
+        (["--size", "12y"], "WIDTHxHEIGHT"),
+        (["--threads", "-1"], "--threads"),
+        (["--backend", "tpu"], "reference"),
+        (["--raw", "nv12"], "FORMAT:WIDTHxHEIGHT"),
+        (["--raw", "nv13:4x4"], "nv21"),
+        (["--raw", "nv12:1920x1080"], "3110400"),
+    ],
+)
+def test_bad_arguments(refused, photos, arguments, cause):
+    assert cause in refused(photos[0], *arguments)
+
+
+NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+
+
+def test_cuda_never_falls_back_silently(cli, refused, photos):
+    assert "--backend cuda is not usable: " in refused(photos[0], "--backend", "cuda", env=NO_GPU)
+    assert "cuda:      not usable: " in cli("info", env=NO_GPU).stdout
+
+
+def test_gpu_tests_are_skipped_unless_required(programs):
+    command = [programs / "tests/twincv_test", "--gtest_filter=KnownValuesTest.ChromaOrder/cuda"]
+    skipped = subprocess.run(command, capture_output=True, text=True, env=NO_GPU)
+    assert skipped.returncode == 0 and "[  SKIPPED ] 1 test" in skipped.stdout
+    required = subprocess.run([*command, "--require-gpu"], capture_output=True, env=NO_GPU)
+    assert required.returncode == 1
+
+
+def test_the_example_prints_the_hash_of_opencvs_tensor(programs):
+    frame = (np.arange(1366 * 768 * 3 // 2) ** 2 // 1009).astype(np.uint8).reshape(-1, 1366)
+    value = 0xCBF29CE484222325
+    for byte in letterbox(cv2.cvtColor(frame, cv2.COLOR_YUV2BGR_NV12)).tobytes():
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    assert f"{value:016x}" in subprocess.check_output(programs / "examples/letterbox", text=True)

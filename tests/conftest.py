@@ -1,0 +1,26 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def programs():
+    return Path(os.environ["TWINCV_BIN"])
+
+
+@pytest.fixture(scope="session")
+def photos():
+    names = ["astronaut.png", "chelsea.png", "coffee.png", "camera.png", "rocket.jpg"]
+    names += ["hubble_deep_field.jpg", "retina.jpg"]
+    return [Path(os.environ["TWINCV_PHOTOS"], name) for name in names]
+
+
+@pytest.fixture(scope="session")
+def cli(programs):
+    def run(*arguments, **options):
+        command = [programs / "cli/twincv", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
+
+    return run
