@@ -61,7 +61,10 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
                 for end in ("in", "out")
             )
             for entry in peers.entries(load_job(name, data), place):
-                entries.append((entry, share_different(entry, expected), []))
+                try:
+                    entries.append((entry, share_different(entry, expected), []))
+                except RuntimeError as error:
+                    print(f"{name}: not timed: {error}", file=sys.stderr)
 
     ours = []
     for _ in range(rounds):

@@ -46,9 +46,10 @@ TWINCV_HD BFloat16 RoundToBFloat16(float value) {
 
 TWINCV_HD Float16 RoundToFloat16(float value) {
 #ifdef __CUDA_ARCH__
-  Float16 result;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
-  return result;
+  // By way of 32 bits: ptxas 13.0 compiles a store of a half's low byte as a numeric conversion.
+  uint32_t twice;
+  asm("{.reg .b16 h; cvt.rn.f16.f32 h, %1; mov.b32 %0, {h, h};}" : "=r"(twice) : "f"(value));
+  return {static_cast<uint16_t>(twice >> 16)};
 #else
   const uint32_t sign = (std::bit_cast<uint32_t>(value) >> 16) & 0x8000;
   const float magnitude = std::fabs(value);

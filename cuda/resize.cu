@@ -1,9 +1,6 @@
 #include <algorithm>
-#include <cstdlib>
+#include <bit>
 #include <iterator>
-#ifndef TWINCV_BLOCKS
-#define TWINCV_BLOCKS 9
-#endif
 
 #include "cuda/resize.cuh"
 #include "cuda/resize.h"
@@ -34,12 +31,15 @@ cudaError_t Launch(ResizeLaunch& launch, Size size, int32_t count, int multiproc
                    cudaStream_t stream) {
   const int32_t across = DivideRoundingUp(size.width, kTileColumns);
   const int64_t enough = int64_t{multiprocessors} * kTilesPerMultiprocessor;
-  launch.tile_rows = kMaxTileRows;
+  const auto pixel_bytes =
+      static_cast<unsigned>(launch.writer.channels * BytesOf(launch.writer.type));
+  launch.tile_rows =
+      Clamp<int>(std::bit_floor(kTileBytesPerColumn / pixel_bytes), kRowsAtOnce, kMaxTileRows);
   while (launch.tile_rows > kRowsAtOnce &&
          int64_t{count} * across * DivideRoundingUp(size.height, launch.tile_rows) < enough) {
     launch.tile_rows /= 2;
   }
-  if (const char* e = getenv("TILE_ROWS")) launch.tile_rows = atoi(e);  // EXPERIMENT
+
   const int32_t band = kMaxGridSide * launch.tile_rows;
   for (launch.first_row = 0; launch.first_row < size.height; launch.first_row += band) {
     const int32_t down =

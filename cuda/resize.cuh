@@ -178,7 +178,7 @@ __device__ __forceinline__ void PadRows(const Writer& writer, int begin, int end
 }
 
 template <typename Read>
-__global__ void __launch_bounds__(kTileColumns, TWINCV_BLOCKS)
+__global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
     ResizeKernel(const __grid_constant__ ResizeLaunch launch) {
   __shared__ RowPlan<Read> rows[kMaxTileRows + kRowsAtOnce];
   __shared__ TileRow<Max(Read::kChannels, 3)> tile[kMaxTileRows + kRowsAtOnce];

@@ -10,6 +10,13 @@ inline constexpr int kWarpSize = 32;
 inline constexpr int kTileColumns = 128;
 inline constexpr int kMaxTileRows = 32;
 
+// Tiles are as tall as gives about this much output. Of 8, 16 and 32 rows on an H200, 8 was the
+// fastest for float32 RGB (by 8%), whose stores dominate, and 32 for 8-bit RGB (by 16%).
+inline constexpr unsigned kTileBytesPerColumn = 96;
+
+// The most that sm_75 can hold. It caps a thread at 64 registers.
+inline constexpr int kBlocksPerMultiprocessor = 8;
+
 // A thread loads the taps of this many rows before it uses any, which hides the memory's latency.
 inline constexpr int kRowsAtOnce = 4;
 inline constexpr int kConvertedRowsAtOnce = 2;

@@ -149,7 +149,7 @@ def test_a_folder_is_read_in_order_with_progress(cli, photo, tmp_path):
         ("a.jpg", lambda data: b"<html>", "not a JPEG or PNG"),
         ("a.jpg", lambda data: data[: len(data) // 2], "bad JPEG"),
         ("a.png", lambda data: data[: len(data) // 2], "cut short"),
-        ("a.png", lambda data: data[:200] + bytes(50) + data[250:], "bad PNG"),
+        ("a.png", lambda data: data[:-900] + bytes(50) + data[-850:], "bad PNG"),
     ],
 )
 def test_a_bad_file_is_named(refused, photo, photos, tmp_path, name, damage, cause):

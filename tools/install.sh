@@ -73,7 +73,7 @@ need_python() {
   need_debian python3-venv
   echo "dev: installing the Python packages in $requirements" >&2
   rm -rf "$dir"
-  { quietly python3 -m venv "$dir" && quietly "$PYTHON" -m pip install -r "$requirements"; } ||
+  { quietly python3 -m venv "$dir" && quietly "$PYTHON" -m pip install --no-compile -r "$requirements"; } ||
     die "could not install $requirements, which needs Python 3.11 or later"
   touch "$dir/.complete"
 }
