@@ -13,8 +13,9 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
-from contest import Entry, load_job
 from numpy.typing import NDArray
+
+from contest import Entry, load_job
 
 # A peer may round or place its samples differently, but not make another picture.
 LARGEST_MEAN_DIFFERENCE = 12

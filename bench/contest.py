@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+# As in workloads.cc. A difference shows when the outputs are checked.
 SIDE = 640
 FILL = 114
-RESIZED = (1280, 720)
+MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+CLASSIFY_RESIZED, CLASSIFY_CROP = (341, 256), (58, 16, 224, 224)
+RESIZED = {"resize_linear": (1280, 720), "resize_cubic": (1920, 1080), "resize_area": (533, 300)}
+SOURCES = {"classify": (500, 375), "resize_cubic": (1280, 720)}
 FRAME = (1920, 1080)
-# As in workloads.cc. A difference shows when the outputs are checked.
 MIXED = [
     (480, 360), (1280, 720), (3840, 2160), (1024, 768),
     (1080, 1350), (2560, 1440), (854, 480), (1600, 1200),
@@ -23,21 +26,27 @@ class Job:
     """A workload's inputs, as the suite exported them."""
 
     name: str
-    frames: list[NDArray[np.uint8]]  # (H, W, 3) of BGR, or (H * 3 / 2, W) of NV12.
+    frames: list[NDArray[np.uint8]]  # (H, W, 3), or (H * 3 / 2, W) of NV12.
 
     @property
-    def letterboxes(self) -> bool:
-        return self.name.startswith("letterbox")
+    def kind(self) -> str:
+        """The name without its variant: letterbox, resize, classify, nv12_to_rgb or to_tensor."""
+        first = self.name.split("_")[0]
+        return first if first in ("letterbox", "resize") else self.name
+
+    @property
+    def filter(self) -> str:
+        return self.name.removeprefix("resize_")
 
     @property
     def is_nv12(self) -> bool:
         return self.frames[0].ndim == 2
 
-    def size(self, index: int) -> tuple[int, int]:
+    def size(self, index: int = 0) -> tuple[int, int]:
         rows, width = self.frames[index].shape[:2]
         return width, rows * 2 // 3 if self.is_nv12 else rows
 
-    def content(self, index: int) -> tuple[int, int, int, int]:
+    def content(self, index: int = 0) -> tuple[int, int, int, int]:
         """Where a frame lands in the letterbox: left, top, width, height."""
         ratio = SIDE / max(self.size(index))
         width, height = (round(side * ratio) for side in self.size(index))
@@ -45,7 +54,7 @@ class Job:
 
 
 def load_job(name: str, data: NDArray[np.uint8]) -> Job:
-    sizes = MIXED if "mixed" in name else [FRAME]
+    sizes = MIXED if "mixed" in name else [SOURCES.get(name, FRAME)]
     frames: list[NDArray[np.uint8]] = []
     while data.size:
         width, height = sizes[len(frames) % len(sizes)]

@@ -8,8 +8,9 @@ from typing import Any
 
 import cv2
 import numpy as np
-from contest import FILL, RESIZED, SIDE, Entry, Job
 from numpy.typing import NDArray
+
+from contest import FILL, RESIZED, SIDE, Entry, Job
 
 Array = NDArray[Any]
 
@@ -60,12 +61,12 @@ def _to_tensor_methods() -> dict[str, Callable[[Array, Array, bool], object]]:
 def entries(job: Job, place: str) -> Iterator[Entry]:
     cv2.setNumThreads(-1 if place == "cpu" else 1)
     count = len(job.frames)
-    if not job.letterboxes:
-        resized = np.empty((count, *RESIZED[::-1], 3), np.uint8)
+    if job.kind == "resize":
+        resized = np.empty((count, *RESIZED[job.name][::-1], 3), np.uint8)
 
         def resize() -> None:
             for frame, out in zip(job.frames, resized, strict=True):
-                cv2.resize(frame, RESIZED, out)
+                cv2.resize(frame, RESIZED[job.name], out)
 
         yield Entry("OpenCV", "resize", resize, lambda: resized)
         return

@@ -105,7 +105,6 @@ void TimeCopy(benchmark::State& state, Place& place) {
 
 template <typename Function>
 void Register(const std::string& name, const Place& place, const Function& function) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
   benchmark::RegisterBenchmark((name + "/" + place.name).c_str(), function)
       ->UseManualTime()
       ->Iterations(41)

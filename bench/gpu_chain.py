@@ -1,0 +1,32 @@
+"""A peer's calls on a GPU. PyTorch holds their memory and their stream."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import torch
+
+
+@cache
+def stream() -> Any:
+    made = torch.cuda.Stream()
+    torch.cuda.set_stream(made)
+    return made
+
+
+class Chain:
+    """Steps that are timed, and how to get their result, which is not."""
+
+    def __init__(self, frames: Any) -> None:
+        self.frames = frames
+        self.steps: list[Callable[[], object]] = []
+        self.output: Callable[[], Any] = lambda: self.kept[-1]
+        self.kept: list[Any] = []
+
+    def add(self, function: Callable[..., object], *arguments: object, **options: object) -> None:
+        self.steps.append(partial(function, *arguments, **options))
+
+    def empty(self, *shape: int, dtype: Any = torch.uint8) -> Any:
+        """Memory for each of the frames. By default the last is the output."""
+        self.kept.append(torch.zeros((len(self.frames), *shape), dtype=dtype, device="cuda"))
+        return self.kept[-1]
