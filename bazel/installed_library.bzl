@@ -12,10 +12,22 @@ cc_library(
 
 _SYSTEM_PREFIXES = ["/usr/local", "/usr"]
 
+def _from_conda_forge(ctx):
+    """Returns the prefixes that now hold the package: one, or none."""
+    tools = [ctx.which(name) for name in ["micromamba", "mamba", "conda"] if ctx.which(name)]
+    if not ctx.attr.conda_package or not tools:
+        return []
+    prefix = str(ctx.path("conda"))
+    result = ctx.execute([tools[0], "create", "-y", "-p", prefix, "--no-deps", "--override-channels", "-c", "conda-forge", ctx.attr.conda_package])
+    if result.return_code != 0:
+        fail("could not install {} from conda-forge: {}".format(ctx.attr.conda_package, result.stderr))
+    return [prefix]
+
 def _installed_library(ctx):
     extra = [prefix for prefix in ctx.os.environ.get("TWINCV_PREFIX_PATH", "").split(":") if prefix]
     probe = "include/" + ctx.attr.probe
     found = [prefix for prefix in extra + _SYSTEM_PREFIXES if ctx.path(prefix + "/" + probe).exists]
+    found = found or _from_conda_forge(ctx)
     if not found:
         fail("twincv needs {}, but {} is under none of {}. Install it, or add its prefix to TWINCV_PREFIX_PATH.".format(
             ctx.attr.package,
@@ -33,6 +45,7 @@ def _installed_library(ctx):
 installed_library = repository_rule(
     implementation = _installed_library,
     attrs = {
+        "conda_package": attr.string(doc = "What to fetch if it is not installed and conda is."),
         "headers": attr.string_list(doc = "Its files and folders under include/."),
         "libraries": attr.string_list(doc = "What to link, as for -l."),
         "package": attr.string(mandatory = True, doc = "What to install, for the error message."),

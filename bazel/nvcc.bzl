@@ -9,8 +9,10 @@ _FLAGS = [
     "--fmad=false",
     "--expt-relaxed-constexpr",
     "-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra",
-    "-gencode=arch=compute_{0},code=compute_{0}".format(ARCHITECTURES[-1]),
-] + ["-gencode=arch=compute_{0},code=sm_{0}".format(number) for number in ARCHITECTURES]
+    # One PTX for the oldest architecture serves them all, which halves the build's time.
+    "-arch=compute_" + ARCHITECTURES[0],
+    "-code=compute_{},sm_{}".format(ARCHITECTURES[0], ",sm_".join(ARCHITECTURES)),
+]
 
 def _nvcc_objects(ctx):
     context = cc_common.merge_compilation_contexts(

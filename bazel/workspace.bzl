@@ -3,6 +3,7 @@
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
 load(":cuda_toolkit.bzl", "cuda_toolkit")
 load(":installed_library.bzl", "installed_library")
+load(":nanobind.bzl", "nanobind")
 
 # buildifier: disable=unnamed-macro
 def twincv_workspace():
@@ -11,6 +12,7 @@ def twincv_workspace():
     maybe(
         installed_library,
         name = "twincv_highway",
+        conda_package = "libhwy=1.4",
         headers = ["hwy"],
         package = "the headers of Highway 1.3 or later (conda-forge: libhwy)",
         probe = "hwy/auto_tune.h",
@@ -37,6 +39,7 @@ _DEV_LIBRARIES = {
 # buildifier: disable=unnamed-macro
 def twincv_dev_workspace():
     """Defines what the command line, the tests and the benchmarks need besides."""
+    nanobind(name = "nanobind")
     for name, (package, header, libraries) in _DEV_LIBRARIES.items():
         installed_library(
             name = name,

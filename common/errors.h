@@ -63,7 +63,7 @@ Result<size_t> FindName(const char* kind, std::string_view name, Span<const char
 
 // An error if `value` is none of its type's enumerators. For the types that Parse takes.
 template <typename Enum>
-Status CheckEnum(const char* name, Enum value);
+Status CheckEnum(Argument name, Enum value);
 
 }  // namespace twincv::internal
 

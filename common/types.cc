@@ -6,6 +6,7 @@
 #include "common/errors.h"
 #include "common/guard.h"
 #include "common/type_traits.h"
+#include "twincv/geometry.h"
 
 namespace twincv {
 namespace {
@@ -46,8 +47,20 @@ struct Names<Border> {
                                          "reflect101", "wrap",      "transparent"};
 };
 
+template <>
+struct Names<Anchor> {
+  static constexpr const char* kKind = "anchor";
+  static constexpr const char* kAll[] = {"center", "top_left"};
+};
+
+template <>
+struct Names<CropRounding> {
+  static constexpr const char* kKind = "crop rounding";
+  static constexpr const char* kAll[] = {"half_to_even", "floor"};
+};
+
 constexpr std::pair<const char*, const char*> kOtherSpellings[] = {
-    {"grey", "gray"}, {"chw", "nchw"}, {"hwc", "nhwc"}};
+    {"centre", "center"}, {"grey", "gray"}, {"chw", "nchw"}, {"hwc", "nhwc"}};
 
 template <typename Enum>
 bool IsEnumerator(Enum value) {
@@ -77,6 +90,8 @@ const char* Name(PixelFormat value) { return NameOf(value); }
 const char* Name(Layout value) { return NameOf(value); }
 const char* Name(Interpolation value) { return NameOf(value); }
 const char* Name(Border value) { return NameOf(value); }
+const char* Name(Anchor value) { return NameOf(value); }
+const char* Name(CropRounding value) { return NameOf(value); }
 
 Result<size_t> internal::FindName(const char* kind, std::string_view name,
                                   Span<const char* const> names) {
@@ -102,7 +117,7 @@ Result<Enum> Parse(std::string_view name) {
 int SizeOf(DataType type) { return internal::BytesOf(type); }
 
 template <typename Enum>
-Status internal::CheckEnum(const char* name, Enum value) {
+Status internal::CheckEnum(Argument name, Enum value) {
   if (IsEnumerator(value)) return {};
   return Invalid(name, " is ", static_cast<int>(value), "; expected one of ",
                  Join(Names<Enum>::kAll));
@@ -110,12 +125,14 @@ Status internal::CheckEnum(const char* name, Enum value) {
 
 #define TWINCV_INSTANTIATE(Enum)                 \
   template Result<Enum> Parse(std::string_view); \
-  template Status internal::CheckEnum(const char*, Enum)
+  template Status internal::CheckEnum(internal::Argument, Enum)
 
 TWINCV_INSTANTIATE(DataType);
 TWINCV_INSTANTIATE(PixelFormat);
 TWINCV_INSTANTIATE(Layout);
 TWINCV_INSTANTIATE(Interpolation);
 TWINCV_INSTANTIATE(Border);
+TWINCV_INSTANTIATE(Anchor);
+TWINCV_INSTANTIATE(CropRounding);
 
 }  // namespace twincv

@@ -30,9 +30,7 @@ Status LowerFit(Argument argument, const Stretch& fit, FramingRule& rule) {
 Status LowerFit(Argument argument, const Letterbox& fit, FramingRule& rule) {
   rule.kind = FramingRule::Kind::kLetterbox;
   rule.letterbox = fit;
-  if (fit.anchor != Anchor::kCenter && fit.anchor != Anchor::kTopLeft) {
-    return Invalid(argument, ".fit.anchor is ", fit.anchor, "; expected kCenter or kTopLeft");
-  }
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".fit.anchor"), fit.anchor));
   TWINCV_RETURN_IF_ERROR(CheckSize(argument.Field(".fit.size"), fit.size));
   return CheckRange(argument.Field(".fit.stride"), fit.stride, 0);
 }
@@ -40,9 +38,7 @@ Status LowerFit(Argument argument, const Letterbox& fit, FramingRule& rule) {
 Status LowerFit(Argument argument, const ShortSideCrop& fit, FramingRule& rule) {
   rule.kind = FramingRule::Kind::kShortSideCrop;
   rule.short_side = fit;
-  if (fit.rounding != CropRounding::kHalfToEven && fit.rounding != CropRounding::kFloor) {
-    return Invalid(argument, ".fit.rounding is ", fit.rounding, "; expected kHalfToEven or kFloor");
-  }
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".fit.rounding"), fit.rounding));
   TWINCV_RETURN_IF_ERROR(CheckRange(argument.Field(".fit.short_side"), fit.short_side, 1));
   return CheckSize(argument.Field(".fit.crop"), fit.crop);
 }

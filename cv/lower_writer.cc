@@ -63,7 +63,7 @@ Result<Writer> LowerWriter(const PreprocessOptions& options) {
   if (!IsOutputType(options.type)) {
     return Invalid("type is ", options.type, "; expected uint8, float16, bfloat16 or float32");
   }
-  TWINCV_RETURN_IF_ERROR(CheckEnum("layout", options.layout));
+  TWINCV_RETURN_IF_ERROR(CheckEnum({"layout"}, options.layout));
   Writer writer = PlainWriter(format);
   const auto& [before, mean, after] = options.normalization;
   TWINCV_RETURN_IF_ERROR(CheckValues("fill", options.fill, writer.channels));

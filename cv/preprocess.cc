@@ -108,7 +108,7 @@ Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
                              const TensorView& tensor, Placement* placements) const {
   const Memory memory = state.backend->memory();
   TWINCV_RETURN_IF_ERROR(CheckCount("images", images.count));
-  TWINCV_RETURN_IF_ERROR(CheckEnum("images.format", images.format));
+  TWINCV_RETURN_IF_ERROR(CheckEnum({"images.format"}, images.format));
   TWINCV_RETURN_IF_ERROR(CheckMemory({"images.memory"}, images.memory, memory));
   if (images.count == 0) return {};
   if (images.images == nullptr) return Invalid("images is null; expected ", images.count, " views");
@@ -144,7 +144,7 @@ Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
 
 Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
   return Guard([&]() -> Result<Preprocess> {
-    TWINCV_RETURN_IF_ERROR(CheckEnum("interpolation", options.interpolation));
+    TWINCV_RETURN_IF_ERROR(CheckEnum({"interpolation"}, options.interpolation));
     const Result<FramingRule> rule = LowerGeometry({"geometry"}, options.geometry);
     TWINCV_RETURN_IF_ERROR(rule.status());
     const Result<Writer> writer = LowerWriter(options);

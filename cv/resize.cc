@@ -40,7 +40,7 @@ Status CheckPair(const ImageBatch& sources, const MutableImageBatch& destination
 
 Status RunResize(ContextState& state, const ImageBatch& sources,
                  const MutableImageBatch& destinations, const ResizeOptions& options) {
-  TWINCV_RETURN_IF_ERROR(CheckEnum("interpolation", options.interpolation));
+  TWINCV_RETURN_IF_ERROR(CheckEnum({"interpolation"}, options.interpolation));
   TWINCV_RETURN_IF_ERROR(CheckBatch("sources", sources));
   TWINCV_RETURN_IF_ERROR(CheckBatch("destinations", destinations));
   const int64_t count = sources.size();

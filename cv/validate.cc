@@ -86,7 +86,7 @@ Status CheckView(Argument argument, const ImageView& image, Memory memory) {
     case Kind::kSize:
       return CheckSize(argument.Field(".size"), image.size);
     case Kind::kFormat:
-      return CheckEnum(Concat(argument, ".format").c_str(), image.format);
+      return CheckEnum(argument.Field(".format"), image.format);
     case Kind::kType:
       return Invalid(argument, ".type is ", image.type, "; expected uint8");
     case Kind::kMemory:

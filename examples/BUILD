@@ -1,7 +1,7 @@
 # The public headers need only C++17.
 cc_binary(
     name = "letterbox",
-    srcs = ["letterbox.cc"],
+    srcs = ["cmake_consumer/letterbox.cc"],
     copts = [
         "-std=c++17",
         "-Wextra",

@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--require-gpu", action="store_true", help="fail, not skip, without a GPU")
+
+
 @pytest.fixture(scope="session")
 def programs():
     return Path(os.environ["TWINCV_BIN"])

@@ -1,10 +1,12 @@
 """Runs the formatters and linters over every file that git knows or would add."""
 
 import argparse
+import importlib.resources
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,9 +28,11 @@ def passes(command: list[str]) -> bool:
     return result.returncode == 0
 
 
-def tidy_commands(tools: Path, includes: list[str]) -> list[list[str]]:
+def tidy_commands(tools: Path, highway: str) -> list[list[str]]:
     """Host code. The device code's formulas are checked through the headers that it shares."""
     sources = files("*.cc")
+    nanobind = Path(str(importlib.resources.files("nanobind")), "include")
+    includes = [highway, str(nanobind), sysconfig.get_path("include")]
     if nvcc := shutil.which("nvcc"):
         includes = [*includes, str(Path(nvcc).resolve().parent.parent / "include")]
     else:
@@ -43,7 +47,7 @@ def tidy_commands(tools: Path, includes: list[str]) -> list[list[str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev lint", description=__doc__)
     parser.add_argument("--tools", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--include", action="append", default=[], help=argparse.SUPPRESS)
+    parser.add_argument("--highway", required=True, help=argparse.SUPPRESS)
     parser.add_argument("--fix", action="store_true", help="rewrite what the formatters can")
     parser.add_argument("--quick", action="store_true", help="leave out clang-tidy")
     options = parser.parse_args()
@@ -60,7 +64,7 @@ def main() -> int:
     checkers = [
         [*python, "mypy", *files("*.py", "*.pyi", ":!tests")],
         [f"{tools}/shellcheck", "--external-sources", "dev", ".ci/run", *files("*.sh")],
-        *([] if options.quick else tidy_commands(tools, options.include)),
+        *([] if options.quick else tidy_commands(tools, options.highway)),
     ]
     results = [passes(command) for command in fixers]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -13,6 +13,7 @@ for step in "$@"; do
       bin/twincv info
       bin/twincv_test --require-gpu --gtest_brief=1
       bin/letterbox
+      [[ ! -d twincv ]] || python3 -m pytest -q --require-gpu tests
       ;;
     sanitize)
       for tool in memcheck racecheck initcheck synccheck; do

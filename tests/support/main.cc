@@ -1,7 +1,7 @@
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include <cinttypes>
+#include <charconv>
 #include <cstdio>
 #include <string_view>
 
@@ -12,9 +12,12 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   twincv::test::Flags& flags = twincv::test::GetFlags();
   for (int i = 1; i < argc; ++i) {
-    if (std::string_view(argv[i]) == "--require-gpu") {
+    const std::string_view argument = argv[i];
+    if (argument == "--require-gpu") {
       flags.require_gpu = true;
-    } else if (std::sscanf(argv[i], "--seed=%" SCNu64, &flags.seed) != 1) {
+    } else if (!argument.starts_with("--seed=") ||
+               std::from_chars(argument.begin() + 7, argument.end(), flags.seed).ec !=
+                   std::errc()) {
       std::fprintf(stderr, "%s is unknown; expected --require-gpu, --seed=N or --gtest_*\n",
                    argv[i]);
       return 2;

@@ -33,6 +33,10 @@ enum class CropRounding : uint8_t {
   kFloor,       // Hugging Face
 };
 
+// "center" and "top_left"; "half_to_even" and "floor". Parse takes these types too.
+const char* Name(Anchor value);
+const char* Name(CropRounding value);
+
 // Resizes the shorter side to `short_side`, then takes the centre. A larger crop is padded.
 struct ShortSideCrop {
   int32_t short_side = 0;

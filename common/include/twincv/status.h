@@ -2,12 +2,13 @@
 #ifndef TWINCV_STATUS_H_
 #define TWINCV_STATUS_H_
 
+#include <cstdint>
 #include <string>
 #include <utility>
 
 namespace twincv {
 
-enum class StatusCode {
+enum class StatusCode : uint8_t {
   kOk,
   kInvalidArgument,  // The outputs are untouched.
   kUnavailable,      // The backend cannot be used in this build or on this machine.

@@ -1,0 +1,30 @@
+# Adds the CUDA backend to the library, or its stand-in. The toolkit is found as in Bazel.
+
+if(TWINCV_CUDA AND NOT CMAKE_CUDA_COMPILER)
+  if(DEFINED ENV{CUDA_HOME})
+    find_program(CMAKE_CUDA_COMPILER nvcc PATHS $ENV{CUDA_HOME}/bin NO_DEFAULT_PATH)
+  else()
+    find_program(CMAKE_CUDA_COMPILER nvcc)
+  endif()
+endif()
+
+if(NOT TWINCV_CUDA OR NOT CMAKE_CUDA_COMPILER)
+  message(STATUS "twincv: building without CUDA")
+  target_sources(twincv PRIVATE cuda/absent.cc)
+  return()
+endif()
+
+set(architectures 75,80,90)
+if(DEFINED ENV{TWINCV_CUDA_ARCHITECTURES})
+  set(architectures $ENV{TWINCV_CUDA_ARCHITECTURES})
+endif()
+string(REGEX MATCH "^[0-9]+" oldest ${architectures})
+string(REPLACE "," ",sm_" code ${architectures})
+
+enable_language(CUDA)
+twincv_sources(twincv cuda/*.cc cuda/*.cu)
+set_target_properties(twincv PROPERTIES CUDA_ARCHITECTURES OFF CUDA_RUNTIME_LIBRARY Static)
+target_include_directories(twincv SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+set(flags -std=c++20 --fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off
+          -arch=compute_${oldest} -code=compute_${oldest},sm_${code})
+target_compile_options(twincv PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")

@@ -1,0 +1,19 @@
+# What `cmake --install` gives: the library, its headers, and a package for find_package(twincv).
+
+include(CMakePackageConfigHelpers)
+
+set_target_properties(twincv PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION
+                      ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS twincv EXPORT twincv INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY common/include/ cv/include/ TYPE INCLUDE)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/twincv)
+install(EXPORT twincv NAMESPACE twincv:: FILE twincvConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(twincvConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/twincvConfigVersion.cmake DESTINATION ${package_dir})
+
+if(TWINCV_CLI)
+  set_target_properties(twincv_cli PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
+                                              INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS twincv_cli)
+endif()

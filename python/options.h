@@ -1,0 +1,16 @@
+// A plan's options, from and to the dictionaries of _preprocess.py.
+
+#ifndef TWINCV_PYTHON_OPTIONS_H_
+#define TWINCV_PYTHON_OPTIONS_H_
+
+#include "python/casts.h"
+
+namespace twincv::python {
+
+Normalization ToNormalization(nb::handle normalization);
+PreprocessOptions ToOptions(const nb::dict& options);
+nb::dict FromOptions(const PreprocessOptions& options);
+
+}  // namespace twincv::python
+
+#endif  // TWINCV_PYTHON_OPTIONS_H_

@@ -1,0 +1,44 @@
+"""Image kernels for inference, with the same bytes on every backend and as in training.
+
+Images are NumPy, PyTorch or CuPy arrays, or Pillow images, and a result is of the input's kind and
+on its device. Sizes are ``(width, height)``. Every operation takes:
+
+- ``out``: an array to write into and return.
+- ``stream``: the CUDA stream to queue on, by default the framework's current one.
+- ``backend``: "reference", "cpu" or "cuda", by default where the data lives. Data that lives
+  elsewhere is copied there and back.
+
+Bad input raises ``ValueError`` or ``TypeError`` and leaves ``out`` untouched.
+"""
+
+from twincv._backends import backends, set_threads
+from twincv._core import VERSION
+from twincv._operations import resize
+from twincv._options import (
+    ExplicitFit,
+    Letterbox,
+    Normalization,
+    Placement,
+    ShortSideCrop,
+    Stretch,
+)
+from twincv._preprocess import Preprocess
+
+__version__ = VERSION
+
+__all__ = [
+    "ExplicitFit",
+    "Letterbox",
+    "Normalization",
+    "Placement",
+    "Preprocess",
+    "ShortSideCrop",
+    "Stretch",
+    "backends",
+    "resize",
+    "set_threads",
+]
+
+# Pickles and tracebacks name these by where users find them, so the private modules can move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
