@@ -39,7 +39,6 @@ struct FitSteps {
   Size resized;
   Rect crop;
   Padding padding;
-  double scale = 0;  // Set if it is not the ratio of the sizes.
 };
 
 TWINCV_HD FitSteps LetterboxSteps(Size source, const Letterbox& fit) {
@@ -54,8 +53,7 @@ TWINCV_HD FitSteps LetterboxSteps(Size source, const Letterbox& fit) {
   const int32_t top = fit.anchor == Anchor::kCenter ? gap.height / 2 : 0;
   return {resized,
           {0, 0, resized.width, resized.height},
-          {left, top, gap.width - left, gap.height - top},
-          ratio};
+          {left, top, gap.width - left, gap.height - top}};
 }
 
 TWINCV_HD int32_t CenterCropOffset(int32_t length, int32_t crop, CropRounding rounding) {
@@ -107,14 +105,13 @@ TWINCV_HD Framing Frame(const FramingRule& rule, Size image) {
     return framing;
   }
   const Size source = placement.source.size();
-  const auto [resized, crop, padding, scale] = StepsOf(rule, source);
+  const auto [resized, crop, padding] = StepsOf(rule, source);
   framing.output = {padding.left + crop.width + padding.right,
                     padding.top + crop.height + padding.bottom};
   placement.resized = {padding.left - crop.x, padding.top - crop.y, resized.width, resized.height};
   placement.content =
       Intersect(placement.resized, {padding.left, padding.top, crop.width, crop.height});
-  placement.scale_x = scale > 0 ? scale : static_cast<double>(resized.width) / source.width;
-  placement.scale_y = scale > 0 ? scale : static_cast<double>(resized.height) / source.height;
+
   if (Max(resized.width, resized.height) > kMaxSide) {
     framing.error = FramingError::kResizedTooLarge;
   } else if (Max(framing.output.width, framing.output.height) > kMaxSide) {
@@ -139,9 +136,10 @@ TWINCV_HD Axis RowsOf(const Placement& p) {
 }
 
 // From a tensor coordinate back to the image's. NaN gives the start of the source.
-TWINCV_HD float Unplace(float position, int32_t origin, double scale, int32_t source_begin,
+TWINCV_HD float Unplace(float position, int32_t origin, int32_t resized, int32_t source_begin,
                         int32_t source_length) {
-  const float offset = (position - static_cast<float>(origin)) / static_cast<float>(scale);
+  const auto scale = static_cast<float>(static_cast<double>(resized) / Max(source_length, 1));
+  const float offset = (position - static_cast<float>(origin)) / scale;
   return static_cast<float>(source_begin) +
          (offset > 0 ? Min(offset, static_cast<float>(source_length)) : 0.0f);
 }

@@ -7,8 +7,8 @@ namespace twincv {
 
 Point Placement::ToSource(Point point) const {
   return internal::WithDefaultFloatMode([&] {
-    return Point{internal::Unplace(point.x, resized.x, scale_x, source.x, source.width),
-                 internal::Unplace(point.y, resized.y, scale_y, source.y, source.height)};
+    return Point{internal::Unplace(point.x, resized.x, resized.width, source.x, source.width),
+                 internal::Unplace(point.y, resized.y, resized.height, source.y, source.height)};
   });
 }
 

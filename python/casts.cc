@@ -1,6 +1,8 @@
 #include "python/casts.h"
 
-#include <nanobind/stl/string_view.h>
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
 
 namespace twincv::python {
 
@@ -13,16 +15,76 @@ void Check(const Status& status) {
   throw nb::python_error();
 }
 
-std::string_view ToText(nb::handle text) { return nb::cast<std::string_view>(text); }
+std::string_view ToText(const char* name, nb::handle text) {
+  std::string_view view;
+  if (!nb::try_cast(text, view)) {
+    Raise(PyExc_TypeError, "{} is {!r}; expected a name, as a string", name, text);
+  }
+  return view;
+}
 
-void* ToPointer(nb::handle address) { return PyLong_AsVoidPtr(address.ptr()); }
+DataType ToDataType(nb::handle dtype) {
+  if (nb::isinstance<nb::str>(dtype)) return ToEnum<DataType>("dtype", dtype);
+  return ToEnum<DataType>("dtype",
+                          nb::module_::import_("twincv._arrays").attr("dtype_name")(dtype));
+}
 
-Size ToSize(nb::handle size) { return {nb::cast<int32_t>(size[0]), nb::cast<int32_t>(size[1])}; }
+int32_t ToInteger(const char* name, nb::handle value) {
+  const nb::object index = nb::steal(PyNumber_Index(value.ptr()));
+  if (!index.is_valid()) {
+    PyErr_Clear();
+    Raise(PyExc_TypeError, "{} is {!r}; expected an integer", name, value);
+  }
+  int32_t number = 0;
+  if (!nb::try_cast(index, number)) {
+    Raise(PyExc_ValueError, "{} is {}; expected at most {} in magnitude", name, index, kMaxSide);
+  }
+  return number;
+}
 
-std::optional<Rect> ToRect(nb::handle rect) {
+void CheckFields(const char* name, nb::handle values, std::string_view fields) {
+  const Py_ssize_t count = PySequence_Size(values.ptr());
+  if (count == std::ranges::count(fields, ',') + 1) return;
+  PyErr_Clear();
+  Raise(count < 0 ? PyExc_TypeError : PyExc_ValueError, "{} is {!r}; expected ({})", name, values,
+        fields);
+}
+
+Size ToSize(const char* name, nb::handle size) {
+  CheckFields(name, size, "width, height");
+  const Size result = {ToInteger(name, size[0]), ToInteger(name, size[1])};
+  if (ImageBytes(result, PixelFormat::kGray) == 0) {
+    Raise(PyExc_ValueError, "{} is {!r}; expected sides from 1 to {}", name, size, kMaxSide);
+  }
+  return result;
+}
+
+Size ToSideOrSize(const char* name, nb::handle size) {
+  return PySequence_Check(size.ptr()) != 0 ? ToSize(name, size)
+                                           : ToSize(name, nb::make_tuple(size, size));
+}
+
+std::optional<Rect> ToRect(const char* name, nb::handle rect) {
   if (rect.is_none()) return std::nullopt;
-  const auto field = [&](int index) { return nb::cast<int32_t>(rect[index]); };
+  CheckFields(name, rect, "x, y, width, height");
+  const auto field = [&](int index) { return ToInteger(name, rect[index]); };
   return Rect{field(0), field(1), field(2), field(3)};
+}
+
+ChannelValues ToValues(const char* name, nb::handle values) {
+  const nb::object plain =
+      nb::hasattr(values, "tolist") ? values.attr("ravel")().attr("tolist")() : nb::borrow(values);
+  const bool listed = nb::isinstance<nb::list>(plain) || nb::isinstance<nb::tuple>(plain);
+  std::vector<float> list;
+  for (const nb::handle value : listed ? nb::tuple(plain) : nb::make_tuple(plain)) {
+    double number = 0;
+    if (!nb::try_cast(value, number)) {
+      Raise(PyExc_TypeError, "{} is {!r}; expected a number, or one for each channel", name,
+            values);
+    }
+    list.push_back(static_cast<float>(number));
+  }
+  return ChannelValues(list);
 }
 
 nb::tuple FromSize(Size size) { return nb::make_tuple(size.width, size.height); }
@@ -30,40 +92,5 @@ nb::tuple FromSize(Size size) { return nb::make_tuple(size.width, size.height); 
 nb::tuple FromRect(const Rect& rect) {
   return nb::make_tuple(rect.x, rect.y, rect.width, rect.height);
 }
-
-TensorView ToTensor(nb::handle tensor, Memory memory) {
-  const auto layout = ToEnum<Layout>(tensor[2]);
-  const bool planar = layout == Layout::kNchw;
-  const auto count = [&](int axis) { return nb::cast<int32_t>(tensor[3][axis]); };
-  const auto stride = [&](int axis) { return nb::cast<int64_t>(tensor[4][axis]); };
-  const int rows = planar ? 2 : 1;
-  const TensorShape shape = {count(0),
-                             count(planar ? 1 : 3),
-                             {count(rows + 1), count(rows)},
-                             ToEnum<DataType>(tensor[1]),
-                             layout};
-  return {ToPointer(tensor[0]), shape, memory, stride(rows), planar ? stride(1) : 0, stride(0)};
-}
-
-template <typename Void>
-Images<Void>::Images(nb::handle batch, Memory memory)
-    : count_(nb::cast<int64_t>(batch[1])), image_pitch_(nb::cast<int64_t>(batch[2])) {
-  const auto list = nb::cast<nb::list>(batch[0]);
-  views_.reserve(list.size());
-  for (const nb::handle fields : list) {
-    BasicImageView<Void>& view = views_.emplace_back();
-    view.size = ToSize(fields);
-    view.format = ToEnum<PixelFormat>(fields[2]);
-    view.type = ToEnum<DataType>(fields[3]);
-    view.memory = memory;
-    const auto planes = nb::cast<nb::tuple>(fields[4]);
-    for (size_t p = 0; 2 * p < planes.size() && p < std::size(view.planes); ++p) {
-      view.planes[p] = {ToPointer(planes[2 * p]), nb::cast<int64_t>(planes[2 * p + 1])};
-    }
-  }
-}
-
-template class Images<void>;
-template class Images<const void>;
 
 }  // namespace twincv::python

@@ -1,18 +1,26 @@
-// Between the tuples of the Python package (see _core.pyi) and the library's types.
+// Between Python's values and the library's, with errors that name the argument.
 
 #ifndef TWINCV_PYTHON_CASTS_H_
 #define TWINCV_PYTHON_CASTS_H_
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/string_view.h>
 #include <twincv/twincv.h>
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
 namespace twincv::python {
 
 namespace nb = nanobind;
+
+// `format` is as for Python's str.format.
+template <typename... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void Raise(PyObject* type, const char* format,
+                                                  const Parts&... parts) {
+  PyErr_SetObject(type, nb::str(format).attr("format")(parts...).ptr());
+  throw nb::python_error();
+}
 
 // Raises what Python would for the status's code.
 void Check(const Status& status);
@@ -23,44 +31,33 @@ T Check(Result<T> result) {
   return *std::move(result);
 }
 
-template <typename Call>
-void WithoutGil(const Call& call) {
+template <typename Function>
+void WithoutGil(const Function& function) {
   Check([&] {
     const nb::gil_scoped_release released;
-    return call();
+    return function();
   }());
 }
 
-std::string_view ToText(nb::handle text);
+std::string_view ToText(const char* name, nb::handle text);
 
 template <typename Enum>
-Enum ToEnum(nb::handle name) {
-  return Check(Parse<Enum>(ToText(name)));
+Enum ToEnum(const char* name, nb::handle text) {
+  return Check(Parse<Enum>(ToText(name, text)));
 }
 
-void* ToPointer(nb::handle address);
-Size ToSize(nb::handle size);
-std::optional<Rect> ToRect(nb::handle rect);
+// A name, or a type of NumPy's or PyTorch's.
+DataType ToDataType(nb::handle dtype);
+int32_t ToInteger(const char* name, nb::handle value);
+// A sequence with an entry for each of `fields`, which are separated by commas.
+void CheckFields(const char* name, nb::handle values, std::string_view fields);
+Size ToSize(const char* name, nb::handle size);
+Size ToSideOrSize(const char* name, nb::handle size);
+std::optional<Rect> ToRect(const char* name, nb::handle rect);
+ChannelValues ToValues(const char* name, nb::handle values);
+
 nb::tuple FromSize(Size size);
 nb::tuple FromRect(const Rect& rect);
-TensorView ToTensor(nb::handle tensor, Memory memory);
-
-// A batch, and the list that it borrows.
-template <typename Void>
-class Images {
- public:
-  Images(nb::handle batch, Memory memory);
-
-  BasicImageBatch<Void> batch() const {
-    if (count_ < 0) return views_;
-    return BasicImageBatch<Void>::Strided(views_[0], count_, image_pitch_);
-  }
-
- private:
-  std::vector<BasicImageView<Void>> views_;
-  int64_t count_;
-  int64_t image_pitch_;
-};
 
 }  // namespace twincv::python
 

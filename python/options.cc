@@ -1,99 +1,111 @@
 #include "python/options.h"
 
-#include <nanobind/stl/vector.h>
-
 #include <variant>
 
 namespace twincv::python {
 namespace {
 
-ChannelValues ToValues(nb::handle values) {
-  std::vector<float> list;
-  for (const nb::handle value : values) list.push_back(static_cast<float>(nb::cast<double>(value)));
-  return ChannelValues(list);
-}
+nb::object Class(const char* name) { return nb::module_::import_("twincv._options").attr(name); }
 
 nb::tuple FromValues(const ChannelValues& values) {
-  return nb::tuple(nb::cast(std::vector<float>(values.begin(), values.end())));
+  nb::list list;
+  for (const float value : values) list.append(value);
+  return nb::tuple(list);
 }
 
-Scaling ToScaling(nb::handle step) {
-  const ChannelValues values = ToValues(step[1]);
-  return nb::cast<bool>(step[0]) ? Scaling::Divide(values) : Scaling::Multiply(values);
+Scaling ToScaling(nb::handle normalization, const char* divide, const char* multiply) {
+  const nb::object divisor = normalization.attr(divide);
+  const nb::object factor = normalization.attr(multiply);
+  if (divisor.is_none())
+    return factor.is_none() ? Scaling() : Scaling::Multiply(ToValues(multiply, factor));
+  if (!factor.is_none())
+    Raise(PyExc_ValueError, "both {} and {} are given; expected one of them", divide, multiply);
+  return Scaling::Divide(ToValues(divide, divisor));
+}
+
+nb::object FromNormalization(const Normalization& normalization) {
+  const auto& [before, mean, after] = normalization;
+  constexpr auto kDivide = Scaling::Operation::kDivide;
+  nb::dict arguments;
+  arguments[before.operation == kDivide ? "divisor" : "factor"] = FromValues(before.values);
+  arguments["mean"] = FromValues(mean);
+  arguments[after.operation == kDivide ? "std" : "scale"] = FromValues(after.values);
+  return Class("Normalization")(**arguments);
 }
 
 Fit ToFit(nb::handle fit) {
-  const nb::object kind_object = fit[0];
-  const std::string_view kind = ToText(kind_object);
-  if (kind == "Stretch") return Stretch{ToSize(fit[1])};
-  if (kind == "Letterbox") {
-    return Letterbox{ToSize(fit[1]), ToEnum<Anchor>(fit[2]), nb::cast<int32_t>(fit[3]),
-                     nb::cast<bool>(fit[4])};
+  const auto is = [&](const char* name) { return nb::isinstance(fit, Class(name)); };
+  const auto size = [&](const char* name) { return ToSideOrSize(name, fit.attr(name)); };
+  const auto integer = [&](const char* name) { return ToInteger(name, fit.attr(name)); };
+  if (is("Stretch")) return Stretch{size("size")};
+  if (is("Letterbox")) {
+    return Letterbox{size("size"), ToEnum<Anchor>("anchor", fit.attr("anchor")), integer("stride"),
+                     static_cast<bool>(nb::bool_(fit.attr("upscale")))};
   }
-  if (kind == "ShortSideCrop") {
-    return ShortSideCrop{nb::cast<int32_t>(fit[1]), ToSize(fit[2]), ToEnum<CropRounding>(fit[3])};
+  if (is("ShortSideCrop")) {
+    return ShortSideCrop{integer("short_side"), size("crop"),
+                         ToEnum<CropRounding>("rounding", fit.attr("rounding"))};
   }
-  const auto [left, top, right, bottom] = *ToRect(fit[3]);
-  return ExplicitFit{fit[1].is_none() ? std::nullopt : std::optional(ToSize(fit[1])),
-                     ToRect(fit[2]),
+  if (!is("ExplicitFit")) {
+    Raise(PyExc_TypeError,
+          "fit is {!r}; expected one of Stretch, Letterbox, ShortSideCrop, ExplicitFit", fit);
+  }
+  CheckFields("padding", fit.attr("padding"), "left, top, right, bottom");
+  const auto [left, top, right, bottom] = *ToRect("padding", fit.attr("padding"));
+  return ExplicitFit{fit.attr("resized").is_none() ? std::nullopt : std::optional(size("resized")),
+                     ToRect("crop", fit.attr("crop")),
                      {left, top, right, bottom}};
 }
 
-nb::tuple FromFit(const Stretch& fit) { return nb::make_tuple("Stretch", FromSize(fit.size)); }
+nb::object FromFit(const Stretch& fit) { return Class("Stretch")(FromSize(fit.size)); }
 
-nb::tuple FromFit(const Letterbox& fit) {
-  return nb::make_tuple("Letterbox", FromSize(fit.size), Name(fit.anchor), fit.stride, fit.upscale);
+nb::object FromFit(const Letterbox& fit) {
+  return Class("Letterbox")(FromSize(fit.size), Name(fit.anchor), fit.stride, fit.upscale);
 }
 
-nb::tuple FromFit(const ShortSideCrop& fit) {
-  return nb::make_tuple("ShortSideCrop", fit.short_side, FromSize(fit.crop), Name(fit.rounding));
+nb::object FromFit(const ShortSideCrop& fit) {
+  return Class("ShortSideCrop")(fit.short_side, FromSize(fit.crop), Name(fit.rounding));
 }
 
-nb::tuple FromFit(const ExplicitFit& fit) {
+nb::object FromFit(const ExplicitFit& fit) {
   const auto [left, top, right, bottom] = fit.padding;
-  return nb::make_tuple("ExplicitFit",
-                        fit.resized ? nb::object(FromSize(*fit.resized)) : nb::none(),
-                        fit.crop ? nb::object(FromRect(*fit.crop)) : nb::none(),
-                        nb::make_tuple(left, top, right, bottom));
-}
-
-// The arguments of twincv.Normalization.
-nb::dict FromNormalization(const Normalization& normalization) {
-  const auto& [before, mean, after] = normalization;
-  constexpr auto kDivide = Scaling::Operation::kDivide;
-  nb::dict result;
-  result[before.operation == kDivide ? "divisor" : "factor"] = FromValues(before.values);
-  result["mean"] = FromValues(mean);
-  result[after.operation == kDivide ? "std" : "scale"] = FromValues(after.values);
-  return result;
+  return Class("ExplicitFit")(fit.resized ? nb::object(FromSize(*fit.resized)) : nb::none(),
+                              fit.crop ? nb::object(FromRect(*fit.crop)) : nb::none(),
+                              nb::make_tuple(left, top, right, bottom));
 }
 
 }  // namespace
 
 Normalization ToNormalization(nb::handle normalization) {
-  return {ToScaling(normalization[0]), ToValues(normalization[1]), ToScaling(normalization[2])};
+  if (!nb::isinstance(normalization, Class("Normalization"))) {
+    Raise(PyExc_TypeError, "normalization is {!r}; expected a twincv.Normalization", normalization);
+  }
+  return {ToScaling(normalization, "divisor", "factor"),
+          ToValues("mean", normalization.attr("mean")), ToScaling(normalization, "std", "scale")};
 }
 
-PreprocessOptions ToOptions(const nb::dict& options) {
-  return {.geometry = {ToFit(options["fit"]), ToRect(options["source"])},
-          .interpolation = ToEnum<Interpolation>(options["interpolation"]),
-          .channels = ToEnum<PixelFormat>(options["channels"]),
-          .fill = ToValues(options["fill"]),
-          .normalization = ToNormalization(options["normalization"]),
-          .type = ToEnum<DataType>(options["dtype"]),
-          .layout = ToEnum<Layout>(options["layout"])};
+PreprocessOptions ToOptions(const nb::dict& arguments) {
+  return {.geometry = {ToFit(arguments["fit"]), ToRect("source", arguments["source"])},
+          .interpolation = ToEnum<Interpolation>("interpolation", arguments["interpolation"]),
+          .channels = ToEnum<PixelFormat>("channels", arguments["channels"]),
+          .fill = ToValues("fill", arguments["fill"]),
+          .normalization = ToNormalization(arguments["normalization"]),
+          .type = ToDataType(arguments["dtype"]),
+          .layout = ToEnum<Layout>("layout", arguments["layout"])};
 }
 
 nb::dict FromOptions(const PreprocessOptions& options) {
-  nb::dict result;
-  result["fit"] = std::visit([](const auto& fit) { return FromFit(fit); }, options.geometry.fit);
-  result["interpolation"] = Name(options.interpolation);
-  result["channels"] = Name(options.channels);
-  result["fill"] = FromValues(options.fill);
-  result["normalization"] = FromNormalization(options.normalization);
-  result["dtype"] = Name(options.type);
-  result["layout"] = Name(options.layout);
-  return result;
+  const auto& [fit, source] = options.geometry;
+  nb::dict arguments;
+  arguments["fit"] = std::visit([](const auto& each) { return FromFit(each); }, fit);
+  arguments["source"] = source ? nb::object(FromRect(*source)) : nb::none();
+  arguments["interpolation"] = Name(options.interpolation);
+  arguments["channels"] = Name(options.channels);
+  arguments["fill"] = FromValues(options.fill);
+  arguments["normalization"] = FromNormalization(options.normalization);
+  arguments["dtype"] = Name(options.type);
+  arguments["layout"] = Name(options.layout);
+  return arguments;
 }
 
 }  // namespace twincv::python

@@ -1,4 +1,4 @@
-// A plan's options, from and to the dictionaries of _preprocess.py.
+// A plan's options, from and to the arguments of twincv.Preprocess.
 
 #ifndef TWINCV_PYTHON_OPTIONS_H_
 #define TWINCV_PYTHON_OPTIONS_H_
@@ -8,7 +8,7 @@
 namespace twincv::python {
 
 Normalization ToNormalization(nb::handle normalization);
-PreprocessOptions ToOptions(const nb::dict& options);
+PreprocessOptions ToOptions(const nb::dict& arguments);
 nb::dict FromOptions(const PreprocessOptions& options);
 
 }  // namespace twincv::python

@@ -76,7 +76,7 @@ TEST_P(ChainTest, FusedEqualsUnfused) {
     const auto [batch, channels, size, type, layout] = test.tensor.shape;
     Bytes expected = test.tensor.block;
     for (int64_t i = 0; i < batch; ++i) {
-      const auto& [source, resized, content, scale_x, scale_y] = fused.placements[i];
+      const auto& [source, resized, content] = fused.placements[i];
       const Bytes pixels =
           Resized(device(), ConvertAndCrop(test.images[i], source, test.options.channels),
                   resized.size(), test.options.interpolation);

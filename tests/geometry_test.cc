@@ -29,7 +29,7 @@ TEST(GeometryTest, LetterboxPutsTheOddRowBelow) {
   const Box box = placement.ToSource(Box{0, 373, 640, 473});
   EXPECT_EQ(box.y1, 0);
   EXPECT_FLOAT_EQ(box.x2, 3775 / 2.0f);
-  EXPECT_FLOAT_EQ(box.y2, 100 * 3775 / 1280.0f);
+  EXPECT_FLOAT_EQ(box.y2, 100 * 1571 / 533.0f);
 }
 
 TEST(GeometryTest, LetterboxRoundsSizesHalfToEven) {

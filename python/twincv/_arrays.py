@@ -5,81 +5,19 @@ and may order streams by events, which a graph capture does not allow.
 """
 
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from twincv import _core
-
 HOST = -1  # Any other device is a CUDA device's index.
 
 Shape = tuple[int, ...]
+# Framework, array, device, address, shape, strides in bytes, dtype, and whether it is writable.
+Description = tuple["Framework", Any, int, int, Shape, Shape, str, bool]
 
 
-def device_name(device: int) -> str:
-    return "the CPU" if device == HOST else f"cuda:{device}"
-
-
-class Array:
-    """Memory that `data` keeps alive. Strides are in bytes."""
-
-    __slots__ = (
-        "address", "data", "device", "dtype", "framework", "itemsize", "shape", "strides",
-    )  # fmt: skip
-
-    def __init__(
-        self,
-        framework: "Framework",
-        data: Any,
-        device: int,
-        address: int,
-        shape: Shape,
-        strides: Shape,
-        itemsize: int,
-    ) -> None:
-        self.framework = framework
-        self.data = data
-        self.device = device
-        self.address = address
-        self.shape = shape
-        self.strides = strides
-        self.itemsize = itemsize
-        self.dtype = _dtype_name(data.dtype)
-
-
-@cache
-def _dtype_name(dtype: Any) -> str:
-    return str(dtype).removeprefix("torch.")
-
-
-class Framework:
-    """NumPy, and what the others have in common with it."""
-
-    def wrap(self, data: Any) -> Array:
-        return Array(self, data, HOST, _core.address(data), data.shape, data.strides, data.itemsize)
-
-    def empty(self, shape: Shape, dtype: str, device: int) -> Array:
-        return self.wrap(np.empty(shape, _numpy_dtype(dtype)))
-
-    def dense(self, array: Array) -> Array:
-        return self.wrap(np.ascontiguousarray(array.data))
-
-    def is_writable(self, data: Any) -> bool:
-        return bool(data.flags.writeable)
-
-    def current_stream(self, device: int) -> int:
-        return 0
-
-    def scope(self, device: int, stream: int) -> AbstractContextManager[object]:
-        """Within it, the framework allocates and copies on that stream."""
-        return nullcontext()
-
-    def result(self, data: Any, is_image: bool) -> Any:
-        """What the caller gets for an array from `empty`."""
-        return data
+def dtype_name(dtype: Any) -> str:
+    return str(np.dtype(dtype) if isinstance(dtype, type) else dtype).removeprefix("torch.")
 
 
 def _numpy_dtype(name: str) -> Any:
@@ -89,14 +27,50 @@ def _numpy_dtype(name: str) -> Any:
         raise TypeError(f"NumPy has no {name}; expected PyTorch tensors, or ml_dtypes") from None
 
 
+class Framework:
+    """NumPy, and what the others have in common with it."""
+
+    def describe(self, data: Any) -> Description:
+        place = HOST, data.ctypes.data, data.shape, data.strides
+        return self, data, *place, str(data.dtype), data.flags.writeable
+
+    def empty(self, shape: Shape, dtype: str, device: int) -> Any:
+        return np.empty(shape, _numpy_dtype(dtype))
+
+    def dense(self, data: Any) -> Any:
+        return np.ascontiguousarray(data)
+
+    def as_image(self, data: Any) -> Any:
+        """What the caller gets for an image from `empty`."""
+        return data
+
+    def current_stream(self, device: int) -> int:
+        return 0
+
+    def scope(self, device: int, stream: int) -> Any:
+        """A context manager in which the framework allocates and copies on that stream."""
+
+    def choose_stream(self, device: int, stream: Any) -> tuple[int, Any]:
+        """A handle, and its scope unless none is needed."""
+        current = 0 if device == HOST else self.current_stream(device)
+        if stream is None:
+            return current, None
+        handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+        if hasattr(handle, "__cuda_stream__"):
+            handle = handle.__cuda_stream__()[1]
+        if type(handle) is not int or not 0 <= handle < 2**64:
+            raise TypeError(f"stream is {stream!r}; expected a CUDA stream or its handle")
+        return handle, None if device == HOST or handle == current else self.scope(device, handle)
+
+
 class _Pillow(Framework):
-    def result(self, data: Any, is_image: bool) -> Any:
+    def as_image(self, data: Any) -> Any:
         has_mode = data.dtype == np.uint8 or (data.ndim == 2 and data.dtype in ("u2", "f4"))
-        return sys.modules["PIL.Image"].fromarray(data) if is_image and has_mode else data
+        return sys.modules["PIL.Image"].fromarray(data) if has_mode else data
 
 
 class _Torch(Framework):
-    def wrap(self, data: Any) -> Array:
+    def describe(self, data: Any) -> Description:
         if not (data.is_cpu or data.is_cuda) or data.layout != sys.modules["torch"].strided:
             raise ValueError(
                 f"a tensor is on {data.device} with the layout {data.layout}; "
@@ -104,64 +78,51 @@ class _Torch(Framework):
             )
         size = data.element_size()
         strides = tuple([stride * size for stride in data.stride()])
-        device = data.get_device()
-        return Array(self, data, device, data.data_ptr(), tuple(data.shape), strides, size)
+        place = data.get_device(), data.data_ptr(), tuple(data.shape), strides
+        return self, data, *place, dtype_name(data.dtype), not data.requires_grad
 
-    def empty(self, shape: Shape, dtype: str, device: int) -> Array:
+    def empty(self, shape: Shape, dtype: str, device: int) -> Any:
         torch = sys.modules["torch"]
         place = "cpu" if device == HOST else device
-        return self.wrap(torch.empty(shape, dtype=getattr(torch, dtype), device=place))
+        return torch.empty(shape, dtype=getattr(torch, dtype), device=place)
 
-    def dense(self, array: Array) -> Array:
-        return self.wrap(array.data.detach().contiguous())
-
-    def is_writable(self, data: Any) -> bool:
-        return not data.requires_grad
+    def dense(self, data: Any) -> Any:
+        return data.detach().contiguous()
 
     def current_stream(self, device: int) -> int:
         return int(sys.modules["torch"].cuda.current_stream(device).cuda_stream)
 
-    def scope(self, device: int, stream: int) -> AbstractContextManager[object]:
-        if stream == self.current_stream(device):
-            return nullcontext()
+    def scope(self, device: int, stream: int) -> Any:
         cuda = sys.modules["torch"].cuda
-        chosen = cuda.ExternalStream(stream, device) if stream else cuda.default_stream(device)
-        scope: AbstractContextManager[object] = cuda.stream(chosen)
-        return scope
-
-
-class _Cupy(Framework):
-    def wrap(self, data: Any) -> Array:
-        device = data.device.id
-        return Array(self, data, device, data.data.ptr, data.shape, data.strides, data.itemsize)
-
-    def empty(self, shape: Shape, dtype: str, device: int) -> Array:
-        cupy = sys.modules["cupy"]
-        with cupy.cuda.Device(device):
-            return self.wrap(cupy.empty(shape, _numpy_dtype(dtype)))
-
-    def dense(self, array: Array) -> Array:
-        with array.data.device:
-            return self.wrap(sys.modules["cupy"].ascontiguousarray(array.data))
-
-    def is_writable(self, data: Any) -> bool:
-        return True
-
-    def current_stream(self, device: int) -> int:
-        return int(sys.modules["cupy"].cuda.get_current_stream(device).ptr)
-
-    def scope(self, device: int, stream: int) -> AbstractContextManager[object]:
-        if stream == self.current_stream(device):
-            return nullcontext()
-        scope: AbstractContextManager[object] = sys.modules["cupy"].cuda.Stream.from_external(
-            _StreamHandle(stream)
+        return cuda.stream(
+            cuda.ExternalStream(stream, device) if stream else cuda.default_stream(device)
         )
-        return scope
 
 
 class _StreamHandle(int):
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, int(self)
+
+
+class _Cupy(Framework):
+    def describe(self, data: Any) -> Description:
+        place = data.device.id, data.data.ptr, data.shape, data.strides
+        return self, data, *place, str(data.dtype), True
+
+    def empty(self, shape: Shape, dtype: str, device: int) -> Any:
+        cupy = sys.modules["cupy"]
+        with cupy.cuda.Device(device):
+            return cupy.empty(shape, _numpy_dtype(dtype))
+
+    def dense(self, data: Any) -> Any:
+        with data.device:
+            return sys.modules["cupy"].ascontiguousarray(data)
+
+    def current_stream(self, device: int) -> int:
+        return int(sys.modules["cupy"].cuda.get_current_stream(device).ptr)
+
+    def scope(self, device: int, stream: int) -> Any:
+        return sys.modules["cupy"].cuda.Stream.from_external(_StreamHandle(stream))
 
 
 NUMPY = Framework()
@@ -184,19 +145,19 @@ def _native(data: Any) -> Any:
     return data if data.dtype.isnative else data.astype(data.dtype.newbyteorder("="))
 
 
-def wrap(name: str, value: Any, *, writing: bool = False) -> Array:
+def describe(name: str, value: Any, writing: bool) -> Description:
     """Any array. Those of other libraries come by DLPack or the buffer protocol."""
-    if isinstance(value, np.ndarray):
-        return NUMPY.wrap(value if writing else _native(value))
     for module, class_name, framework in _BY_CLASS:
         if _is_instance(value, module, class_name):
-            return framework.wrap(value)
+            return framework.describe(value)
+    if isinstance(value, np.ndarray):
+        return NUMPY.describe(value if writing else _native(value))
     if _is_instance(value, "PIL.Image", "Image") and not writing:
-        return PILLOW.wrap(_native(_pillow_pixels(value)))
+        return PILLOW.describe(_native(_pillow_pixels(value)))
     if hasattr(value, "__dlpack__"):
-        return wrap(name, _importer(name, value).from_dlpack(value))
+        return describe(name, _importer(name, value).from_dlpack(value), writing)
     try:
-        return wrap(name, np.asarray(memoryview(value)), writing=writing)
+        return describe(name, np.asarray(memoryview(value)), writing)
     except TypeError:
         raise TypeError(
             f"{name} is a {type(value).__name__}; expected a NumPy, PyTorch or CuPy array"
@@ -215,21 +176,3 @@ def _importer(name: str, value: Any) -> Any:
     raise TypeError(
         f"{name} is a {type(value).__name__} on a GPU; import torch or cupy to hold the result"
     )
-
-
-def overlaps(array: Array, others: Iterable[Array]) -> bool:
-    """Exact for NumPy. Elsewhere, whether the ranges of addresses meet."""
-
-    def extent(each: Array) -> tuple[int, int]:
-        spans = [(n - 1) * stride for n, stride in zip(each.shape, each.strides, strict=True)]
-        begin = each.address + sum(span for span in spans if span < 0)
-        return begin, begin + sum(map(abs, spans)) + each.itemsize
-
-    begin, end = extent(array)
-    for other in others:
-        other_begin, other_end = extent(other)
-        if begin < other_end and other_begin < end:
-            both = array.data, other.data
-            if not all(isinstance(data, np.ndarray) for data in both) or np.shares_memory(*both):
-                return True
-    return False

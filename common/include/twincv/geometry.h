@@ -83,9 +83,6 @@ struct Placement {
   Rect source;   // The part of the image that was used.
   Rect resized;  // That part after resizing, in tensor pixels. A crop makes it overhang the tensor.
   Rect content;  // The tensor pixels that come from the image. All others are padding.
-  // Tensor pixels per source pixel. A letterbox gives its ratio before sizes were rounded.
-  double scale_x = 0;
-  double scale_y = 0;
 
   // From tensor coordinates to the image's, clipped to `source`.
   Point ToSource(Point point) const;

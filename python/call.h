@@ -1,0 +1,71 @@
+// Brings one call's arrays to its backend, and the results back.
+
+#ifndef TWINCV_PYTHON_CALL_H_
+#define TWINCV_PYTHON_CALL_H_
+
+#include <vector>
+
+#include "python/array.h"
+
+namespace twincv::python {
+
+// Arrays are used in place where pitches describe them and the backend reaches them. All inputs are
+// placed before any output.
+class Call {
+ public:
+  // `first` is the first input, or null if there is none. It decides the device and the framework.
+  Call(const Array* first, nb::handle backend, nb::handle stream);
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+  Context& context() { return *context_; }
+  Memory memory() const { return context_->memory(); }
+
+  // The array, or a copy, with a dense row over its last `row_axes` axes.
+  Array Input(const Array& array, int row_axes);
+
+  // Where the backend should write; its `data` has the values after Run. `out` may be None. With
+  // `in_place`, it may be the first input itself.
+  Array Output(nb::handle out, const Axes& shape, DataType type, int row_axes,
+               bool in_place = false);
+
+  // Runs `work`, which returns a Status, without the GIL, and then brings the outputs back.
+  template <typename Work>
+  void Run(const Work& work) {
+    WithoutGil(work);
+    Finish();
+  }
+
+  // What the caller gets for a new image.
+  nb::object AsImage(const Array& output) const;
+
+ private:
+  // An output that is written elsewhere first.
+  struct Detour {
+    uint8_t* written;
+    Array dense;
+    nb::object out;
+  };
+
+  void UseStream(nb::handle stream);
+  Array Checked(nb::handle out, const Axes& shape, DataType type) const;
+  uint8_t* Twin(const Array& dense);  // Room for an array in the backend's memory.
+  void Transfer(void* destination, const void* source, size_t bytes);
+  void Finish();
+
+  nb::handle framework_;
+  Memory home_;  // Of the caller's arrays.
+  bool moves_ = false;
+  Context* context_ = nullptr;
+  Context* cuda_ = nullptr;
+  nb::object scope_;
+  std::vector<Array> inputs_;
+  std::vector<nb::object> copies_;
+  std::vector<Buffer> buffers_;
+  std::vector<Detour> detours_;
+};
+
+}  // namespace twincv::python
+
+#endif  // TWINCV_PYTHON_CALL_H_

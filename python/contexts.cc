@@ -1,0 +1,38 @@
+#include "python/contexts.h"
+
+#include <map>
+#include <utility>
+
+namespace twincv::python {
+namespace {
+
+int thread_limit = 0;
+bool pool_started = false;
+bool pool_lost = false;
+
+struct Entry {
+  Context context;
+  int threads = -1;
+};
+
+}  // namespace
+
+Context& ContextFor(BackendKind backend, int device) {
+  thread_local std::map<std::pair<BackendKind, int>, Entry> entries;
+  Entry& entry = entries[{backend, backend == BackendKind::kCuda ? device : 0}];
+  const int threads = pool_lost || backend != BackendKind::kCpu ? 1 : thread_limit;
+  if (entry.threads != threads || !entry.context.status().ok()) {
+    pool_started |= threads != 1;
+    entry = {backend == BackendKind::kCuda  ? Context::Cuda(nullptr, device)
+             : backend == BackendKind::kCpu ? Context::Cpu(threads)
+                                            : Context::Reference(),
+             threads};
+  }
+  return entry.context;
+}
+
+void SetThreads(int count) { thread_limit = count; }
+
+void AfterFork() { pool_lost = pool_started; }
+
+}  // namespace twincv::python

@@ -1,0 +1,67 @@
+// From the shapes that images have in Python to the library's views.
+
+#ifndef TWINCV_PYTHON_FRAMES_H_
+#define TWINCV_PYTHON_FRAMES_H_
+
+#include <optional>
+#include <vector>
+
+#include "python/array.h"
+#include "python/call.h"
+
+namespace twincv::python {
+
+// One image, or `count` of one size, in one array or in one for each plane.
+struct Frames {
+  PixelFormat format = PixelFormat::kGray;
+  Size size;
+  int64_t count = -1;  // Negative if the arrays have no batch axis.
+  std::vector<Array> arrays;
+
+  // How many of an array's last axes make a row.
+  int RowAxes(const Array& array) const;
+};
+
+// What a caller has said about some images.
+struct FormatHint {
+  std::optional<PixelFormat> format = std::nullopt;
+  bool bgr = false;  // Without a format: the order of three or four channels.
+};
+
+// An argument that is one Frames, or a list of single images.
+struct FrameList {
+  FrameList() = default;
+  FrameList(const char* name, nb::handle value, const FormatHint& hint);
+
+  const Array* first() const { return entries.empty() ? nullptr : entries[0].arrays.data(); }
+  // Replaces each array with one that the backend can read.
+  void PlaceAsInput(Call& call);
+
+  std::vector<Frames> entries;
+  bool is_list = false;
+};
+
+// A batch, and the list that it borrows.
+template <typename Void>
+class Views {
+ public:
+  Views(const FrameList& frames, Memory memory);
+
+  BasicImageBatch<Void> batch() const {
+    if (count_ < 0) return views_;
+    return BasicImageBatch<Void>::Strided(views_[0], count_, image_pitch_);
+  }
+
+ private:
+  std::vector<BasicImageView<Void>> views_;
+  int64_t count_ = -1;
+  int64_t image_pitch_ = 0;
+};
+
+// An array with the layout's four axes, or without the first.
+TensorView ToTensor(const Array& array, Layout layout, Memory memory);
+Axes AxesOf(const TensorShape& shape);
+
+}  // namespace twincv::python
+
+#endif  // TWINCV_PYTHON_FRAMES_H_
