@@ -6,11 +6,15 @@
 namespace twincv::python {
 namespace {
 
+// NumPy's, in the order of DataType. It has none for bfloat16.
+constexpr std::string_view kTypeCodes = "BbHhie f";
+
 // Looked up once, and kept for the life of the process.
 struct Helpers {
   nb::handle module = nb::module_::import_("twincv._arrays").release();
   nb::handle numpy = nb::object(module.attr("NUMPY")).release();
   nb::handle pillow = nb::object(module.attr("PILLOW")).release();
+  nb::handle empty = nb::object(module.attr("np").attr("empty")).release();
   nb::handle ndarray = nb::object(module.attr("np").attr("ndarray")).release();
 };
 
@@ -27,8 +31,7 @@ bool ReadBuffer(nb::handle value, Array& array) {
     PyErr_Clear();
     return false;
   }
-  // In the order of DataType. The format of bfloat16 is none of these.
-  const size_t type = std::string_view("BbHhie f").find(buffer.format[0]);
+  const size_t type = kTypeCodes.find(buffer.format[0]);
   const bool usual = type != std::string_view::npos && buffer.format[1] == 0 && buffer.ndim >= 2 &&
                      buffer.ndim <= Axes::kCapacity;
   for (int axis = 0; usual && axis < buffer.ndim; ++axis) {
@@ -126,6 +129,9 @@ Array Array::From(Label label, nb::handle value, bool writing) {
 }
 
 Array Array::Empty(nb::handle framework, const Axes& shape, DataType type, Memory memory) {
+  if (framework.is(Numpy()) && type != DataType::kBF16) {
+    return From({"the result"}, GetHelpers().empty(shape.Tuple(), kTypeCodes.substr(static_cast<size_t>(type), 1)));
+  }
   const int device = memory == Memory::Host() ? -1 : memory.device;
   return From({"the result"}, framework.attr("empty")(shape.Tuple(), Name(type), device));
 }

@@ -41,14 +41,15 @@ struct Plan {
 
     nb::list list;
     for (const auto& [source, resized, content] : placements) {
-      list.append(placement_class(FromRect(source), FromRect(resized), FromRect(content)));
+      list.append(new_tuple(placement_class, nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content))));
     }
     return nb::make_tuple(out.is_none() ? nb::handle(result.data) : out, list);
   }
 
   Preprocess preprocess;
   PixelFormat order;
-  // Not owned: the module keeps it.
+  // Not owned: modules keep them. A named tuple's own constructor takes as long as a small image.
+  nb::handle new_tuple = nb::builtins()["tuple"].attr("__new__");
   nb::handle placement_class = nb::module_::import_("twincv._options").attr("Placement");
 };
 
