@@ -31,8 +31,10 @@ _DEV_LIBRARIES = {
     "benchmark": ("libbenchmark-dev", "benchmark/benchmark.h", ["benchmark"]),
     "cli11": ("libcli11-dev", "CLI/CLI.hpp", []),
     "exif": ("libexif-dev", "libexif/exif-data.h", ["exif"]),
+    "eigen": ("libeigen3-dev", "eigen3/Eigen/Core", []),
     "gtest": ("libgtest-dev", "gtest/gtest.h", ["gtest"]),
     "jpeg": ("libjpeg-dev", "jpeglib.h", ["jpeg"]),
+    "json": ("nlohmann-json3-dev", "nlohmann/json.hpp", []),
     "png": ("libpng-dev", "png.h", ["png"]),
 }
 

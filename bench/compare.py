@@ -44,7 +44,7 @@ def share_different(entry: Entry, expected: NDArray[np.uint8]) -> float:
     entry.run()
     theirs = entry.output().ravel()
     ours = expected.view(theirs.dtype)
-    unit = 1 if theirs.dtype == np.uint8 else 255
+    unit = 255 / (float(ours.max()) - float(ours.min()))  # Steps of an 8-bit pixel.
     mean = float(np.abs(theirs.astype(np.float32) - ours).mean()) * unit
     if not mean <= LARGEST_MEAN_DIFFERENCE:
         raise RuntimeError(f"{entry.peer} ({entry.method}) is off by {mean:.1f} on average")
@@ -55,7 +55,7 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
     """One row of a table."""
     entries: list[tuple[Entry, float, list[float]]] = []
     with tempfile.TemporaryDirectory() as folder:
-        time_twincv(suite, name, place, f"--export={folder}")
+        ours = [time_twincv(suite, name, place, f"--export={folder}")]
         if peers and name != "call_overhead":
             data, expected = (
                 np.fromfile(Path(folder, f"{name}.{place}.{end}"), np.uint8)
@@ -67,9 +67,9 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
                 except RuntimeError as error:
                     print(f"{name}: not timed: {error}", file=sys.stderr)
 
-    ours = []
-    for _ in range(rounds):
-        ours.append(time_twincv(suite, name, place))
+    for turn in range(rounds):
+        if turn > 0:
+            ours.append(time_twincv(suite, name, place))
         for entry, _, times in entries:
             assert peers
             times.append(peers.microseconds(entry))

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 SIDE = 640
 FILL = 114
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-CLASSIFY_RESIZED, CLASSIFY_CROP = (341, 256), (58, 16, 224, 224)
-RESIZED = {"resize_linear": (1280, 720), "resize_cubic": (1920, 1080), "resize_area": (533, 300)}
+SHORT_SIDE, CROP = 256, 224
+RESIZED = {"linear": (1280, 720), "cubic": (1920, 1080), "area": (533, 300)}
 SOURCES = {"classify": (500, 375), "resize_cubic": (1280, 720)}
 FRAME = (1920, 1080)
 MIXED = [
@@ -26,17 +26,28 @@ class Job:
     """A workload's inputs, as the suite exported them."""
 
     name: str
-    frames: list[NDArray[np.uint8]]  # (H, W, 3), or (H * 3 / 2, W) of NV12.
+    frames: list[NDArray[Any]]  # (H, W, 3), or (H * 3 / 2, W) of NV12.
 
     @property
     def kind(self) -> str:
-        """The name without its variant: letterbox, resize, classify, nv12_to_rgb or to_tensor."""
+        """The name without its variant."""
         first = self.name.split("_")[0]
-        return first if first in ("letterbox", "resize") else self.name
+        return first if "to_" not in self.name else self.name.removesuffix("_float")
 
     @property
     def filter(self) -> str:
-        return self.name.removeprefix("resize_")
+        return self.name.split("_")[1]
+
+    @property
+    def short_side(self) -> tuple[tuple[int, int], tuple[int, int, int, int]]:
+        """For classify: the resized size, and the crop's left, top, width and height."""
+        width = SHORT_SIDE * self.size()[0] // self.size()[1]
+        return (width, SHORT_SIDE), (
+            round((width - CROP) / 2),
+            (SHORT_SIDE - CROP) // 2,
+            CROP,
+            CROP,
+        )
 
     @property
     def is_nv12(self) -> bool:
@@ -53,9 +64,11 @@ class Job:
         return (SIDE - width) // 2, (SIDE - height) // 2, width, height
 
 
-def load_job(name: str, data: NDArray[np.uint8]) -> Job:
+def load_job(name: str, data: NDArray[Any]) -> Job:
+    if name.endswith("_float"):
+        data = data.view(np.float32)
     sizes = MIXED if "mixed" in name else [SOURCES.get(name, FRAME)]
-    frames: list[NDArray[np.uint8]] = []
+    frames: list[NDArray[Any]] = []
     while data.size:
         width, height = sizes[len(frames) % len(sizes)]
         shape = (height * 3 // 2, width) if "nv12" in name else (height, width, 3)

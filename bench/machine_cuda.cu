@@ -11,11 +11,13 @@ void Check(cudaError_t error) {
   if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
 }
 
-// A block reads one range and writes its share of the output. The store does not wait for the
+// A block reads a few ranges and writes its share of the output. The store does not wait for the
 // loads, which are kept alive by a test that all but never passes.
 __global__ void __launch_bounds__(kThreads)
-    FloorKernel(const ByteRange* reads, uint4* out, size_t out_count, size_t out_share) {
-  const ByteRange range = reads[blockIdx.x];
+    FloorKernel(const ByteRange* reads, uint32_t read_count, uint32_t threads_per_read, uint4* out,
+                size_t out_count, size_t out_share) {
+  const uint32_t read = (blockIdx.x * kThreads + threadIdx.x) / threads_per_read;
+  const ByteRange range = read < read_count ? reads[read] : ByteRange{};
   const size_t begin = blockIdx.x * out_share;
   const size_t end = min(begin + out_share, out_count);
   for (size_t i = begin + threadIdx.x; i < end; i += kThreads) {
@@ -25,7 +27,8 @@ __global__ void __launch_bounds__(kThreads)
   const auto* in = reinterpret_cast<const uint4*>(range.data);
   uint32_t sum = 0;
 #pragma unroll 2
-  for (uint32_t i = threadIdx.x; i < range.size / sizeof(uint4); i += kThreads) {
+  for (uint32_t i = threadIdx.x % threads_per_read; i < range.size / sizeof(uint4);
+       i += threads_per_read) {
     const uint4 value = __ldg(in + i);
     sum += value.x ^ value.y ^ value.z ^ value.w;
   }
@@ -62,15 +65,19 @@ class Cuda final : public Machine {
   }
 
   Work Floor(const Traffic& traffic) override {
-    const size_t blocks = traffic.reads.size();
+    const size_t ranges = traffic.reads.size();
+    const uint32_t threads_per_read = traffic.reads[0].size < 2048 ? 32 : kThreads;
+    const size_t blocks = (ranges * threads_per_read + kThreads - 1) / kThreads;
     ByteRange* table = nullptr;
-    Check(cudaMalloc(&table, blocks * sizeof(ByteRange)));
+    Check(cudaMalloc(&table, ranges * sizeof(ByteRange)));
     const std::shared_ptr<ByteRange> reads(table, cudaFree);
-    Check(cudaMemcpy(table, traffic.reads.data(), blocks * sizeof(ByteRange), cudaMemcpyDefault));
+    Check(cudaMemcpy(table, traffic.reads.data(), ranges * sizeof(ByteRange), cudaMemcpyDefault));
     auto* out = reinterpret_cast<uint4*>(traffic.write.data);
     const size_t count = traffic.write.size / sizeof(uint4);
     const size_t share = (count / blocks + 8) / 8 * 8;  // Whole cache lines.
-    return [=] { FloorKernel<<<blocks, kThreads>>>(reads.get(), out, count, share); };
+    return [=] {
+      FloorKernel<<<blocks, kThreads>>>(reads.get(), ranges, threads_per_read, out, count, share);
+    };
   }
 
   void Copy(void* destination, const void* source, size_t bytes) override {

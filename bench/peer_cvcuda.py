@@ -7,7 +7,7 @@ from typing import Any
 import cvcuda
 import torch
 
-from contest import CLASSIFY_CROP, CLASSIFY_RESIZED, FILL, MEAN, RESIZED, SIDE, STD, Job
+from contest import FILL, MEAN, RESIZED, SIDE, STD, Job
 from gpu_chain import Chain, stream
 
 Method = Callable[[Job, Chain], object]
@@ -59,9 +59,15 @@ def _letterbox(job: Job, chain: Chain) -> None:
 
 
 def _resize(job: Job, chain: Chain) -> None:
-    resized = chain.empty(*RESIZED[job.name][::-1], 3)
+    resized = chain.empty(*RESIZED[job.filter][::-1], 3, dtype=chain.frames.dtype)
     filter = getattr(cvcuda.Interp, job.filter.upper())
     _add(chain, "resize", _nhwc(resized), _nhwc(chain.frames), filter)
+
+
+def _to_i420(job: Job, chain: Chain) -> None:
+    width, height = job.size()
+    yuv = _nhwc(chain.empty(height * 3 // 2, width, 1))
+    _add(chain, "cvtcolor", yuv, _nhwc(chain.frames), cvcuda.ColorConversion.RGB2YUV_I420)
 
 
 def _normalizer(wrap: Callable[[Any], Any], *shape: int) -> tuple[Any, Any]:
@@ -83,18 +89,19 @@ def _separate_tail(chain: Chain, pixels: Any, crop: tuple[int, ...]) -> None:
     if (height, width) != pixels.shape[1:3]:
         whole, pixels = pixels, chain.empty(height, width, 3)
         _add(chain, "customcrop", _nhwc(pixels), _nhwc(whole), cvcuda.RectI(x, y, width, height))
-    planar = _nchw(chain.empty(3, height, width))
+    planar = _nchw(chain.empty(3, height, width, dtype=pixels.dtype))
     tensor = _nchw(chain.empty(3, height, width, dtype=torch.float32))
     _add(chain, "reformat", planar, _nhwc(pixels))
     _add(chain, "convertto", tensor, planar)
     _add(chain, "normalize", tensor, tensor, *_normalizer(_nchw, 1, 3, 1, 1))
 
 
-def _classify(tail: Callable[..., None], _: Job, chain: Chain) -> None:
-    resized = chain.empty(*CLASSIFY_RESIZED[::-1], 3)
+def _classify(tail: Callable[..., None], job: Job, chain: Chain) -> None:
+    size, crop = job.short_side
+    resized = chain.empty(*size[::-1], 3)
     arguments = _nhwc(resized), _nhwc(chain.frames), cvcuda.Format.RGB8, cvcuda.Interp.LINEAR
     _add(chain, "pillowresize", *arguments)
-    tail(chain, resized, CLASSIFY_CROP)
+    tail(chain, resized, crop)
 
 
 def _to_tensor(tail: Callable[..., None], job: Job, chain: Chain) -> None:
@@ -107,5 +114,6 @@ METHODS: dict[str, dict[str, Method]] = {
     "resize": {"resize": _resize},
     "classify": {name: partial(_classify, tail) for name, tail in _TAILS.items()},
     "nv12_to_rgb": {"cvtcolor": _to_rgb},
+    "rgb_to_i420": {"cvtcolor": _to_i420},
     "to_tensor": {name: partial(_to_tensor, tail) for name, tail in _TAILS.items()},
 }

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from contest import CLASSIFY_CROP, CLASSIFY_RESIZED, FILL, MEAN, RESIZED, SIDE, STD, Job
+from contest import FILL, MEAN, RESIZED, SIDE, STD, Job
 from gpu_chain import Chain, stream
 
 FILTERS = {"linear": 2, "cubic": 4, "area": 8}
@@ -120,13 +120,14 @@ def _letterbox(job: Job, chain: Chain) -> None:
 
 
 def _resize(job: Job, chain: Chain) -> None:
-    _resize_views(chain, chain.frames, chain.empty(*RESIZED[job.name][::-1], 3), job.filter)
+    _resize_views(chain, chain.frames, chain.empty(*RESIZED[job.filter][::-1], 3), job.filter)
 
 
 def _classify(job: Job, chain: Chain) -> None:
     """NPP has no antialiased bilinear filter. It gets its area filter, on the crop alone."""
-    x, y, side, _ = (round(n * job.size()[0] / CLASSIFY_RESIZED[0]) for n in CLASSIFY_CROP)
-    cropped = chain.empty(*CLASSIFY_CROP[2:], 3)
+    resized, crop = job.short_side
+    x, y, side, _ = (round(n * job.size()[0] / resized[0]) for n in crop)
+    cropped = chain.empty(*crop[2:], 3)
     _resize_views(chain, chain.frames[:, y : y + side, x : x + side], cropped, "area")
     _to_planes(chain, cropped, False, MEAN, STD)
 

@@ -1,82 +1,90 @@
-"""The workloads in OpenCV."""
+"""The workloads in OpenCV and Pillow."""
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import cv2
 import numpy as np
+import PIL
 from numpy.typing import NDArray
+from PIL import Image
 
-from contest import FILL, RESIZED, SIDE, Entry, Job
+from contest import FILL, MEAN, RESIZED, SIDE, STD, Entry, Job
 
 Array = NDArray[Any]
+ToTensor = Callable[[Array, Array, bool], object]
+
+# The nearest that Pillow has. It gets images of its own kind, and leaves its results so.
+PILLOW_FILTERS = {"linear": "BILINEAR", "cubic": "BICUBIC", "area": "BOX"}
 
 
 def versions() -> str:
-    return f"OpenCV {cv2.__version__}"
+    return f"OpenCV {cv2.__version__}, Pillow {PIL.__version__}"
 
 
 def microseconds(entry: Entry) -> float:
     samples = []
-    for _ in range(41):
+    for _ in range(15):
         start = time.perf_counter()
         entry.run()
         samples.append(time.perf_counter() - start)
     return statistics.median(samples) * 1e6
 
 
-def _to_tensor_methods() -> dict[str, Callable[[Array, Array, bool], object]]:
-    """Ways from a padded 8-bit image to RGB float planes."""
-    planes = list(np.empty((3, SIDE, SIDE), np.uint8))
-    table = np.arange(256, dtype=np.float32) / np.float32(255)
+def _to_tensor_methods(
+    like: Array, mean: Sequence[float], std: Sequence[float]
+) -> dict[str, ToTensor]:
+    """Ways from an image like this one to normalised RGB planes."""
+    planes = list(np.empty((3, *like.shape[:2]), like.dtype))
+    values = np.arange(256, dtype=np.float32) / np.float32(255)
+    tables = [(values - np.float32(mean[c])) / np.float32(std[c]) for c in range(3)]
 
     def by_plane(
-        convert: Callable[[Array, Array], object], src: Array, out: Array, bgr: bool
+        convert: Callable[[int, Array, Array], object], src: Array, out: Array, bgr: bool
     ) -> None:
         cv2.split(src, planes)
-        for plane, target in zip(planes, out[::-1] if bgr else out, strict=True):
-            convert(plane, target)
+        for c in range(3):
+            convert(c, planes[2 - c if bgr else c], out[c])
+
+    def weigh(c: int, plane: Array, out: Array) -> None:
+        cv2.addWeighted(plane, 1 / 255 / std[c], plane, 0, -mean[c] / std[c], out, cv2.CV_32F)
+
+    def with_numpy(c: int, plane: Array, out: Array) -> None:
+        np.divide(plane, np.float32(255), out=out)
+        if mean[c]:
+            out -= np.float32(mean[c])
+            out /= np.float32(std[c])
 
     def blob(src: Array, out: Array, bgr: bool) -> None:
         params = cv2.dnn.Image2BlobParams()
-        params.scalefactor = (1 / 255,) * 3
+        params.mean = tuple(255 * each for each in mean)
+        params.scalefactor = tuple(1 / 255 / each for each in std)
         params.swapRB = bgr
         cv2.dnn.blobFromImageWithParams(src, out[None], params)
 
-    return {
+    methods: dict[str, ToTensor] = {
         "blobFromImage": blob,
-        "split, LUT": partial(by_plane, lambda plane, out: cv2.LUT(plane, table, out)),
-        "split, multiply": partial(
-            by_plane, lambda plane, out: cv2.multiply(plane, 1, out, 1 / 255, cv2.CV_32F)
-        ),
-        "split, NumPy": partial(
-            by_plane, lambda plane, out: np.divide(plane, np.float32(255), out=out)
-        ),
+        "split, addWeighted": partial(by_plane, weigh),
+        "split, NumPy": partial(by_plane, with_numpy),
     }
+    if like.dtype == np.uint8:
+        methods["split, LUT"] = partial(
+            by_plane, lambda c, plane, out: cv2.LUT(plane, tables[c], out)
+        )
+    return methods
 
 
-def entries(job: Job, place: str) -> Iterator[Entry]:
-    cv2.setNumThreads(-1 if place == "cpu" else 1)
+def _letterbox(job: Job) -> Iterator[Entry]:
     count = len(job.frames)
-    if job.kind == "resize":
-        resized = np.empty((count, *RESIZED[job.name][::-1], 3), np.uint8)
-
-        def resize() -> None:
-            for frame, out in zip(job.frames, resized, strict=True):
-                cv2.resize(frame, RESIZED[job.name], out)
-
-        yield Entry("OpenCV", "resize", resize, lambda: resized)
-        return
-
     converted = [np.empty((*job.size(i)[::-1], 3), np.uint8) for i in range(count)]
     contents = [job.content(i) for i in range(count)]
     canvas = np.empty((SIDE, SIDE, 3), np.uint8)
     tensor = np.empty((count, 3, SIDE, SIDE), np.float32)
 
-    def letterbox(to_tensor: Callable[[Array, Array, bool], object]) -> None:
+    def run(to_tensor: ToTensor) -> None:
         for i, (left, top, width, height) in enumerate(contents):
             frame = job.frames[i]
             if job.is_nv12:
@@ -86,6 +94,70 @@ def entries(job: Job, place: str) -> Iterator[Entry]:
             cv2.resize(frame, (width, height), canvas[top : top + height, left : left + width])
             to_tensor(canvas, tensor[i], not job.is_nv12)
 
-    for method, to_tensor in _to_tensor_methods().items():
+    for method, to_tensor in _to_tensor_methods(canvas, [0] * 3, [1] * 3).items():
         tensor.fill(-1)
-        yield Entry("OpenCV", f"resize, {method}", partial(letterbox, to_tensor), lambda: tensor)
+        yield Entry("OpenCV", f"resize, {method}", partial(run, to_tensor), lambda: tensor)
+
+
+def _resize(job: Job) -> Iterator[Entry]:
+    frame, size = job.frames[0], RESIZED[job.filter]
+    out = np.empty((*size[::-1], 3), frame.dtype)
+    flag = getattr(cv2, f"INTER_{job.filter.upper()}")
+    yield Entry(
+        "OpenCV", "resize", lambda: cv2.resize(frame, size, out, interpolation=flag), lambda: out
+    )
+    if frame.dtype == np.uint8:
+        resize = partial(
+            Image.fromarray(frame).resize, size, Image.Resampling[PILLOW_FILTERS[job.filter]]
+        )
+        yield Entry("Pillow", "resize", resize, lambda: np.asarray(resize()))
+
+
+def _classify(job: Job) -> Iterator[Entry]:
+    """OpenCV has no antialiased bilinear filter. It gets its area filter."""
+    frame, image = job.frames[0], Image.fromarray(job.frames[0])
+    size, (x, y, width, height) = job.short_side
+    resized = np.empty((*size[::-1], 3), np.uint8)
+    cropped = resized[y : y + height, x : x + width]
+    tensor = np.empty((3, height, width), np.float32)
+
+    def with_opencv(to_tensor: ToTensor) -> None:
+        cv2.resize(frame, size, resized, interpolation=cv2.INTER_AREA)
+        to_tensor(cropped, tensor, False)
+
+    def with_pillow(to_tensor: ToTensor) -> None:
+        crop = image.resize(size, Image.Resampling.BILINEAR).crop((x, y, x + width, y + height))
+        to_tensor(np.asarray(crop), tensor, False)
+
+    for method, to_tensor in _to_tensor_methods(cropped, MEAN, STD).items():
+        for peer, run in (("OpenCV", with_opencv), ("Pillow", with_pillow)):
+            tensor.fill(-9)
+            yield Entry(peer, f"resize, {method}", partial(run, to_tensor), lambda: tensor)
+
+
+def _convert(code: int, job: Job) -> Iterator[Entry]:
+    out = cv2.cvtColor(job.frames[0], code)
+    yield Entry("OpenCV", "cvtColor", lambda: cv2.cvtColor(job.frames[0], code, out), lambda: out)
+
+
+def _to_tensor(job: Job) -> Iterator[Entry]:
+    frame = job.frames[0]
+    tensor = np.empty((3, *frame.shape[:2]), np.float32)
+    for method, to_tensor in _to_tensor_methods(frame, MEAN, STD).items():
+        tensor.fill(-9)
+        yield Entry("OpenCV", method, partial(to_tensor, frame, tensor, False), lambda: tensor)
+
+
+_KINDS: dict[str, Callable[[Job], Iterator[Entry]]] = {
+    "letterbox": _letterbox,
+    "resize": _resize,
+    "classify": _classify,
+    "nv12_to_rgb": partial(_convert, cv2.COLOR_YUV2RGB_NV12),
+    "rgb_to_i420": partial(_convert, cv2.COLOR_RGB2YUV_I420),
+    "to_tensor": _to_tensor,
+}
+
+
+def entries(job: Job, place: str) -> Iterator[Entry]:
+    cv2.setNumThreads(-1 if place == "cpu" else 1)
+    return _KINDS[job.kind](job)

@@ -41,7 +41,7 @@ def _entry(job: Job, peer: str, method: str, build: Callable[[Job, Chain], objec
     def run() -> None:
         if not chains:
             host = torch.from_numpy(np.stack(job.frames))
-            for _ in range(int(WORKING_SET // (host.numel() + 4e6)) + 1):
+            for _ in range(int(WORKING_SET // (host.nbytes + 4e6)) + 1):
                 chains.append(Chain(host.cuda()))
                 build(job, chains[-1])
         chains.insert(0, chains.pop())
@@ -57,5 +57,7 @@ def entries(job: Job, place: str) -> Iterator[Entry]:
     if "mixed" in job.name:  # Neither letterboxes a batch of different sizes.
         return
     for peer, methods in (("CV-CUDA", peer_cvcuda.METHODS), ("NPP", peer_npp.METHODS)):
-        for method, build in methods[job.kind].items():
+        if peer == "NPP" and job.name.endswith("_float"):  # Only its 8-bit calls are set up here.
+            continue
+        for method, build in methods.get(job.kind, {}).items():
             yield _entry(job, peer, method, build)

@@ -1,11 +1,14 @@
 #include "bench/workloads.h"
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 #include <stdexcept>
 
 #include "common/framing.h"
 #include "common/read.h"
+#include "common/sampler.h"
+#include "common/taps.h"
 
 namespace twincv::bench {
 namespace {
@@ -27,6 +30,17 @@ void Paint(Size size, PixelFormat format, uint32_t seed, std::vector<uint8_t>& p
       }
     }
   }
+}
+
+// The source indices that an output index gives weight.
+internal::Reach ReachOf(const internal::Sampler& sampler, internal::Direction direction,
+                        int32_t output) {
+  const internal::Axis& axis =
+      direction == internal::Direction::kRows ? sampler.rows : sampler.columns;
+  if (sampler.arithmetic != internal::Arithmetic::kTwoTaps)
+    return internal::Window(axis, output).reach();
+  const internal::Taps taps = TapsAt(axis, direction, output);
+  return {taps.index[0], taps.index[1] + 1};
 }
 
 // Joins a row to the range before it if they touch, and splits what grows long.
@@ -53,75 +67,128 @@ const std::vector<Workload>& Workloads() {
   const PreprocessOptions letterbox = presets::Ultralytics(640);
   static const std::vector<Size> kMixed = {{480, 360},   {1280, 720},  {3840, 2160}, {1024, 768},
                                            {1080, 1350}, {2560, 1440}, {854, 480},   {1600, 1200}};
+  const TensorOptions to_tensor = {
+      .normalization = Normalization::MeanStd(presets::kImageNetMean, presets::kImageNetStd)};
   static const std::vector<Workload> kWorkloads = {
-      {"letterbox_bgr", kBgr, {k1080p}, 1, 32, letterbox, {}},
-      {"letterbox_nv12", kNv12, {k1080p}, 1, 32, letterbox, {}},
-      {"letterbox_bgr_single", kBgr, {k1080p}, 0, 1, letterbox, {}},
-      {"letterbox_nv12_single", kNv12, {k1080p}, 0, 1, letterbox, {}},
-      {"letterbox_mixed", kBgr, kMixed, 8, 32, letterbox, {}},
-      {"letterbox_mixed_nv12", kNv12, kMixed, 8, 32, letterbox, {}},
-      {"resize_linear", kBgr, {k1080p}, 1, 32, std::nullopt, {1280, 720}},
-      {"call_overhead", kBgr, {{8, 8}}, 1, 0, std::nullopt, {4, 4}},
+      {"letterbox_bgr", kBgr, {k1080p}, 1, 32, letterbox},
+      {"letterbox_nv12", kNv12, {k1080p}, 1, 32, letterbox},
+      {"letterbox_bgr_single", kBgr, {k1080p}, 0, 1, letterbox},
+      {"letterbox_nv12_single", kNv12, {k1080p}, 0, 1, letterbox},
+      {"letterbox_mixed", kBgr, kMixed, 8, 32, letterbox},
+      {"letterbox_mixed_nv12", kNv12, kMixed, 8, 32, letterbox},
+      {"classify", kRgb, {{500, 375}}, 1, 256, *presets::Torchvision()},
+      {"classify_1080p", kRgb, {k1080p}, 1, 32, *presets::Torchvision()},
+      {"resize_linear", kBgr, {k1080p}, 1, 32, Resizing{{1280, 720}}},
+      {"resize_cubic", kBgr, {{1280, 720}}, 1, 32, Resizing{k1080p, Interpolation::kCubic}},
+      {"resize_area", kBgr, {k1080p}, 1, 32, Resizing{{533, 300}, Interpolation::kArea}},
+      {"resize_linear_float", kBgr, {k1080p}, 1, 8, Resizing{{1280, 720}}, DataType::kF32},
+      {"nv12_to_rgb", kNv12, {k1080p}, 1, 32, kRgb},
+      {"rgb_to_i420", kRgb, {k1080p}, 1, 32, kI420},
+      {"to_tensor", kRgb, {k1080p}, 1, 32, to_tensor},
+      {"to_tensor_float", kRgb, {k1080p}, 1, 8, to_tensor, DataType::kF32},
+      {"call_overhead", kBgr, {{8, 8}}, 1, 0, Resizing{{4, 4}}},
   };
   return kWorkloads;
 }
 
 Job::Job(const Workload& workload, int batch, Context& context)
-    : workload_(workload), context_(context), placements_(batch) {
-  const auto allocate = [&](size_t bytes) {
-    const Result<Buffer> buffer = context.Allocate(bytes);
-    Require(buffer.status());
-    return *buffer;
-  };
+    : workload_(workload), context_(context) {
   const auto size_of = [&](int i) { return workload.sizes[i % workload.sizes.size()]; };
   for (int i = 0; i < batch; ++i) Paint(size_of(i), workload.format, i, pixels_);
-  input_ = allocate(pixels_.size() + 16);
+  if (workload.type == DataType::kF32) {
+    const std::vector<float> floats(pixels_.begin(), pixels_.end());
+    pixels_.resize(floats.size() * sizeof(float));
+    std::memcpy(pixels_.data(), floats.data(), pixels_.size());
+  }
+  input_ = Allocate(pixels_.size() + 16);
   Require(context.Copy(input_.data(), pixels_.data(), pixels_.size()));
   const auto* next = static_cast<const uint8_t*>(input_.data());
-  for (int i = 0; i < batch; next += ImageBytes(size_of(i++), workload.format)) {
-    images_.push_back(ImageView::Dense(next, size_of(i), workload.format, context.memory()));
+  for (int i = 0; i < batch; next += ImageBytes(size_of(i++), workload.format, workload.type)) {
+    const Size size = size_of(i);
+    images_.push_back(
+        ImageView::Dense(next, size, workload.format, context.memory(), workload.type));
+    placements_.push_back(internal::Stretched({0, 0, size.width, size.height}, size));
   }
-
-  if (workload.preprocess) {
-    plan_ = *Preprocess::Create(*workload.preprocess);
-    const Result<TensorShape> shape = plan_.OutputShape(images_);
-    Require(shape.status());
-    output_ = allocate(shape->bytes());
-    tensor_ = {output_.data(), *shape, context.memory()};
-  } else {
-    const int64_t bytes = ImageBytes(workload.resized, workload.format);
-    output_ = allocate(batch * bytes);
-    internal::FramingRule stretch;
-    stretch.resized = workload.resized;
-    for (int i = 0; i < batch; ++i) {
-      destinations_.push_back(
-          MutableImageView::Dense(static_cast<uint8_t*>(output_.data()) + i * bytes,
-                                  workload.resized, workload.format, context.memory()));
-      placements_[i] = internal::Frame(stretch, size_of(i)).placement;
-    }
-  }
+  std::visit([&](const auto& operation) { Prepare(operation); }, workload.operation);
   Run();
 }
 
-void Job::Run() {
-  Require(workload_.preprocess ? plan_.Run(context_, images_, tensor_, placements_)
-                               : Resize(context_, images_, destinations_));
+Buffer Job::Allocate(size_t bytes) {
+  const Result<Buffer> buffer = context_.Allocate(bytes);
+  Require(buffer.status());
+  return *buffer;
+}
+
+ImageBatch Job::Sources() const {
+  if (workload_.sizes.size() > 1) return images_;
+  return ImageBatch::Strided(images_[0], std::ssize(images_),
+                             std::ssize(pixels_) / std::ssize(images_));
+}
+
+MutableImageBatch Job::Destinations(Size size, PixelFormat format) {
+  const int64_t bytes = ImageBytes(size, format, workload_.type);
+  output_ = Allocate(images_.size() * bytes);
+  return MutableImageBatch::Strided(
+      MutableImageView::Dense(output_.data(), size, format, context_.memory(), workload_.type),
+      std::ssize(images_), bytes);
+}
+
+void Job::Prepare(const PreprocessOptions& options) {
+  const Preprocess plan = *Preprocess::Create(options);
+  const Result<TensorShape> shape = plan.OutputShape(images_);
+  Require(shape.status());
+  output_ = Allocate(shape->bytes());
+  interpolation_ = options.interpolation;
+  const TensorView tensor = {output_.data(), *shape, context_.memory()};
+  run_ = [=, this] { return plan.Run(context_, Sources(), tensor, placements_); };
+}
+
+void Job::Prepare(const Resizing& resizing) {
+  const MutableImageBatch destinations = Destinations(resizing.size, workload_.format);
+  interpolation_ = resizing.interpolation;
+  for (Placement& placement : placements_)
+    placement = internal::Stretched(placement.source, resizing.size);
+  run_ = [=, this] { return Resize(context_, Sources(), destinations, {interpolation_}); };
+}
+
+void Job::Prepare(PixelFormat format) {
+  const MutableImageBatch destinations = Destinations(images_[0].size, format);
+  run_ = [=, this] {
+    return ConvertColor(context_, Sources(), destinations, {ChromaSampling::kTopLeft});
+  };
+}
+
+void Job::Prepare(const TensorOptions& options) {
+  const TensorShape to = {std::ssize(images_), 3, images_[0].size};
+  output_ = Allocate(to.bytes());
+  const ConstTensorView source = {
+      input_.data(), {to.batch, 3, to.size, workload_.type, Layout::kNhwc}, context_.memory()};
+  run_ = [=, this] {
+    return ConvertTensor(context_, source, {output_.data(), to, context_.memory()}, options);
+  };
 }
 
 Traffic Job::Floor() const {
+  using enum internal::Direction;
   Traffic traffic = {{}, {static_cast<uint8_t*>(output_.data()), output_.size()}};
   const internal::FormatInfo format = internal::Describe(workload_.format);
   for (size_t i = 0; i < images_.size(); ++i) {
     const internal::Source source = internal::MakeSource(images_[i]);
-    const internal::Axis axis = internal::RowsOf(placements_[i]);
+    const internal::Sampler sampler =
+        internal::MakeSampler(interpolation_, placements_[i], workload_.type, 3);
+    // A crop's columns. Between those, every cache line holds a pixel that has weight.
+    const int32_t left = ReachOf(sampler, kColumns, sampler.columns.begin).first;
+    const int32_t right = ReachOf(sampler, kColumns, sampler.columns.end - 1).end;
     for (int p = 0; p < format.planes; ++p) {
       std::set<const uint8_t*> rows;
-      for (int32_t y = axis.begin; y < axis.end; ++y) {
-        const internal::Taps taps =
-            TapsAt(Interpolation::kLinear, axis, internal::Direction::kRows, y);
-        for (const int32_t index : taps.index) rows.insert(source.Row(format.components[p], index));
+      for (int32_t y = sampler.rows.begin; y < sampler.rows.end; ++y) {
+        const auto [first, end] = ReachOf(sampler, kRows, y);
+        for (int32_t row = first; row < end; ++row)
+          rows.insert(source.Row(format.components[p], row));
       }
-      for (const uint8_t* row : rows) AddRead(row, source.row_bytes[p], traffic.reads);
+      const int64_t pixel_bytes = source.row_bytes[p] / images_[i].size.width;
+      for (const uint8_t* row : rows)
+        AddRead(row + left * pixel_bytes, (right - left) * pixel_bytes, traffic.reads);
     }
   }
   return traffic;

@@ -1,12 +1,13 @@
 // The jobs that are timed, and their data.
+
 #ifndef TWINCV_BENCH_WORKLOADS_H_
 #define TWINCV_BENCH_WORKLOADS_H_
 
 #include <twincv/twincv.h>
 
 #include <cstdint>
-#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "bench/machine.h"
@@ -15,14 +16,20 @@ namespace twincv::bench {
 
 void Require(const Status& status);
 
+struct Resizing {
+  Size size;
+  Interpolation interpolation = Interpolation::kLinear;
+};
+
 struct Workload {
   std::string name;
   PixelFormat format;
-  std::vector<Size> sizes;  // A batch cycles through these.
+  std::vector<Size> sizes;  // A batch cycles through these. With one size it is one array.
   int cpu_batch;
   int gpu_batch;
-  std::optional<PreprocessOptions> preprocess;  // Otherwise, a linear Resize
-  Size resized;                                 // to this size.
+  // A format stands for ConvertColor, and TensorOptions for a conversion to float32 NCHW.
+  std::variant<PreprocessOptions, Resizing, PixelFormat, TensorOptions> operation;
+  DataType type = DataType::kU8;
 };
 
 const std::vector<Workload>& Workloads();
@@ -32,8 +39,8 @@ class Job {
  public:
   Job(const Workload& workload, int batch, Context& context);
 
-  void Run();
-  // The source rows that have weight, and the output.
+  void Run() { Require(run_()); }
+  // The source pixels that have weight, and the output.
   Traffic Floor() const;
 
   // Dense images, one after another.
@@ -41,16 +48,23 @@ class Job {
   std::vector<uint8_t> Output();
 
  private:
+  Buffer Allocate(size_t bytes);
+  ImageBatch Sources() const;
+  MutableImageBatch Destinations(Size size, PixelFormat format);
+  void Prepare(const PreprocessOptions& options);
+  void Prepare(const Resizing& resizing);
+  void Prepare(PixelFormat format);
+  void Prepare(const TensorOptions& options);
+
   const Workload& workload_;
   Context& context_;
   std::vector<uint8_t> pixels_;
   Buffer input_;
   Buffer output_;
   std::vector<ImageView> images_;
-  std::vector<MutableImageView> destinations_;
-  Preprocess plan_;
-  TensorView tensor_;
   std::vector<Placement> placements_;
+  Interpolation interpolation_ = Interpolation::kNearest;
+  std::function<Status()> run_;
 };
 
 }  // namespace twincv::bench

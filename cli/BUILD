@@ -12,6 +12,7 @@ cc_binary(
         "@cli11",
         "@exif",
         "@jpeg",
+        "@json",
         "@png",
     ],
 )

@@ -10,6 +10,7 @@
 
 #include "cli/failure.h"
 #include "cli/preprocess.h"
+#include "cli/preset.h"
 
 namespace twincv::cli {
 namespace {
@@ -73,8 +74,10 @@ int Main(int argc, char** argv) {
       ->callback(ShowInfo);
 
   PreprocessCommand command;
-  std::string preset;
-  std::string size = "640";
+  PresetFlags preset;
+  std::string size;
+  std::string matrix = Name(YuvEncoding().matrix);
+  std::string range = Name(YuvEncoding().range);
   std::string backend = "auto";
   std::string raw;
   int threads = 0;
@@ -82,21 +85,40 @@ int Main(int argc, char** argv) {
       *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
   preprocess.add_option("IMAGE", command.paths, "JPEG or PNG files, or folders of them")
       ->required();
-  preprocess.add_option("--preset", preset, "The training pipeline to match")
+  preprocess.add_option("--preset", preset.name, "The training pipeline to match")
       ->required()
-      ->transform(CLI::IsMember({"ultralytics"}, CLI::ignore_case));
-  preprocess.add_option("--size", size, "The model's input: a side, or WIDTHxHEIGHT")
-      ->capture_default_str();
+      ->transform(
+          CLI::IsMember({"ultralytics", "torchvision", "torchvision-v2", "timm", "huggingface"},
+                        CLI::ignore_case));
+  preprocess.add_option(
+      "--size", size,
+      "The model's input: a side, or WIDTHxHEIGHT (ultralytics: 640, torchvision: 224)");
+  preprocess.add_option("--resize", preset.resize,
+                        "For torchvision: the short side before the crop (256)");
+  preprocess.add_option("--config", preset.config,
+                        "For timm and huggingface: the model's JSON file, or its folder");
+  preprocess.add_option("--processor", preset.processor,
+                        "For huggingface: torchvision (the default) or pillow");
   preprocess.add_option("--backend", backend, "Where to run; auto prefers cuda")
       ->transform(CLI::IsMember({"auto", "reference", "cpu", "cuda"}, CLI::ignore_case))
       ->capture_default_str();
   preprocess.add_option("--threads", threads, "The most CPU threads to use; 0 is all")
       ->check(CLI::Range(0, 1 << 16));
   preprocess.add_option("--raw", raw, "Read files of headerless frames, such as nv12:1920x1080");
+  preprocess.add_option("--matrix", matrix, "Of raw YUV: bt601, bt709 or bt2020")
+      ->needs("--raw")
+      ->capture_default_str();
+  preprocess.add_option("--range", range, "Of raw YUV: limited or full")
+      ->needs("--raw")
+      ->capture_default_str();
   preprocess.add_option("--out", command.out, "The .npy file to write")->required();
   preprocess.add_option("--preview", command.preview, "A PNG of the first 16 results to write");
+  preprocess.add_option("--mask", command.mask,
+                        "A .npy file to write, with 0 for padding and 1 elsewhere");
   preprocess.callback([&] {
-    command.options = presets::Ultralytics(ParseSize("--size", size));
+    if (preprocess.count("--size") > 0) preset.size = ParseSize("--size", size);
+    command.options = OptionsOf(preset);
+    command.yuv = {Require(Parse<YuvMatrix>(matrix)), Require(Parse<YuvRange>(range))};
     if (preprocess.count("--raw") > 0) command.raw = ParseRaw(raw);
     if (command.out.empty()) throw std::runtime_error("--out is empty; expected a file name");
     Context context = OpenContext(backend, threads);

@@ -26,15 +26,18 @@ struct Hash {
   }
 };
 
+// A mask has no axis of channels.
 std::string Dimensions(const TensorShape& shape) {
-  return "(" + std::to_string(shape.batch) + ", " + std::to_string(shape.channels) + ", " +
-         std::to_string(shape.size.height) + ", " + std::to_string(shape.size.width) + ")";
+  const std::string channels = shape.channels == 1 ? "" : std::to_string(shape.channels) + ", ";
+  return "(" + std::to_string(shape.batch) + ", " + channels + std::to_string(shape.size.height) +
+         ", " + std::to_string(shape.size.width) + ")";
 }
 
 // Version 1.0 of NumPy's format. The header's length is fixed at 128 bytes.
 std::string NpyHeader(const TensorShape& shape) {
   std::string header("\x93NUMPY\x01\x00\x76\x00", 10);
-  header += "{'descr': '<f4', 'fortran_order': False, 'shape': " + Dimensions(shape) + "}";
+  header += shape.type == DataType::kU8 ? "{'descr': '|u1'" : "{'descr': '<f4'";
+  header += ", 'fortran_order': False, 'shape': " + Dimensions(shape) + "}";
   header.resize(127, ' ');
   return header + '\n';
 }
@@ -44,23 +47,35 @@ class Stage {
  public:
   explicit Stage(Context& context) : context_(context) {}
 
-  void Load(const Picture& picture) {
+  void Load(const Picture& picture, YuvEncoding yuv) {
     Grow(input_, picture.bytes());
     Require(context_.Copy(input_.data(), picture.pixels.get(), picture.bytes()));
     image_ = ImageView::Dense(input_.data(), picture.size, picture.format, input_.memory());
+    image_.yuv = yuv;
   }
 
-  // Valid until the next call.
+  // These results are valid until the next call.
   const std::vector<uint8_t>& Run(const Preprocess& plan) {
-    const TensorShape shape = Require(plan.OutputShape(image_));
+    return Fetch(Require(plan.OutputShape(image_)), [&](const TensorView& tensor) {
+      return plan.Run(context_, image_, tensor, placement_);
+    });
+  }
+
+  // Of the last run.
+  const std::vector<uint8_t>& Mask(Size size) {
+    return Fetch({1, 1, size, DataType::kU8},
+                 [&](const TensorView& mask) { return WriteMask(context_, placement_, mask); });
+  }
+
+ private:
+  template <typename Write>
+  const std::vector<uint8_t>& Fetch(const TensorShape& shape, const Write& write) {
     Grow(output_, shape.bytes());
-    Require(plan.Run(context_, image_, {output_.data(), shape, output_.memory()}));
+    Require(write({output_.data(), shape, output_.memory()}));
     result_.resize(shape.bytes());
     Require(context_.Copy(result_.data(), output_.data(), result_.size()));
     return result_;
   }
-
- private:
   void Grow(Buffer& buffer, size_t bytes) {
     if (buffer.size() >= bytes) return;
     buffer = {};
@@ -71,6 +86,7 @@ class Stage {
   Buffer input_;
   Buffer output_;
   ImageView image_;
+  Placement placement_[1];
   std::vector<uint8_t> result_;
 };
 
@@ -125,17 +141,44 @@ void RefuseToOverwriteInputs(const PreprocessCommand& command, const std::vector
   const auto resolve = [](const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path));
   };
-  if (!command.preview.empty() && resolve(command.preview) == resolve(command.out)) {
-    throw std::runtime_error(command.out + ": given as both --out and --preview");
+  const std::string outputs[] = {command.out, command.preview, command.mask};
+  for (int i = 0; i < 3; ++i) {
+    const std::string& next = outputs[(i + 1) % 3];
+    if (!outputs[i].empty() && !next.empty() && resolve(outputs[i]) == resolve(next)) {
+      throw std::runtime_error(next + ": given for two of --out, --preview and --mask");
+    }
   }
   for (const Input& input : inputs) {
-    for (const std::string& output : {command.out, command.preview}) {
+    for (const std::string& output : outputs) {
       std::error_code absent;
       if (fs::equivalent(input.path, output, absent)) {
         throw std::runtime_error(output + ": is an input, and would be overwritten");
       }
     }
   }
+}
+
+// The width and height that hold every output. Where those depend on the images, all are read once
+// more to find out.
+Size CanvasFor(const PreprocessCommand& command, const std::vector<Input>& inputs) {
+  const Preprocess plan = Require(Preprocess::Create(command.options));
+  const auto output_for = [&](Size size) {
+    ImageView image;
+    image.size = size;
+    return Require(plan.OutputShape(image)).size;
+  };
+  const Fit& fit = command.options.geometry.fit;
+  if (command.options.canvas) return *command.options.canvas;
+  const auto* explicit_fit = std::get_if<ExplicitFit>(&fit);
+  if (!std::holds_alternative<ShortSide>(fit) && (explicit_fit == nullptr || explicit_fit->resized))
+    return output_for({1, 1});
+  Size canvas;
+  for (const Input& input : inputs) {
+    const Size size =
+        AboutFile(input.path, [&] { return output_for(ReadInput(input, 0, command.raw).size); });
+    canvas = {std::max(canvas.width, size.width), std::max(canvas.height, size.height)};
+  }
+  return canvas;
 }
 
 // A terminal gets one line that changes, and a log a line for each image.
@@ -150,40 +193,53 @@ void ShowProgress(int64_t done, int64_t total, const fs::path& path) {
 }  // namespace
 
 void RunPreprocess(const PreprocessCommand& command, Context& context) {
-  const Preprocess plan = Require(Preprocess::Create(command.options));
   const std::vector<Input> inputs = ListInputs(command.paths, command.raw);
   RefuseToOverwriteInputs(command, inputs);
   int64_t total = 0;
   for (const Input& input : inputs) total += input.frames;
-  ImageView any_image;
-  any_image.size = {1, 1};
-  const TensorShape shape = Require(plan.OutputShape(ImageBatch::Strided(any_image, total, 0)));
+  PreprocessOptions options = command.options;
+  options.canvas = CanvasFor(command, inputs);
+  const Preprocess plan = Require(Preprocess::Create(options));
+  const TensorShape shape = {total, 3, *options.canvas, options.type};
 
+  const auto start = [](OutputFile& file, const TensorShape& of) {
+    const std::string header = NpyHeader(of);
+    file.Write(header.data(), header.size());
+  };
   OutputFile out(command.out);
-  const std::string header = NpyHeader(shape);
-  out.Write(header.data(), header.size());
+  start(out, shape);
+  std::optional<OutputFile> mask;
+  if (!command.mask.empty())
+    start(mask.emplace(command.mask), {total, 1, shape.size, DataType::kU8});
   std::optional<Preview> preview;
-  if (!command.preview.empty()) preview.emplace(command.preview, command.options, shape);
+  if (!command.preview.empty()) preview.emplace(command.preview, options, shape);
   Stage stage(context);
   Hash hash;
   int64_t index = 0;
   for (const Input& input : inputs) {
     for (int64_t frame = 0; frame < input.frames; ++frame) {
       const std::vector<uint8_t>& values = *AboutFile(input.path, [&] {
-        stage.Load(ReadInput(input, frame, command.raw));
+        stage.Load(ReadInput(input, frame, command.raw), command.yuv);
         if (preview) preview->Add(index, stage);
         return &stage.Run(plan);
       });
       hash.Add(values);
       out.Write(values.data(), values.size());
+      if (mask) {
+        const std::vector<uint8_t>& bytes = stage.Mask(shape.size);
+        mask->Write(bytes.data(), bytes.size());
+      }
       ShowProgress(++index, total, input.path);
     }
   }
   out.Close();
+  if (mask) mask->Close();
   if (preview) preview->Commit();
+  if (mask) mask->Commit();
   out.Commit();
-  std::printf("%s: float32 %s on %s, hash %016" PRIx64 "\n", Printable(command.out).c_str(),
-              Dimensions(shape).c_str(), context.Description().c_str(), hash.value);
+  std::printf("%s: %s %s on %s, hash %016" PRIx64 "\n", Printable(command.out).c_str(),
+              Name(shape.type), Dimensions(shape).c_str(), context.Description().c_str(),
+              hash.value);
 }
 
 }  // namespace twincv::cli

@@ -15,9 +15,11 @@ namespace twincv::cli {
 struct PreprocessCommand {
   std::vector<std::string> paths;
   std::optional<RawFormat> raw;
-  PreprocessOptions options;  // For float32 NCHW of one size, whatever the image.
+  YuvEncoding yuv;
+  PreprocessOptions options;  // For NCHW of float32 or uint8.
   std::string out;
-  std::string preview;  // None if empty.
+  std::string preview;  // These two: none if empty.
+  std::string mask;
 };
 
 // Holds one image at a time, however many there are.

@@ -9,6 +9,7 @@
 #include <new>
 #include <string>
 
+#include "common/encode.h"
 #include "common/resize.h"
 #include "twincv/status.h"
 #include "twincv/types.h"
@@ -24,9 +25,10 @@ class Backend {
   // What runs the work, such as "avx2, 8 threads".
   virtual std::string Description() const = 0;
 
-  // After this, no call allocates.
+  // After this, no call allocates, unless this is the reference.
   virtual Status Reserve() = 0;
   virtual Status Resize(const ResizeCall& call) = 0;
+  virtual Status Encode(const EncodeCall& call) = 0;
 
   // The result frees itself, and may outlive the backend. `bytes` is not 0.
   virtual Result<std::shared_ptr<void>> Allocate(size_t bytes) = 0;

@@ -1,4 +1,5 @@
-// 8-bit colour conversion, in the fixed point of cv2.cvtColor.
+// Colour conversion, in the fixed point of cv2.cvtColor.
+
 #ifndef TWINCV_COMMON_COLOR_H_
 #define TWINCV_COMMON_COLOR_H_
 
@@ -6,6 +7,7 @@
 
 #include "common/host_device.h"
 #include "common/saturate.h"
+#include "twincv/types.h"
 
 namespace twincv::internal {
 
@@ -21,35 +23,144 @@ inline constexpr int32_t kGrayFromR = 9798;
 inline constexpr int32_t kGrayFromG = 19235;
 inline constexpr int32_t kGrayFromB = 3735;
 
+// For values of up to 16 bits.
 TWINCV_HD constexpr int32_t RgbToGray(Rgb rgb) {
   return (rgb.r * kGrayFromR + rgb.g * kGrayFromG + rgb.b * kGrayFromB + kGrayBias) >> kGrayBits;
 }
 
+inline constexpr float kFloatGrayFromR = 0.299f;
+inline constexpr float kFloatGrayFromG = 0.587f;
+inline constexpr float kFloatGrayFromB = 0.114f;
+
+TWINCV_HD constexpr float FloatRgbToGray(float r, float g, float b) {
+  return r * kFloatGrayFromR + g * kFloatGrayFromG + b * kFloatGrayFromB;
+}
+
 inline constexpr int kYuvBits = 20;
 inline constexpr int32_t kYuvBias = 1 << (kYuvBits - 1);
-inline constexpr int32_t kChromaZero = 128;
+inline constexpr float kYuvTo16Bits = 257.0f / (1 << kYuvBits);
+inline constexpr int kP010Shift = 6;  // Its 10 bits are the top ones of 16.
 
-// Coefficients are in units of 2^-kYuvBits.
-struct YuvMatrix {
+// The shares of red and blue in luma, and the codes that luma and chroma span.
+struct YuvStandard {
+  double red;
+  double blue;
+  double luma_span;
+  double chroma_span;
+  int32_t black;
+  int32_t chroma_zero;
+
+  TWINCV_HD constexpr double green() const { return 1 - red - blue; }
+};
+
+TWINCV_HD constexpr YuvStandard StandardOf(YuvEncoding encoding, int bits) {
+  constexpr double kShares[3][2] = {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}};
+  const auto [red, blue] = kShares[static_cast<int>(encoding.matrix)];
+  const int32_t unit = 1 << (bits - 8);
+  const double all = (1 << bits) - 1;
+  if (encoding.range == YuvRange::kFull) return {red, blue, all, all, 0, 128 * unit};
+  return {red, blue, 219.0 * unit, 224.0 * unit, 16 * unit, 128 * unit};
+}
+
+TWINCV_HD constexpr int32_t YuvCoefficient(double value) {
+  return static_cast<int32_t>(value * (1 << kYuvBits) + (value < 0 ? -0.5 : 0.5));
+}
+
+// To 8-bit RGB. Coefficients are in units of 2^-kYuvBits.
+struct YuvDecoder {
   int32_t black;  // Luma below this counts as this.
+  int32_t chroma_zero;
   int32_t from_y;
   int32_t r_from_v;
   int32_t g_from_u;
   int32_t g_from_v;
   int32_t b_from_u;
+
+  friend bool operator==(const YuvDecoder&, const YuvDecoder&) = default;
 };
 
-TWINCV_HD constexpr YuvMatrix Bt601Limited() {
-  return {16, 1220542, 1673527, -409993, -852492, 2116026};
+TWINCV_HD constexpr YuvDecoder MakeYuvDecoder(YuvEncoding encoding, int bits) {
+  // OpenCV's come from a matrix of three decimals.
+  if (bits == 8 && encoding == YuvEncoding())
+    return {16, 128, 1220542, 1673527, -409993, -852492, 2116026};
+  const YuvStandard s = StandardOf(encoding, bits);
+  const double r_from_v = 2 * (1 - s.red) * 255 / s.chroma_span;
+  const double b_from_u = 2 * (1 - s.blue) * 255 / s.chroma_span;
+  return {s.black,
+          s.chroma_zero,
+          YuvCoefficient(255 / s.luma_span),
+          YuvCoefficient(r_from_v),
+          YuvCoefficient(-b_from_u * s.blue / s.green()),
+          YuvCoefficient(-r_from_v * s.red / s.green()),
+          YuvCoefficient(b_from_u)};
 }
 
-TWINCV_HD Rgb YuvToRgb(int32_t y, int32_t u, int32_t v, const YuvMatrix& matrix) {
-  const int32_t luma = Max(y - matrix.black, 0) * matrix.from_y + kYuvBias;
-  u -= kChromaZero;
-  v -= kChromaZero;
-  return {Saturate<uint8_t>((luma + matrix.r_from_v * v) >> kYuvBits),
-          Saturate<uint8_t>((luma + matrix.g_from_u * u + matrix.g_from_v * v) >> kYuvBits),
-          Saturate<uint8_t>((luma + matrix.b_from_u * u) >> kYuvBits)};
+// A channel is the sum of these two terms, which is then rounded.
+TWINCV_HD constexpr int32_t LumaTerm(int32_t y, const YuvDecoder& decoder) {
+  return Max(y - decoder.black, 0) * decoder.from_y;
+}
+
+TWINCV_HD constexpr Rgb ChromaTerms(int32_t u, int32_t v, const YuvDecoder& decoder) {
+  u -= decoder.chroma_zero;
+  v -= decoder.chroma_zero;
+  return {decoder.r_from_v * v, decoder.g_from_u * u + decoder.g_from_v * v, decoder.b_from_u * u};
+}
+
+// T is uint8_t or uint16_t.
+template <typename T>
+TWINCV_HD int32_t RoundYuvSum(int32_t sum) {
+  if constexpr (sizeof(T) == 1) {
+    return Saturate<uint8_t>((sum + kYuvBias) >> kYuvBits);
+  } else {
+    return SaturateNumber<uint16_t>(static_cast<float>(sum) * kYuvTo16Bits);
+  }
+}
+
+template <typename T = uint8_t>
+TWINCV_HD Rgb YuvToRgb(int32_t y, int32_t u, int32_t v, const YuvDecoder& decoder) {
+  const int32_t luma = LumaTerm(y, decoder);
+  const Rgb chroma = ChromaTerms(u, v, decoder);
+  return {RoundYuvSum<T>(luma + chroma.r), RoundYuvSum<T>(luma + chroma.g),
+          RoundYuvSum<T>(luma + chroma.b)};
+}
+
+// One of Y, U and V from 8-bit RGB, in units of 2^-kYuvBits. `bias` includes the rounding.
+struct YuvRow {
+  Rgb weights;
+  int32_t bias;
+};
+
+struct YuvEncoder {
+  YuvRow y;
+  YuvRow u;
+  YuvRow v;
+};
+
+TWINCV_HD constexpr YuvEncoder MakeYuvEncoder(YuvEncoding encoding) {
+  const YuvStandard s = StandardOf(encoding, 8);
+  const int32_t luma_bias = (s.black << kYuvBits) + kYuvBias;
+  const int32_t chroma_bias = (s.chroma_zero << kYuvBits) + kYuvBias;
+  if (encoding == YuvEncoding()) {  // OpenCV's again.
+    return {{{269484, 528482, 102760}, luma_bias},
+            {{-155188, -305135, 460324}, chroma_bias},
+            {{460324, -385875, -74448}, chroma_bias}};
+  }
+  const auto weights = [&](double red, double blue, double scale) {
+    return Rgb{YuvCoefficient(red * scale), YuvCoefficient(s.green() * scale),
+               YuvCoefficient(blue * scale)};
+  };
+  const double chroma = -s.chroma_span / 255 / 2;
+  return {{weights(s.red, s.blue, s.luma_span / 255), luma_bias},
+          {weights(s.red, s.blue - 1, chroma / (1 - s.blue)), chroma_bias},
+          {weights(s.red - 1, s.blue, chroma / (1 - s.red)), chroma_bias}};
+}
+
+// From the sum of 2^kSumBits pixels, with one rounding.
+template <int kSumBits>
+TWINCV_HD int32_t EncodeYuv(Rgb sum, const YuvRow& row) {
+  const auto [r, g, b] = row.weights;
+  return Saturate<uint8_t>((sum.r * r + sum.g * g + sum.b * b + (row.bias << kSumBits)) >>
+                           (kYuvBits + kSumBits));
 }
 
 }  // namespace twincv::internal

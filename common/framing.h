@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "common/host_device.h"
-#include "common/taps.h"
+
 #include "twincv/geometry.h"
 #include "twincv/types.h"
 
@@ -15,12 +15,13 @@ namespace twincv::internal {
 // A validated Geometry as plain data, which a kernel can take. An empty size stands for "not
 // given".
 struct FramingRule {
-  enum class Kind : uint8_t { kExplicit, kLetterbox, kShortSideCrop };
+  enum class Kind : uint8_t { kExplicit, kLetterbox, kShortSideCrop, kShortSide };
 
   Kind kind = Kind::kExplicit;
   Rect source;
   Letterbox letterbox;
-  ShortSideCrop short_side;
+  ShortSideCrop short_side_crop;
+  ShortSide short_side;
   Size resized;  // This and the rest: kExplicit.
   Rect crop;
   Padding padding;
@@ -60,15 +61,27 @@ TWINCV_HD int32_t CenterCropOffset(int32_t length, int32_t crop, CropRounding ro
   const int32_t margin = length - crop;
   if (rounding == CropRounding::kFloor) return margin >> 1;
   // torchvision pads a short image first, with the smaller half in front.
-  return margin < 0 ? margin / 2 : static_cast<int32_t>(std::rint(margin * 0.5));
+  return margin < 0 || rounding == CropRounding::kTruncate
+             ? margin / 2
+             : static_cast<int32_t>(std::rint(margin * 0.5));
 }
 
-TWINCV_HD FitSteps ShortSideSteps(Size source, const ShortSideCrop& fit) {
-  const int64_t exact_long_side =
-      int64_t{fit.short_side} * Max(source.width, source.height) / Min(source.width, source.height);
-  const auto long_side = static_cast<int32_t>(Min<int64_t>(exact_long_side, kMaxSide + 1));
-  const Size resized = source.width <= source.height ? Size{fit.short_side, long_side}
-                                                     : Size{long_side, fit.short_side};
+TWINCV_HD Size ShortSideSize(Size source, const ShortSide& fit) {
+  const double shorter = Min(source.width, source.height);
+  const double longer = Max(source.width, source.height);
+  double exact = fit.short_side;
+  if (fit.max_long_side > 0 && longer / shorter * exact > fit.max_long_side) {
+    exact = fit.max_long_side * shorter / longer;
+  }
+  const auto rounded = static_cast<int32_t>(std::rint(exact));
+  if (rounded == shorter) return source;
+  const int32_t short_side = Max(rounded, 1);
+  const auto long_side = static_cast<int32_t>(Clamp(exact * longer / shorter, 1.0, kMaxSide + 1.0));
+  return source.width < source.height ? Size{short_side, long_side} : Size{long_side, short_side};
+}
+
+TWINCV_HD FitSteps ShortSideCropSteps(Size source, const ShortSideCrop& fit) {
+  const Size resized = ShortSideSize(source, {fit.short_side});
   return {resized,
           {CenterCropOffset(resized.width, fit.crop.width, fit.rounding),
            CenterCropOffset(resized.height, fit.crop.height, fit.rounding), fit.crop.width,
@@ -79,9 +92,12 @@ TWINCV_HD FitSteps ShortSideSteps(Size source, const ShortSideCrop& fit) {
 TWINCV_HD FitSteps StepsOf(const FramingRule& rule, Size source) {
   if (rule.kind == FramingRule::Kind::kLetterbox) return LetterboxSteps(source, rule.letterbox);
   if (rule.kind == FramingRule::Kind::kShortSideCrop) {
-    return ShortSideSteps(source, rule.short_side);
+    return ShortSideCropSteps(source, rule.short_side_crop);
   }
-  const Size resized = rule.resized.width > 0 ? rule.resized : source;
+  const Size resized = rule.kind == FramingRule::Kind::kShortSide
+                           ? ShortSideSize(source, rule.short_side)
+                       : rule.resized.width > 0 ? rule.resized
+                                                : source;
   return {resized, rule.crop.width > 0 ? rule.crop : Rect{0, 0, resized.width, resized.height},
           rule.padding};
 }
@@ -120,19 +136,10 @@ TWINCV_HD Framing Frame(const FramingRule& rule, Size image) {
   return framing;
 }
 
-TWINCV_HD Axis ColumnsOf(const Placement& p) {
-  return {
-      Step(p.source.width, p.resized.width), p.source.x, p.source.width, p.resized.x, p.content.x,
-      p.content.x + p.content.width};
-}
-
-TWINCV_HD Axis RowsOf(const Placement& p) {
-  return {Step(p.source.height, p.resized.height),
-          p.source.y,
-          p.source.height,
-          p.resized.y,
-          p.content.y,
-          p.content.y + p.content.height};
+// Where a source rectangle lands when it is stretched over the whole of an output.
+TWINCV_HD Placement Stretched(const Rect& source, Size output) {
+  const Rect whole = {0, 0, output.width, output.height};
+  return {source, whole, whole};
 }
 
 // From a tensor coordinate back to the image's. NaN gives the start of the source.

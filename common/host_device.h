@@ -6,8 +6,10 @@
 
 #ifdef __CUDACC__
 #define TWINCV_HD __host__ __device__ __forceinline__
+#define TWINCV_HD_COLD __host__ __device__ __noinline__ inline
 #else
 #define TWINCV_HD inline
+#define TWINCV_HD_COLD inline
 #endif
 
 namespace twincv::internal {

@@ -17,14 +17,19 @@ Void* Offset(Void* data, int64_t count, int64_t pitch) {
   return reinterpret_cast<Void*>(reinterpret_cast<uintptr_t>(data) + bytes);
 }
 
-// Lays a view's planes end to end. `pitch_of` takes a plane's row bytes.
+DataType TypeOf(PixelFormat format, DataType given) {
+  return format == PixelFormat::kP010 && given == DataType::kU8 ? DataType::kU16 : given;
+}
+
+// Lays a view's planes end to end. `pitch_of` takes a plane's index and row bytes.
 template <typename Void, typename PitchOf>
 BasicImageView<Void> StackPlanes(BasicImageView<Void> view, Void* data, PitchOf pitch_of) {
+  view.type = TypeOf(view.format, view.type);
   if (!internal::IsValidSize(view.size)) return view;
   const internal::FormatInfo info = internal::Describe(view.format);
   for (int p = 0; p < info.planes; ++p) {
     const auto [row_bytes, rows] = internal::ExtentOf(info, p, view.size, view.type);
-    view.planes[p] = {data, pitch_of(row_bytes)};
+    view.planes[p] = {data, pitch_of(p, row_bytes)};
     data = Offset(data, rows, view.planes[p].pitch);
   }
   return view;
@@ -37,7 +42,7 @@ int64_t ImageBytes(Size size, PixelFormat format, DataType type) {
   const internal::FormatInfo info = internal::Describe(format);
   int64_t bytes = 0;
   for (int p = 0; p < info.planes; ++p) {
-    const auto [row_bytes, rows] = internal::ExtentOf(info, p, size, type);
+    const auto [row_bytes, rows] = internal::ExtentOf(info, p, size, TypeOf(format, type));
     bytes += int64_t{row_bytes} * rows;
   }
   return bytes;
@@ -47,14 +52,17 @@ template <typename Void>
 BasicImageView<Void> BasicImageView<Void>::Dense(Void* data, Size size, PixelFormat format,
                                                  Memory memory, DataType type) {
   return StackPlanes<Void>({size, format, type, memory, {}}, data,
-                           [](int64_t row_bytes) { return row_bytes; });
+                           [](int, int64_t row_bytes) { return row_bytes; });
 }
 
 template <typename Void>
 BasicImageView<Void> BasicImageView<Void>::Pitched(Void* data, int64_t pitch, Size size,
                                                    PixelFormat format, Memory memory,
                                                    DataType type) {
-  return StackPlanes<Void>({size, format, type, memory, {}}, data, [=](int64_t) { return pitch; });
+  return StackPlanes<Void>({size, format, type, memory, {}}, data, [=](int plane, int64_t) {
+    const bool halved = plane > 0 && (format == PixelFormat::kI420 || format == PixelFormat::kYv12);
+    return halved ? pitch / 2 + pitch % 2 : pitch;
+  });
 }
 
 template <typename Void>

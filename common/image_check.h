@@ -36,6 +36,7 @@ struct ImageProblem {
     kSize,
     kFormat,
     kType,
+    kEncoding,
     kMemory,
     kNullPlane,
     kShortPitch,
@@ -51,7 +52,9 @@ TWINCV_HD ImageProblem CheckImage(const ImageView& image, Memory memory) {
   const FormatInfo format = Describe(image.format);
   if (!IsValidSize(image.size)) return {Kind::kSize};
   if (format.planes == 0) return {Kind::kFormat};
-  if (image.type != DataType::kU8) return {Kind::kType};
+  if (!CanHold(image.format, image.type)) return {Kind::kType};
+  if (image.yuv.matrix > YuvMatrix::kBt2020 || image.yuv.range > YuvRange::kFull)
+    return {Kind::kEncoding};
   if (image.memory != memory) return {Kind::kMemory};
   for (int p = 0; p < format.planes; ++p) {
     const auto [row_bytes, rows] = ExtentOf(format, p, image.size, image.type);

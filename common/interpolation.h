@@ -2,7 +2,10 @@
 #ifndef TWINCV_COMMON_INTERPOLATION_H_
 #define TWINCV_COMMON_INTERPOLATION_H_
 
+#include <cmath>
+
 #include "common/host_device.h"
+#include "common/trigonometry.h"
 #include "twincv/types.h"
 
 namespace twincv::internal {
@@ -28,6 +31,78 @@ struct Filter<Interpolation::kLinear> {
     out[1] = t;
   }
 };
+
+// Keys' cubic, in OpenCV's order of operations.
+template <int kQuartersOfA>
+struct CubicFilter {
+  static constexpr int kTaps = 4;
+  static constexpr int kFirstTap = -1;
+  static TWINCV_HD void Weights(float t, float* out) {
+    constexpr float kA = kQuartersOfA / 4.0f;
+    const float u = t + 1;
+    const float v = 1 - t;
+    out[0] = ((kA * u - 5 * kA) * u + 8 * kA) * u - 4 * kA;
+    out[1] = ((kA + 2) * t - (kA + 3)) * t * t + 1;
+    out[2] = ((kA + 2) * v - (kA + 3)) * v * v + 1;
+    out[3] = 1 - out[0] - out[1] - out[2];
+  }
+};
+
+template <>
+struct Filter<Interpolation::kCubic> : CubicFilter<-3> {};
+
+template <>
+struct Filter<Interpolation::kCatmullRom> : CubicFilter<-2> {};
+
+// As in OpenCV, the product of the two sines is, but for a factor that all taps share, one sine
+// that turns by 5/8 of a circle from tap to tap.
+template <>
+struct Filter<Interpolation::kLanczos4> {
+  static constexpr int kTaps = 8;
+  static constexpr int kFirstTap = -3;
+  static TWINCV_HD void Weights(float t, float* out) {
+    constexpr double kRoot = 0.70710678118654752440;
+    constexpr double kCosines[kTaps] = {1, -kRoot, 0, kRoot, -1, kRoot, 0, -kRoot};
+    const double angle = -static_cast<double>(t + 3) * kPi * 0.25;
+    const double sine = Sin(angle);
+    const double cosine = Cos(angle);
+    float total = 0;
+    for (int i = 0; i < kTaps; ++i) {
+      const float distance = t + 3 - static_cast<float>(i);
+      const double y = -static_cast<double>(distance) * kPi * 0.25;
+      const double turned = kCosines[i] * sine + kCosines[(i + 6) % kTaps] * cosine;
+      out[i] = std::fabs(distance) >= 1e-6f ? static_cast<float>(turned / (y * y)) : 1e30f;
+      total += out[i];
+    }
+    for (int i = 0; i < kTaps; ++i) out[i] *= 1 / total;
+  }
+};
+
+inline constexpr int kMaxFilterTaps = 8;
+
+// Pillow's filters, which are functions of a distance and widen as an image shrinks.
+
+TWINCV_HD double BoxFilter(double x) { return x > -0.5 && x <= 0.5 ? 1 : 0; }
+
+TWINCV_HD double TriangleFilter(double x) { return Max(1 - std::fabs(x), 0.0); }
+
+TWINCV_HD double Sinc(double x) { return x == 0 ? 1 : Sin(x * kPi) / (x * kPi); }
+
+// Pillow's two constants are floats.
+TWINCV_HD double HammingFilter(double x) {
+  x = std::fabs(x);
+  if (x == 0 || x >= 1) return x == 0 ? 1 : 0;
+  return Sinc(x) * (0.54f + 0.46f * Cos(x * kPi));
+}
+
+TWINCV_HD double BicubicFilter(double x) {
+  constexpr double kA = -0.5;
+  x = std::fabs(x);
+  if (x < 1) return ((kA + 2) * x - (kA + 3)) * x * x + 1;
+  return x < 2 ? (((x - 5) * x + 8) * x - 4) * kA : 0;
+}
+
+TWINCV_HD double Lanczos3Filter(double x) { return x >= -3 && x < 3 ? Sinc(x) * Sinc(x / 3) : 0; }
 
 }  // namespace twincv::internal
 

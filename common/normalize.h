@@ -1,4 +1,4 @@
-// Normalisation of an 8-bit value, as the definition and as a form without division.
+// Normalisation: the definition, and for 8-bit values a form without division.
 #ifndef TWINCV_COMMON_NORMALIZE_H_
 #define TWINCV_COMMON_NORMALIZE_H_
 

@@ -10,7 +10,7 @@
 
 namespace twincv::internal {
 
-inline constexpr int kMaxPlanes = 3;
+inline constexpr int kMaxPlanes = 4;  // A view has up to three, and a tensor's channels four.
 inline constexpr int kMaxChannels = 4;
 
 enum class ColorModel : uint8_t { kGray, kRgb, kYuv };
@@ -19,7 +19,7 @@ enum class ColorModel : uint8_t { kGray, kRgb, kYuv };
 struct Component {
   uint8_t plane;
   uint8_t offset;
-  uint8_t step;
+  uint16_t step;
   uint8_t shift_x;
   uint8_t shift_y;
 
@@ -31,7 +31,9 @@ struct FormatInfo {
   ColorModel model;
   int planes;                          // 0 for an invalid format.
   int channels;                        // How many components there are,
-  Component components[kMaxChannels];  // in the order R, G, B, A or Y, U, V.
+  Component components[kMaxChannels];  // in the order R, G, B, A; grey, A; or Y, U, V.
+
+  TWINCV_HD constexpr int colors() const { return model == ColorModel::kGray ? 1 : 3; }
 };
 
 TWINCV_HD constexpr FormatInfo PackedRgb(uint8_t step, uint8_t red) {
@@ -47,6 +49,22 @@ TWINCV_HD constexpr FormatInfo SemiPlanarYuv(uint8_t u) {
   return {ColorModel::kYuv, 2, 3, {{0, 0, 1, 0, 0}, {1, u, 2, 1, 1}, {1, v, 2, 1, 1}}};
 }
 
+TWINCV_HD constexpr FormatInfo PlanarRgb(uint8_t red) {
+  const auto blue = static_cast<uint8_t>(2 - red);
+  return {ColorModel::kRgb, 3, 3, {{red, 0, 1, 0, 0}, {1, 0, 1, 0, 0}, {blue, 0, 1, 0, 0}}};
+}
+
+TWINCV_HD constexpr FormatInfo PlanarYuv(uint8_t u) {
+  const auto v = static_cast<uint8_t>(3 - u);
+  return {ColorModel::kYuv, 3, 3, {{0, 0, 1, 0, 0}, {u, 0, 1, 1, 1}, {v, 0, 1, 1, 1}}};
+}
+
+TWINCV_HD constexpr FormatInfo PackedYuv(uint8_t y) {
+  const auto u = static_cast<uint8_t>(1 - y);
+  const auto v = static_cast<uint8_t>(3 - y);
+  return {ColorModel::kYuv, 1, 3, {{0, y, 2, 0, 0}, {0, u, 4, 1, 0}, {0, v, 4, 1, 0}}};
+}
+
 TWINCV_HD constexpr FormatInfo Describe(PixelFormat format) {
   switch (format) {
     case PixelFormat::kGray:
@@ -59,12 +77,34 @@ TWINCV_HD constexpr FormatInfo Describe(PixelFormat format) {
       return PackedRgb(4, 0);
     case PixelFormat::kBgra:
       return PackedRgb(4, 2);
+    case PixelFormat::kGrayAlpha:
+      return {ColorModel::kGray, 1, 2, {{0, 0, 2, 0, 0}, {0, 1, 2, 0, 0}}};
+    case PixelFormat::kRgbPlanar:
+      return PlanarRgb(0);
+    case PixelFormat::kBgrPlanar:
+      return PlanarRgb(2);
+    case PixelFormat::kI420:
+      return PlanarYuv(1);
+    case PixelFormat::kYv12:
+      return PlanarYuv(2);
+    case PixelFormat::kYuyv:
+      return PackedYuv(0);
+    case PixelFormat::kUyvy:
+      return PackedYuv(1);
     case PixelFormat::kNv12:
+    case PixelFormat::kP010:
       return SemiPlanarYuv(0);
     case PixelFormat::kNv21:
       return SemiPlanarYuv(1);
   }
   return {};
+}
+
+TWINCV_HD constexpr bool CanHold(PixelFormat format, DataType type) {
+  if (format == PixelFormat::kP010) return type == DataType::kU16;
+  return type == DataType::kU8 || (Describe(format).model != ColorModel::kYuv &&
+                                   (type == DataType::kU16 || type == DataType::kI16 ||
+                                    type == DataType::kF16 || type == DataType::kF32));
 }
 
 struct PlaneExtent {

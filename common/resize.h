@@ -1,4 +1,9 @@
 // What a backend is given for a resize, alone or inside pre-processing. It is already validated.
+//
+// A conversion of colour or of a tensor is a resize that leaves the size unchanged. Only then may a
+// reader add alpha, have no inputs or read int8, int32 or bfloat16, or a writer have means or a
+// step beyond its channels.
+
 #ifndef TWINCV_COMMON_RESIZE_H_
 #define TWINCV_COMMON_RESIZE_H_
 
@@ -7,91 +12,71 @@
 #include "common/framing.h"
 #include "common/host_device.h"
 #include "common/image_check.h"
+#include "common/jobs.h"
 #include "common/read.h"
-#include "common/taps.h"
+#include "common/sampler.h"
 #include "common/write.h"
 #include "twincv/geometry.h"
 #include "twincv/image.h"
 
 namespace twincv::internal {
 
-// One image's way through the read, sample and write stages.
-struct ResizeJob {
+// One image's way from its source to its target.
+struct Route : Sampler {
   Source source;
-  Reader reader;
-  Axis columns;
-  Axis rows;
   Target target;
+
+  TWINCV_HD void Advance(int64_t source_bytes, int64_t target_bytes) {
+    source.Advance(source_bytes);
+    target.data += target_bytes;
+  }
 };
 
-TWINCV_HD ResizeJob MakeJob(const ImageView& image, const Placement& placement,
-                            PixelFormat output_format, const Target& target) {
-  return {MakeSource(image), MakeReader(image.format, output_format), ColumnsOf(placement),
-          RowsOf(placement), target};
-}
+struct ResizeJob : Route {
+  Reader reader;
+};
 
-// A job with no source pixels.
-TWINCV_HD ResizeJob PaddingJob(PixelFormat format, PixelFormat output_format,
-                               const Target& target) {
-  return {{}, MakeReader(format, output_format), {}, {}, target};
+TWINCV_HD Route MakeRoute(const Source& source, const Reader& reader, Interpolation interpolation,
+                          const Placement& placement, const Target& target) {
+  return {MakeSampler(interpolation, placement, reader.depth, reader.channels), source, target};
 }
 
 // Images whose views are read when the work runs.
 struct IndirectImages {
-  const ImageView* images = nullptr;
+  IndirectBatch batch = {};
   Placement* placements = nullptr;  // May be null.
-  PixelFormat format = {};
-  Memory memory;
+  Interpolation interpolation = {};
   FramingRule rule;
 };
 
 // Nobody is there to take an error, so an invalid view, or one whose output does not fit the
-// target, gives a job of padding alone and an empty placement.
-TWINCV_HD ResizeJob MakeIndirectJob(const IndirectImages& batch, int64_t index,
-                                    PixelFormat output_format, const Target& target,
-                                    Placement& placement) {
+// target, gives an unchanged route of padding alone and an empty placement.
+TWINCV_HD Route MakeIndirectRoute(const IndirectImages& indirect, int64_t index,
+                                  const Reader& reader, const Target& target,
+                                  Placement& placement) {
+  const IndirectBatch& batch = indirect.batch;
   const ImageView& image = batch.images[index];
-  if (image.format == batch.format &&
+  if (image.format == batch.format && image.type == batch.type && image.yuv == batch.yuv &&
       CheckImage(image, batch.memory).kind == ImageProblem::Kind::kNone) {
-    const Framing framing = Frame(batch.rule, image.size);
+    const Framing framing = Frame(indirect.rule, image.size);
     if (framing.error == FramingError::kNone && framing.output.width <= target.size.width &&
         framing.output.height <= target.size.height) {
       placement = framing.placement;
-      return MakeJob(image, placement, output_format, target);
+      return MakeRoute(MakeSource(image), reader, indirect.interpolation, placement, target);
     }
   }
   placement = {};
-  return PaddingJob(batch.format, output_format, target);
+  constexpr Rect kPixel = {0, 0, 1, 1};
+  return MakeRoute({}, reader, Interpolation::kNearest, {kPixel, kPixel, {}}, target);
 }
 
 struct ResizeCall {
-  Interpolation interpolation = {};
   Writer writer = {};
-  int64_t count = 0;  // At least 1.
-  // Host memory, valid until the backend returns: `count` jobs, or one if `strided`.
-  const ResizeJob* jobs = nullptr;
-  // Whether image i is the first job with its pointers moved on by i strides.
-  bool strided = false;
-  int64_t source_stride = 0;
-  int64_t target_stride = 0;
-  // If set, the call is strided and its job gives only the reader and the first target. Backends
-  // for host memory never see this.
+  Jobs<ResizeJob> jobs = {};
+  // If it has images, the call is strided and its job gives only the reader and the first target.
+  // Backends for host memory never see this.
   IndirectImages indirect = {};
 };
-
-TWINCV_HD void Advance(ResizeJob& job, int64_t source_bytes, int64_t target_bytes) {
-  for (const uint8_t*& plane : job.source.planes) {
-    if (plane != nullptr) plane += source_bytes;
-  }
-  job.target.data += target_bytes;
-}
-
-inline ResizeJob JobAt(const ResizeCall& call, int64_t index) {
-  if (!call.strided) return call.jobs[index];
-  ResizeJob job = call.jobs[0];
-  Advance(job, index * call.source_stride, index * call.target_stride);
-  return job;
-}
 
 }  // namespace twincv::internal
 

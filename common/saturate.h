@@ -16,19 +16,29 @@
 
 namespace twincv::internal {
 
+TWINCV_HD float WidenFloat16(Float16 value) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(value.bits));
+  return result;
+#else
+  const uint32_t sign = (value.bits & 0x8000u) << 16;
+  const uint32_t rest = value.bits & 0x7FFFu;
+  const uint32_t magnitude = rest >= 0x7C00 ? (rest << 13) | 0x7F800000
+                             : rest >= 0x0400
+                                 ? (rest << 13) + ((127 - 15) << 23)
+                                 : std::bit_cast<uint32_t>(static_cast<float>(rest) * 0x1p-24f);
+  return std::bit_cast<float>(sign | magnitude);
+#endif
+}
+
 // The exact value, as TypeTraits<T>::Work.
 template <typename T>
 TWINCV_HD typename TypeTraits<T>::Work ToWork(T value) {
   if constexpr (std::is_same_v<T, BFloat16>) {
     return std::bit_cast<float>(uint32_t{value.bits} << 16);
   } else if constexpr (std::is_same_v<T, Float16>) {
-    const uint32_t sign = (value.bits & 0x8000u) << 16;
-    const uint32_t rest = value.bits & 0x7FFFu;
-    const uint32_t magnitude = rest >= 0x7C00 ? (rest << 13) | 0x7F800000
-                               : rest >= 0x0400
-                                   ? (rest << 13) + ((127 - 15) << 23)
-                                   : std::bit_cast<uint32_t>(static_cast<float>(rest) * 0x1p-24f);
-    return std::bit_cast<float>(sign | magnitude);
+    return WidenFloat16(value);
   } else {
     return static_cast<typename TypeTraits<T>::Work>(value);
   }
@@ -102,6 +112,12 @@ TWINCV_HD To Saturate(From from) {
     if constexpr (std::is_same_v<To, BFloat16>) return {0x7FC0};
     return {};
   }
+}
+
+// The value that an image of this type would hold.
+TWINCV_HD float RoundToDepth(DataType type, float value) {
+  return VisitType(type,
+                   [&]<typename T>(T) { return static_cast<float>(ToWork(Saturate<T>(value))); });
 }
 
 }  // namespace twincv::internal

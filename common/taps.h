@@ -1,38 +1,18 @@
-// The sample stage of an 8-bit resize: which source pixels make an output pixel, and how. Every
-// rounding here is cv2.resize's.
+// The sample stage of an 8-bit resize with up to two taps: which source pixels make an output
+// pixel, and how. Every rounding here is cv2.resize's.
 #ifndef TWINCV_COMMON_TAPS_H_
 #define TWINCV_COMMON_TAPS_H_
 
 #include <cmath>
 #include <cstdint>
 
+#include "common/axis.h"
 #include "common/border.h"
 #include "common/host_device.h"
 #include "common/interpolation.h"
 #include "twincv/types.h"
 
 namespace twincv::internal {
-
-// One direction of one image's way from the source to the output.
-struct Axis {
-  double step;            // Source pixels per resized pixel.
-  int32_t source_begin;   // The source pixels that may be sampled,
-  int32_t source_length;  // and how many there are.
-  int32_t origin;         // The output index of the first resized pixel; negative under a crop.
-  int32_t begin;          // Output indices in [begin, end) are sampled; the others are padding.
-  int32_t end;
-
-  TWINCV_HD bool Samples(int32_t output) const { return output >= begin && output < end; }
-  friend bool operator==(const Axis&, const Axis&) = default;
-};
-
-// OpenCV divides twice, which can differ from source / resized in the last bit.
-TWINCV_HD double Step(int32_t source, int32_t resized) {
-  return 1.0 / (static_cast<double>(resized) / source);
-}
-
-inline constexpr int kWeightBits = 11;
-inline constexpr int32_t kWeightOne = 1 << kWeightBits;
 
 // Two source indices, equal or adjacent, and their weights. A tap without weight repeats the
 // other's index, so reading it fetches nothing more.
@@ -45,11 +25,6 @@ struct Taps {
 };
 
 enum class Direction : uint8_t { kColumns, kRows };
-
-// Each weight rounds alone, so a set need not sum to kWeightOne.
-TWINCV_HD int32_t FixedWeight(float weight) {
-  return static_cast<int32_t>(std::rint(weight * kWeightOne));
-}
 
 template <Interpolation kInterpolation>
 TWINCV_HD Taps FilterTaps(const Axis& axis, int32_t pixel, float t) {
@@ -69,19 +44,13 @@ TWINCV_HD Taps FilterTaps(const Axis& axis, int32_t pixel, float t) {
 }
 
 // For an output index in [axis.begin, axis.end).
-TWINCV_HD Taps TapsAt(Interpolation interpolation, const Axis& axis, Direction direction,
-                      int32_t output) {
-  const double resized = output - axis.origin;
-  if (interpolation == Interpolation::kNearest) {
-    return FilterTaps<Interpolation::kNearest>(axis, static_cast<int32_t>(resized * axis.step), 0);
-  }
-  const auto position = static_cast<float>((resized + 0.5) * axis.step - 0.5);
-  const float floor = std::floor(position);
-  const auto pixel = static_cast<int32_t>(floor);
+TWINCV_HD Taps TapsAt(const Axis& axis, Direction direction, int32_t output) {
+  const auto [pixel, t] = PositionOf(axis, output);
+  if (axis.sampling < Sampling::kLinear) return FilterTaps<Interpolation::kNearest>(axis, pixel, t);
   // Past the edge, columns snap to it. Rows keep two weights, whose products round separately.
   const bool snaps =
       direction == Direction::kColumns && (pixel < 0 || pixel >= axis.source_length - 1);
-  return FilterTaps<Interpolation::kLinear>(axis, pixel, snaps ? 0 : position - floor);
+  return FilterTaps<Interpolation::kLinear>(axis, pixel, snaps ? 0 : t);
 }
 
 // Columns are blended first, and lose enough bits to fit 15. Rows then keep the high half of each

@@ -5,7 +5,7 @@
 namespace twincv {
 
 int64_t TensorShape::bytes() const {
-  if (batch < 0 || batch > kMaxBatch || channels < 1 || channels > internal::kMaxChannels ||
+  if (batch < 0 || batch > kMaxBatch || channels < 1 || channels > kMaxTensorChannels ||
       !internal::IsValidSize(size)) {
     return 0;
   }

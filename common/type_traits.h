@@ -4,6 +4,7 @@
 
 #include <cfloat>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 #include "common/host_device.h"
@@ -53,6 +54,59 @@ template <> struct TypeTraits<Float16>  : FloatTraits<DataType::kF16> {};
 template <> struct TypeTraits<BFloat16> : FloatTraits<DataType::kBF16> {};
 template <> struct TypeTraits<float>    : FloatTraits<DataType::kF32> {};
 // clang-format on
+
+// Where every backend turns a type back into a C++ type: calls `function` with a value of it.
+#ifdef __CUDACC__
+#pragma nv_exec_check_disable
+#endif
+template <typename Function>
+TWINCV_HD auto VisitType(DataType type, const Function& function) {
+  switch (type) {
+    case DataType::kI8:
+      return function(int8_t{});
+    case DataType::kU16:
+      return function(uint16_t{});
+    case DataType::kI16:
+      return function(int16_t{});
+    case DataType::kI32:
+      return function(int32_t{});
+    case DataType::kF16:
+      return function(Float16{});
+    case DataType::kBF16:
+      return function(BFloat16{});
+    case DataType::kF32:
+      return function(float{});
+    default:
+      return function(uint8_t{});
+  }
+}
+
+TWINCV_HD constexpr bool IsFloat(DataType type) {
+  return type == DataType::kF16 || type == DataType::kBF16 || type == DataType::kF32;
+}
+
+// At any alignment. A GPU would take a memcpy byte by byte even where it need not.
+template <typename T>
+TWINCV_HD T Load(const uint8_t* bytes) {
+#ifdef __CUDA_ARCH__
+  if (reinterpret_cast<uintptr_t>(bytes) % sizeof(T) == 0)
+    return *reinterpret_cast<const T*>(bytes);
+#endif
+  T value;
+  memcpy(&value, bytes, sizeof(T));
+  return value;
+}
+
+template <typename T>
+TWINCV_HD void Store(T value, uint8_t* bytes) {
+#ifdef __CUDA_ARCH__
+  if (reinterpret_cast<uintptr_t>(bytes) % sizeof(T) == 0) {
+    *reinterpret_cast<T*>(bytes) = value;
+    return;
+  }
+#endif
+  memcpy(bytes, &value, sizeof(T));
+}
 
 // 0 for an invalid type.
 TWINCV_HD constexpr int BytesOf(DataType type) {

@@ -25,7 +25,46 @@ struct Names<DataType> {
 template <>
 struct Names<PixelFormat> {
   static constexpr const char* kKind = "pixel format";
-  static constexpr const char* kAll[] = {"gray", "rgb", "bgr", "rgba", "bgra", "nv12", "nv21"};
+  static constexpr const char* kAll[] = {"gray", "gray_alpha", "rgb",        "bgr",  "rgba",
+                                         "bgra", "rgb_planar", "bgr_planar", "nv12", "nv21",
+                                         "i420", "yv12",       "yuyv",       "uyvy", "p010"};
+};
+
+template <>
+struct Names<YuvMatrix> {
+  static constexpr const char* kKind = "matrix";
+  static constexpr const char* kAll[] = {"bt601", "bt709", "bt2020"};
+};
+
+template <>
+struct Names<YuvRange> {
+  static constexpr const char* kKind = "range";
+  static constexpr const char* kAll[] = {"limited", "full"};
+};
+
+template <>
+struct Names<ChromaSampling> {
+  static constexpr const char* kKind = "chroma sampling";
+  static constexpr const char* kAll[] = {"mean", "top_left"};
+};
+
+template <>
+struct Names<Resample> {
+  static constexpr const char* kKind = "filter";
+  static constexpr const char* kAll[] = {"nearest", "lanczos", "bilinear",
+                                         "bicubic", "box",     "hamming"};
+};
+
+template <>
+struct Names<Pipeline> {
+  static constexpr const char* kKind = "pipeline";
+  static constexpr const char* kAll[] = {"pillow", "torchvision"};
+};
+
+template <>
+struct Names<FillMode> {
+  static constexpr const char* kKind = "fill mode";
+  static constexpr const char* kAll[] = {"pixel", "output"};
 };
 
 template <>
@@ -37,7 +76,11 @@ struct Names<Layout> {
 template <>
 struct Names<Interpolation> {
   static constexpr const char* kKind = "interpolation";
-  static constexpr const char* kAll[] = {"nearest", "linear"};
+  static constexpr const char* kAll[] = {"nearest",        "linear",         "cubic",
+                                         "area",           "lanczos4",       "catmull_rom",
+                                         "pillow_nearest", "pillow_box",     "pillow_bilinear",
+                                         "pillow_hamming", "pillow_bicubic", "pillow_lanczos",
+                                         "torch_bilinear", "torch_bicubic"};
 };
 
 template <>
@@ -56,11 +99,12 @@ struct Names<Anchor> {
 template <>
 struct Names<CropRounding> {
   static constexpr const char* kKind = "crop rounding";
-  static constexpr const char* kAll[] = {"half_to_even", "floor"};
+  static constexpr const char* kAll[] = {"half_to_even", "floor", "truncate"};
 };
 
 constexpr std::pair<const char*, const char*> kOtherSpellings[] = {
-    {"centre", "center"}, {"grey", "gray"}, {"chw", "nchw"}, {"hwc", "nhwc"}};
+    {"centre", "center"}, {"yuy2", "yuyv"}, {"pil", "pillow"},
+    {"grey", "gray"},     {"chw", "nchw"},  {"hwc", "nhwc"}};
 
 template <typename Enum>
 bool IsEnumerator(Enum value) {
@@ -84,14 +128,6 @@ bool Matches(std::string_view given, std::string_view name) {
 }
 
 }  // namespace
-
-const char* Name(DataType value) { return NameOf(value); }
-const char* Name(PixelFormat value) { return NameOf(value); }
-const char* Name(Layout value) { return NameOf(value); }
-const char* Name(Interpolation value) { return NameOf(value); }
-const char* Name(Border value) { return NameOf(value); }
-const char* Name(Anchor value) { return NameOf(value); }
-const char* Name(CropRounding value) { return NameOf(value); }
 
 Result<size_t> internal::FindName(const char* kind, std::string_view name,
                                   Span<const char* const> names) {
@@ -123,8 +159,9 @@ Status internal::CheckEnum(Argument name, Enum value) {
                  Join(Names<Enum>::kAll));
 }
 
-#define TWINCV_INSTANTIATE(Enum)                 \
-  template Result<Enum> Parse(std::string_view); \
+#define TWINCV_INSTANTIATE(Enum)                         \
+  const char* Name(Enum value) { return NameOf(value); } \
+  template Result<Enum> Parse(std::string_view);         \
   template Status internal::CheckEnum(internal::Argument, Enum)
 
 TWINCV_INSTANTIATE(DataType);
@@ -132,6 +169,12 @@ TWINCV_INSTANTIATE(PixelFormat);
 TWINCV_INSTANTIATE(Layout);
 TWINCV_INSTANTIATE(Interpolation);
 TWINCV_INSTANTIATE(Border);
+TWINCV_INSTANTIATE(YuvMatrix);
+TWINCV_INSTANTIATE(YuvRange);
+TWINCV_INSTANTIATE(ChromaSampling);
+TWINCV_INSTANTIATE(FillMode);
+TWINCV_INSTANTIATE(Resample);
+TWINCV_INSTANTIATE(Pipeline);
 TWINCV_INSTANTIATE(Anchor);
 TWINCV_INSTANTIATE(CropRounding);
 

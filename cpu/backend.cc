@@ -6,16 +6,31 @@
 
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <vector>
 
 #include "common/errors.h"
 #include "common/float_mode.h"
+#include "cpu/encode.h"
 #include "cpu/resize.h"
 #include "cpu/row_kernels.h"
 #include "cpu/tuning.h"
 
 namespace twincv::internal::cpu {
 namespace {
+
+Size SizeOf(const ResizeJob& job) { return job.target.size; }
+Size SizeOf(const EncodeJob& job) { return job.size; }
+
+// In output pixels of the cheapest kind. Windows also pass over all of their source.
+template <typename Job>
+double WorkOf(const Job& job) {
+  double pixels = static_cast<double>(SizeOf(job).width) * SizeOf(job).height;
+  if constexpr (std::is_same_v<Job, ResizeJob>) {
+    if (job.arithmetic != Arithmetic::kTwoTaps) pixels *= 1 + job.columns.step * job.rows.step / 2;
+  }
+  return pixels;
+}
 
 class CpuBackend final : public HostBackend {
  public:
@@ -28,53 +43,59 @@ class CpuBackend final : public HostBackend {
 
   Status Reserve() override {
     ReserveScratch(MaxThreads());
-    ForEach(MaxThreads(), 0, [](int64_t, ResizeScratch&) {});  // Starts TBB.
+    ForEach(MaxThreads(), 0, [](int64_t, Scratch&) {});  // Starts TBB.
     return {};
   }
 
   Status Resize(const ResizeCall& call) override {
-    // Past a count that occupies any machine, the sum is of no interest.
-    constexpr int64_t kPlenty = kPixelsPerThread << 16;
-    int64_t pixels = 0;
-    for (int64_t i = 0; i < call.count && pixels < kPlenty; ++i) {
-      const Size size = call.jobs[call.strided ? 0 : i].target.size;
-      pixels += int64_t{size.width} * size.height;
-    }
-    const int64_t useful = pixels / kPixelsPerThread;
-    const int threads = useful < 2 ? 1 : static_cast<int>(Min<int64_t>(useful, MaxThreads()));
-    const int64_t bands = threads == 1 ? 1 : BandsPerImage(call, pixels, threads);
-    ReserveScratch(threads);
-    ForEach(threads, call.count * bands, [&](int64_t item, ResizeScratch& scratch) {
-      const ResizeJob job = JobAt(call, item / bands);
-      const int64_t height = job.target.size.height;
-      const int64_t band = item % bands;
-      ResizeBand(kernels_, call, job, static_cast<int32_t>(height * band / bands),
-                 static_cast<int32_t>(height * (band + 1) / bands), scratch);
-    });
-    return {};
+    return InBands(call.jobs,
+                   [&](const ResizeJob& job, int32_t begin, int32_t end, Scratch& scratch) {
+                     ResizeBand(kernels_, call.writer, job, begin, end, scratch);
+                   });
+  }
+
+  Status Encode(const EncodeCall& call) override {
+    return InBands(call.jobs,
+                   [&](const EncodeJob& job, int32_t begin, int32_t end, Scratch& scratch) {
+                     EncodeBand(kernels_, call.encoding, job, begin, end, scratch);
+                   });
   }
 
  private:
+  // Splits each image into enough bands of rows that none exceeds its share of the call.
+  template <typename Job, typename Function>
+  Status InBands(const Jobs<Job>& jobs, const Function& function) {
+    double total = 0;
+    double largest = 0;
+    for (int64_t i = 0; i < jobs.distinct(); ++i) {
+      total += WorkOf(jobs.list[i]);
+      largest = Max(largest, WorkOf(jobs.list[i]));
+    }
+    if (jobs.strided) total *= static_cast<double>(jobs.count);
+    const double useful = total / kPixelsPerThread;
+    const int threads = useful < 2 ? 1 : static_cast<int>(Min<double>(useful, MaxThreads()));
+    const auto bands =
+        threads == 1 ? 1
+                     : static_cast<int64_t>(std::ceil(largest / total * threads * kBandsPerThread));
+    ReserveScratch(threads);
+    ForEach(threads, jobs.count * bands, [&](int64_t item, Scratch& scratch) {
+      const Job job = jobs[item / bands];
+      const int64_t height = SizeOf(job).height;
+      const int64_t band = item % bands;
+      function(job, static_cast<int32_t>(height * band / bands),
+               static_cast<int32_t>(height * (band + 1) / bands), scratch);
+    });
+    return {};
+  }
   int MaxThreads() const {
     if (threads_ == 1) return 1;
     const int arena = tbb::this_task_arena::max_concurrency();
     return threads_ == 0 ? arena : Min(threads_, arena);
   }
 
-  // Enough that no band of the largest output exceeds its share of the call.
-  static int64_t BandsPerImage(const ResizeCall& call, int64_t pixels, int threads) {
-    int64_t largest = 0;
-    for (int64_t i = 0; i < (call.strided ? 1 : call.count); ++i) {
-      const Size size = call.jobs[i].target.size;
-      largest = Max(largest, int64_t{size.width} * size.height);
-    }
-    const int64_t bands = int64_t{threads} * kBandsPerThread;
-    return Min(DivideRoundingUp(largest * bands, pixels), bands);
-  }
-
   void ReserveScratch(int threads) {
     while (std::ssize(scratch_) < threads) {
-      scratch_.push_back(std::make_unique_for_overwrite<ResizeScratch>());
+      scratch_.push_back(std::make_unique_for_overwrite<Scratch>());
     }
   }
 
@@ -101,7 +122,7 @@ class CpuBackend final : public HostBackend {
 
   const int threads_;
   const RowKernels& kernels_;
-  std::vector<std::unique_ptr<ResizeScratch>> scratch_;
+  std::vector<std::unique_ptr<Scratch>> scratch_;
 };
 
 }  // namespace

@@ -54,11 +54,15 @@ void ColumnPlanCache::BuildComponents(const ColumnKey& key, ColumnPlan& plan, Ar
   plan.converted_columns = CompactColumns(taps, plan.picks, source_columns_);
   for (int c = 0; c < key.reader.inputs; ++c) {
     const Component component = key.reader.components[c];
-    for (int32_t i = 0; i < plan.converted_columns; ++i) {
-      offsets_[i] = component.Column(source_columns_[i]);
+    const int value_bytes = BytesOf(key.reader.source_type);
+    const int32_t bytes = plan.converted_columns * value_bytes;
+    for (int32_t i = 0; i < bytes; i += value_bytes) {
+      const int32_t offset =
+          component.Column(source_columns_[i >> (value_bytes - 1)]) * value_bytes;
+      offsets_[i] = offset;
+      offsets_[i + value_bytes - 1] = offset + value_bytes - 1;
     }
-    plan.components[c] =
-        BuildGather(offsets_, plan.converted_columns, key.row_bytes[component.plane], arena);
+    plan.components[c] = BuildGather(offsets_, bytes, key.row_bytes[component.plane], arena);
   }
 }
 
@@ -67,7 +71,7 @@ ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
   ColumnPlan plan;
   plan.picks = key.rows_are_whole;
   for (int32_t i = 0; i < std::ssize(taps); ++i) {
-    taps[i] = TapsAt(key.interpolation, key.columns, Direction::kColumns, key.columns.begin + i);
+    taps[i] = TapsAt(key.columns, Direction::kColumns, key.columns.begin + i);
     plan.picks &= taps[i].IsWhole();
   }
 
@@ -75,7 +79,7 @@ ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
   Component layout[kMaxChannels] = {{0, 0, 1, 0, 0}};
   int channels = 1;
   int32_t row_bytes = key.row_bytes[0];
-  if (key.reader.conversion != Conversion::kNone) {
+  if (!key.reader.IsPacked()) {
     BuildComponents(key, plan, arena);
     row_bytes = plan.components[0].bytes;
   } else {
@@ -85,7 +89,7 @@ ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
     }
   }
   plan.values = static_cast<int32_t>(taps.size()) * channels;
-  if (plan.picks && key.reader.conversion != Conversion::kNone) return plan;
+  if (plan.picks && !key.reader.IsPacked()) return plan;
 
   int32_t count = 0;
   for (const Taps& column : taps) {
@@ -101,21 +105,7 @@ ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
 }
 
 const ColumnPlan& ColumnPlanCache::Get(const ColumnKey& key) {
-  for (int i = count_ - 1; i >= 0; --i) {
-    if (keys_[i] == key) return plans_[i];
-  }
-  constexpr size_t kLargestPlan =
-      3 * Gather::MaxBytes(2 * kStripColumns) + Gather::MaxBytes(kMaxPairBytes) + 2 * kMaxPairBytes;
-  static_assert(kLargestPlan <= kTableBytes);
-  if (count_ == kCachedPlans || used_bytes_ + kLargestPlan > kTableBytes) {
-    count_ = 0;
-    used_bytes_ = 0;
-  }
-  Arena arena(tables_ + used_bytes_);
-  keys_[count_] = key;
-  plans_[count_] = Build(key, arena);
-  used_bytes_ = arena.next() - tables_;
-  return plans_[count_++];
+  return cache_.Get(key, [&](Arena& arena) { return Build(key, arena); });
 }
 
 }  // namespace twincv::internal::cpu

@@ -8,13 +8,13 @@
 #include "common/resize.h"
 #include "cpu/gather.h"
 #include "cpu/row_kernels.h"
+#include "cpu/table_cache.h"
 #include "cpu/tuning.h"
 
 namespace twincv::internal::cpu {
 
 // Everything that a ColumnPlan depends on.
 struct ColumnKey {
-  Interpolation interpolation;
   bool rows_are_whole;  // Whether every output row comes from one source row.
   Reader reader;
   Axis columns;  // With begin and end narrowed to the strip.
@@ -23,8 +23,8 @@ struct ColumnKey {
   friend bool operator==(const ColumnKey&, const ColumnKey&) = default;
 };
 
-// Without a conversion, values are fetched straight from the source, interleaved in the output's
-// order. With one, the components of only the sampled columns are gathered into planes and
+// From a packed source, values are fetched straight from the source, interleaved in the output's
+// order. Otherwise the components of only the sampled columns are gathered into planes and
 // converted, and values are fetched from each of those planes.
 struct ColumnPlan {
   Gather components[3];
@@ -48,15 +48,14 @@ class ColumnPlanCache {
   ColumnPlan Build(const ColumnKey& key, Arena& arena);
   void BuildComponents(const ColumnKey& key, ColumnPlan& plan, Arena& arena);
 
-  int count_ = 0;
-  size_t used_bytes_ = 0;
-  ColumnKey keys_[kCachedPlans];
-  ColumnPlan plans_[kCachedPlans];
+  TableCache<ColumnKey, ColumnPlan,
+             3 * Gather::MaxBytes(4 * kStripColumns) + Gather::MaxBytes(kMaxPairBytes) +
+                 2 * kMaxPairBytes>
+      cache_;
 
   Taps taps_[kStripColumns];
   int32_t source_columns_[2 * kStripColumns];
   int32_t offsets_[kMaxPairBytes];
-  alignas(kVectorBytes) uint8_t tables_[kTableBytes];
 };
 
 }  // namespace twincv::internal::cpu

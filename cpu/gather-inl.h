@@ -7,29 +7,10 @@
 #endif
 
 #include "cpu/row_kernels.h"
-#include "hwy/highway.h"
+#include "cpu/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Bytes = hn::ScalableTag<uint8_t>;
-using Shorts = hn::ScalableTag<int16_t>;
-using Ints = hn::ScalableTag<int32_t>;
-
-inline constexpr int32_t kBytes = hn::MaxLanes(Bytes());
-static_assert(kBytes >= kBlockBytes && kBytes <= kVectorBytes);
-
-// Stores the first `count` bytes, or all if there are fewer.
-template <class D>
-HWY_INLINE void StoreUpTo(hn::Vec<D> bytes, D d, int32_t count, uint8_t* out) {
-  if (HWY_LIKELY(count >= static_cast<int32_t>(hn::MaxLanes(d)))) {
-    hn::StoreU(bytes, d, out);
-  } else {
-    hn::StoreN(bytes, d, out, count);
-  }
-}
 
 template <class D>
 HWY_INLINE hn::Vec<D> LoadWindows(D d, const uint8_t* row, const int32_t* windows) {

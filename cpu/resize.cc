@@ -1,150 +1,51 @@
 #include "cpu/resize.h"
 
-#include <cstring>
-#include <utility>
-
 namespace twincv::internal::cpu {
 namespace {
 
-// The read and sample stages for one strip of columns.
-class StripSampler {
- public:
-  StripSampler(const RowKernels& kernels, const ResizeJob& job, const ColumnPlan& plan,
-               ResizeScratch::Rows& scratch)
-      : kernels_(kernels),
-        job_(job),
-        plan_(plan),
-        scratch_(scratch),
-        converts_(job.reader.conversion != Conversion::kNone),
-        planes_(converts_ ? job.reader.channels : 1),
-        ring_{{scratch.blended[0]}, {scratch.blended[1]}} {}
-
-  bool interleaved() const { return !converts_ && job_.reader.channels > 1; }
-
-  // If `in_place` is not null, the row goes there instead of into scratch.
-  SampledRow Sample(const Taps& rows, uint8_t* in_place) {
-    SampledRow row = {interleaved(), {}};
-    if (plan_.picks && converts_) {
-      ReadAndConvert(rows.index[0]);
-      for (int p = 0; p < planes_; ++p) row.planes[p] = scratch_.converted[p];
-      if (in_place != nullptr) std::memcpy(in_place, row.planes[0], plan_.values);
-      return row;
-    }
-    if (!plan_.picks) FillRing(rows);
-    for (ptrdiff_t p = 0; p < planes_; ++p) {
-      uint8_t* out = in_place != nullptr ? in_place : scratch_.sampled + p * kStripColumns;
-      row.planes[p] = out;
-      if (plan_.picks) {
-        kernels_.gather(plan_.pick, SourceRow(0, rows.index[0], 0), plan_.values, out);
-      } else {
-        const Blended& lower = ring_[rows.index[1] == rows.index[0] ? 0 : 1];
-        kernels_.blend_rows(ring_[0].values + p * kStripColumns, lower.values + p * kStripColumns,
-                            rows, plan_.values, out);
-      }
-    }
-    return row;
-  }
-
- private:
-  // A source row after BlendColumns.
-  struct Blended {
-    int16_t* values;
-    int32_t row = -1;
-  };
-
-  // A row too short for one load is copied to where it can be overread.
-  const uint8_t* SourceRow(int component_index, int32_t y, int slot) {
-    const Component component = job_.reader.components[component_index];
-    const uint8_t* row = job_.source.Row(component, y);
-    const int32_t bytes = job_.source.row_bytes[component.plane];
-    if (bytes >= kBlockBytes) return row;
-    std::memcpy(scratch_.short_rows[slot], row, bytes);
-    return scratch_.short_rows[slot];
-  }
-
-  void ReadAndConvert(int32_t y) {
-    uint8_t* planes[3];
-    for (int c = 0; c < 3; ++c) {
-      planes[c] = scratch_.converted[c];
-      kernels_.gather(plan_.components[c], SourceRow(c, y, c), plan_.components[c].bytes,
-                      planes[c]);
-    }
-    kernels_.convert(job_.reader.conversion, planes, plan_.converted_columns);
-  }
-
-  // Puts the taps' rows in the ring, in order, and blends only those that were not there.
-  void FillRing(const Taps& rows) {
-    if (ring_[1].row == rows.index[0]) std::swap(ring_[0], ring_[1]);
-    const uint8_t* sources[3];
-    int16_t* blended[3];
-    int count = 0;
-    for (int t = 0; t < (rows.index[1] == rows.index[0] ? 1 : 2); ++t) {
-      if (std::exchange(ring_[t].row, rows.index[t]) == rows.index[t]) continue;
-      if (converts_) {
-        ReadAndConvert(rows.index[t]);
-        for (ptrdiff_t p = 0; p < planes_; ++p) {
-          sources[p] = scratch_.converted[p];
-          blended[p] = ring_[t].values + p * kStripColumns;
-        }
-        kernels_.blend_columns(plan_.blend, planes_, sources, blended);
-      } else {
-        sources[count] = SourceRow(0, rows.index[t], t);
-        blended[count++] = ring_[t].values;
-      }
-    }
-    if (count > 0) kernels_.blend_columns(plan_.blend, count, sources, blended);
-  }
-
-  const RowKernels& kernels_;
-  const ResizeJob& job_;
-  const ColumnPlan& plan_;
-  ResizeScratch::Rows& scratch_;
-  const bool converts_;
-  const int planes_;
-  Blended ring_[2];
-};
-
-// The part of an axis within [begin, end). If there is none, it is empty and at one of those ends.
-Axis Narrowed(Axis axis, int32_t begin, int32_t end) {
-  axis.begin = Clamp(axis.begin, begin, end);
-  axis.end = Clamp(axis.end, axis.begin, end);
-  return axis;
+// Whether the source's pixels are the output's, value for value.
+bool KeepsPixels(const Reader& reader, const RowWriter& writer) {
+  bool keeps =
+      writer.Interleaves() && reader.IsPacked() && reader.components[0].step == reader.channels;
+  for (int c = 0; keeps && c < reader.channels; ++c)
+    keeps = reader.components[reader.output_channel_from[c]].offset == c;
+  return keeps;
 }
 
-bool AllWhole(Interpolation interpolation, const Axis& rows) {
-  for (int32_t y = rows.begin; y < rows.end; ++y) {
-    if (!TapsAt(interpolation, rows, Direction::kRows, y).IsWhole()) return false;
+void CopyUnchanged(const RowKernels& kernels, const ResizeJob& job, int32_t strip,
+                   RowWriter& writer, Scratch& scratch) {
+  RowReader reader(kernels, job.source, job.reader, scratch.read);
+  const bool packed = KeepsPixels(job.reader, writer);
+  for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
+    for (int32_t x = job.columns.begin; x < job.columns.end; x += strip) {
+      const int32_t count = Min(strip, job.columns.end - x);
+      const auto [type, step, planes] = reader.Read(job.columns.SourceOf(x), job.rows.SourceOf(y),
+                                                    count, packed, scratch.runs[0]);
+      writer.Write({type, step > 1, {planes[0], planes[1], planes[2], planes[3]}}, x, y, count);
+    }
   }
-  return true;
 }
 
 }  // namespace
 
-void ResizeBand(const RowKernels& kernels, const ResizeCall& call, const ResizeJob& job,
-                int32_t begin, int32_t end, ResizeScratch& scratch) {
+void ResizeBand(const RowKernels& kernels, const Writer& writer, ResizeJob job, int32_t begin,
+                int32_t end, Scratch& scratch) {
   const int32_t width = job.target.size.width;
-  RowWriter writer(kernels, call.writer, job.reader, job.target, scratch.write);
-  const Axis rows = Narrowed(job.rows, begin, end);
+  RowWriter rows(kernels, writer, job.reader, job.target, scratch.write);
+  job.rows = job.rows.Within(begin, end);
   for (int32_t y = begin; y < end; ++y) {
-    if (!rows.Samples(y)) writer.Pad(0, y, width);
+    const bool sampled = job.rows.Samples(y);
+    rows.Pad(0, y, sampled ? job.columns.begin : width);
+    if (sampled) rows.Pad(job.columns.end, y, width - job.columns.end);
   }
-  if (rows.begin == rows.end) return;
-
-  const bool rows_are_whole = AllWhole(call.interpolation, rows);
-  const auto& row_bytes = job.source.row_bytes;
-  for (int32_t left = job.columns.begin; left < job.columns.end; left += kStripColumns) {
-    const Axis columns = Narrowed(job.columns, left, left + kStripColumns);
-    const ColumnPlan& plan = scratch.plans.Get(
-        {call.interpolation, rows_are_whole, job.reader, columns, std::to_array(row_bytes)});
-    StripSampler sampler(kernels, job, plan, scratch.rows);
-    for (int32_t y = rows.begin; y < rows.end; ++y) {
-      if (left == job.columns.begin) writer.Pad(0, y, left);
-      uint8_t* in_place = writer.InPlace(sampler.interleaved(), left, y);
-      const SampledRow row =
-          sampler.Sample(TapsAt(call.interpolation, rows, Direction::kRows, y), in_place);
-      if (in_place == nullptr) writer.Write(row, left, y, columns.end - left);
-      if (columns.end == job.columns.end) writer.Pad(columns.end, y, width - columns.end);
-    }
+  if (job.rows.begin == job.rows.end) return;
+  if (job.IsUnchanged()) {
+    const bool bytes = job.reader.depth == DataType::kU8 && writer.step <= writer.channels;
+    CopyUnchanged(kernels, job, bytes ? kStripColumns : kFloatColumns, rows, scratch);
+  } else if (job.arithmetic == Arithmetic::kTwoTaps) {
+    BlendTwoTaps(kernels, job, rows, scratch.two_taps);
+  } else {
+    SumWindows(kernels, job, rows, scratch.read, scratch.windows);
   }
 }
 

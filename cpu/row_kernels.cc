@@ -21,7 +21,9 @@
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 #include "cpu/color-inl.h"
 #include "cpu/gather-inl.h"
-#include "cpu/resize-inl.h"
+#include "cpu/interleave-inl.h"
+#include "cpu/two_taps-inl.h"
+#include "cpu/windows-inl.h"
 #include "cpu/write-inl.h"
 // clang-format on
 
@@ -33,14 +35,25 @@ constexpr RowKernels kRowKernels = {
             : HWY_TARGET == HWY_SSE4 ? "sse4"
             : HWY_TARGET == HWY_SSE2 ? "sse2"
                                      : "neon",
+    .lanes = kFloats,
     .gather = GatherRow,
+    .widen = WidenRow,
     .convert = ConvertRow,
+    .decode = DecodeRow,
     .blend_columns = BlendColumnsOfRows,
     .blend_rows = BlendTwoRows,
+    .transpose_in = TransposeIn,
+    .sum_columns = SumColumns,
+    .transpose_out = TransposeOut,
+    .sum_rows = SumRows,
+    .sum_rows_to_bytes = SumRowsToBytes,
     .deinterleave = DeinterleaveRow,
     .interleave = InterleaveRow,
-    .normalize = NormalizeRow,
+    .write_bytes = HWY_NATIVE_FMA ? WriteBytes : nullptr,
+    .write_floats = WriteFloats,
     .fill = FillRow,
+    .encode_luma = EncodeLuma,
+    .encode_chroma = EncodeChroma,
 };
 
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE

@@ -1,18 +1,27 @@
 // The vector code: small functions over one row, compiled once for each SIMD target.
 //
 // Counts are of values. An argument called `out` is written exactly, so it may be the caller's
-// memory. All others are scratch rows, which are read and written in whole vectors.
+// memory. All others are read and written in whole vectors, up to kSlackBytes past their end.
+
 #ifndef TWINCV_CPU_ROW_KERNELS_H_
 #define TWINCV_CPU_ROW_KERNELS_H_
 
 #include <cstdint>
 
+#include "common/color.h"
 #include "common/read.h"
 #include "common/taps.h"
+#include "common/window.h"
 #include "common/write.h"
 #include "cpu/gather.h"
 
 namespace twincv::internal::cpu {
+
+inline constexpr int kSlackBytes = 4 * kVectorBytes;
+inline constexpr int kMaxLanes = kVectorBytes / sizeof(float);
+
+// Where 8-bit luma and chroma are in the rows that `decode` takes.
+enum class YuvLayout : uint8_t { kPlanar, kUv, kVu, kYuyv, kUyvy };
 
 // BlendColumns on bytes: a weight w is split as (high << kColumnShift) + low, both of 7 bits, so
 // that the result is exactly pair·high + (pair·low >> kColumnShift) in 16-bit lanes.
@@ -22,33 +31,109 @@ struct ColumnBlend {
   const int8_t* low = nullptr;
 };
 
+// What the 32-bit lanes of a windowed resize hold.
+enum class Lanes : uint8_t {
+  kFloat,
+  kInt,
+  kNarrowInt,  // With both factors of each product inside 16 bits.
+};
+
+// Windows across a group of rows that has been transposed: a vector for each value, with a lane for
+// each row. Weights are then the same in every lane, whatever the ratio and the format.
+struct ColumnSums {
+  Lanes lanes;
+  const Reach* reaches;
+  const uint32_t* weights;  // Bits of float or int32, `stride` for each column.
+  int32_t stride;
+  int32_t columns;
+  int channels;
+  int shift;     // For RoundFixedSum.
+  bool resumes;  // Whether to add to the sums that are there.
+  // Channel c of source column x is vector x * source_step + source_offsets[c], and likewise for
+  // the sums.
+  int32_t source_step;
+  int32_t source_offsets[kMaxChannels];
+  int32_t sum_step;
+  int32_t sum_offsets[kMaxChannels];
+};
+
+// One window down rows of sums.
+struct RowSum {
+  Lanes lanes;
+  const uint32_t* const* rows;
+  const uint32_t* weights;
+  int32_t taps;
+  const uint32_t* earlier;  // The sum of the window's earlier rows, or null.
+  int shift;                // These two are for the final rounding to bytes.
+  float scale;
+};
+
 // Every pixel size divides this, in vectors of any width.
 inline constexpr int kPatternBytes = 3 * kVectorBytes;
 
-inline constexpr int kAllChannels = -1;
+// A ChannelNormalizer for each of a run of values, after which the channels repeat.
+struct LaneNormalizers {
+  static constexpr int kValues = 3 * kMaxLanes;
+  struct Scales {
+    float value[kValues];
+    float high[kValues];
+    float low[kValues];
+  };
+  Scales before;
+  float mean[kValues];
+  Scales after;
+};
 
 struct RowKernels {
   const char* name;
+  int lanes;  // Of 32 bits, in a vector.
 
   // Read. Rows given to a gather have at least 16 bytes.
   void (*gather)(const Gather& table, const uint8_t* row, int32_t count, uint8_t* out);
-  // From three planes of components to the conversion's channels, in place.
-  void (*convert)(Conversion conversion, uint8_t* const* planes, int32_t count);
+  // For any type but int32.
+  void (*widen)(DataType type, const uint8_t* values, int32_t count, uint8_t* floats);
+  // From planes of components to planes of the reader's channels, which may be the same. Channels
+  // are bytes at a depth of 8 bits, and otherwise floats; so are the components, but for P010's.
+  // With `paired`, P010's U and V alternate in the second plane, as in a frame.
+  void (*convert)(const Reader& reader, const uint8_t* const* components, bool paired,
+                  int32_t count, uint8_t* const* planes);
+  // The same from a frame's own rows of 8-bit YUV, which start at an even pixel.
+  void (*decode)(const YuvDecoder& decoder, YuvLayout layout, const uint8_t* const* rows,
+                 int32_t count, uint8_t* const* planes);
 
-  // Sample. One to three rows at once, which share the loads of the table.
+  // Sample with two taps. One to three rows at once, which share the loads of the table.
   void (*blend_columns)(const ColumnBlend& blend, int row_count, const uint8_t* const* rows,
                         int16_t* const* blended);
   void (*blend_rows)(const int16_t* upper, const int16_t* lower, const Taps& taps, int32_t count,
                      uint8_t* out);
 
-  // Write. These two take three channels, and count pixels.
-  void (*deinterleave)(const uint8_t* pixels, int32_t count, uint8_t* const* planes);
-  void (*interleave)(const uint8_t* const* planes, int32_t count, uint8_t* pixels);
-  // Values of one channel, or of kAllChannels (three) in turn. Not for WriteMethod::kCopy.
-  void (*normalize)(const Writer& writer, int channel, const uint8_t* values, int32_t count,
-                    uint8_t* out);
+  // Sample with windows. The transpositions take `lanes` rows; those going in hold bytes or floats.
+  void (*transpose_in)(const uint8_t* const* rows, bool bytes, Lanes lanes, int32_t count,
+                       uint32_t* vectors);
+  void (*sum_columns)(const ColumnSums& windows, const uint32_t* vectors, uint32_t* sums);
+  void (*transpose_out)(const uint32_t* vectors, int32_t count, uint32_t* const* rows);
+  void (*sum_rows)(const RowSum& window, int32_t count, uint32_t* sums);
+  void (*sum_rows_to_bytes)(const RowSum& window, int32_t count, uint8_t* out);
+
+  // Write. These two take two to four channels of 1 or 4 bytes, and count pixels.
+  void (*deinterleave)(int value_bytes, int channels, const uint8_t* pixels, int32_t count,
+                       uint8_t* const* planes);
+  void (*interleave)(int value_bytes, int channels, const uint8_t* const* planes, int32_t count,
+                     uint8_t* pixels);
+  // For WriteMethod::kFma and a float type. Null on a target that has no fused multiply-add.
+  void (*write_bytes)(const Writer& writer, const LaneNormalizers& normalizers,
+                      const uint8_t* values, int32_t count, uint8_t* out);
+  // The definition. `means` is null, or a float for each value.
+  void (*write_floats)(const Writer& writer, const LaneNormalizers& normalizers,
+                       const uint8_t* values, const uint8_t* means, int32_t count, uint8_t* out);
   // Repeats a pattern of kPatternBytes.
   void (*fill)(const uint8_t* pattern, int32_t bytes, uint8_t* out);
+
+  // From planes of R, G and B. Chroma takes two rows of them, and counts pairs of pixels.
+  void (*encode_luma)(const YuvRow& luma, const uint8_t* const* planes, int32_t count,
+                      uint8_t* out);
+  void (*encode_chroma)(const YuvEncoder& encoder, ChromaSampling sampling,
+                        const uint8_t* const* planes, int32_t count, uint8_t* const* chroma);
 };
 
 inline constexpr size_t kMaxTargets = 4;

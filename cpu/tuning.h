@@ -11,10 +11,25 @@ namespace twincv::internal::cpu {
 // to 1080p a row is one strip, so the hardware prefetcher sees whole rows.
 inline constexpr int32_t kStripColumns = 2048;
 
-// Each thread keeps this many strips' tables, in this much memory, and starts afresh when it has
-// run out of either. Pages that no table has needed are never touched.
-inline constexpr int kCachedPlans = 32;
-inline constexpr size_t kTableBytes = size_t{2} << 20;
+// A cache keeps this many tables, in about this much memory, and starts afresh when it has run out
+// of either. Pages that no table has needed are never touched.
+inline constexpr int kCachedTables = 32;
+inline constexpr size_t kTableBytes = size_t{1} << 20;
+
+// Rows of floats are converted this many columns at a time, so that each step finds the last one's
+// results in the L1 cache.
+inline constexpr int32_t kFloatColumns = 256;
+
+// A windowed resize keeps two groups of rows of sums, each row of up to this many values.
+inline constexpr int32_t kRingValues = 1536;
+
+// It transposes about this many source values at a time, 24 KB with AVX-512, and up to the second
+// count where windows are wide.
+inline constexpr int32_t kChunkValues = 384;
+inline constexpr int32_t kMaxChunkValues = 2048;
+
+// A table of windows has about this many weights, unless one window has more.
+inline constexpr int32_t kTableWeights = 1 << 16;
 
 // Waking a thread costs about as much as making this many output pixels.
 inline constexpr int64_t kPixelsPerThread = 16384;

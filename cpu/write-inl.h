@@ -1,4 +1,5 @@
-// The write stage of common/write.h on rows of bytes.
+// The write stage of common/write.h on rows.
+
 #if defined(TWINCV_CPU_WRITE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef TWINCV_CPU_WRITE_INL_H_
 #undef TWINCV_CPU_WRITE_INL_H_
@@ -7,143 +8,94 @@
 #endif
 
 #include "common/write.h"
-#include "cpu/gather-inl.h"
+#include "cpu/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
 
-using Floats = hn::ScalableTag<float>;
-
-inline constexpr int32_t kFloats = hn::MaxLanes(Floats());
-
-inline void DeinterleaveRow(const uint8_t* pixels, int32_t count, uint8_t* const* plane_list) {
-  const Bytes d;
-  uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
-  for (ptrdiff_t i = 0; i < count; i += kBytes) {
-    hn::Vec<Bytes> channels[3];
-    hn::LoadInterleaved3(d, pixels + 3 * i, channels[0], channels[1], channels[2]);
-    for (int c = 0; c < 3; ++c) hn::Store(channels[c], d, planes[c] + i);
-  }
-}
-
-inline void InterleaveRow(const uint8_t* const* plane_list, int32_t count, uint8_t* pixels) {
-  const Bytes d;
-  const uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
-  for (ptrdiff_t i = 0; i < count; i += kBytes) {
-    hn::StoreInterleaved3(hn::Load(d, planes[0] + i), hn::Load(d, planes[1] + i),
-                          hn::Load(d, planes[2] + i), d, pixels + 3 * i);
-  }
-}
-
-// ChannelNormalizer with a value per lane. `high` holds Scale::value unless kByFma.
-template <bool kByFma>
-class LaneNormalizer {
+// NormalizeByFma, for the vector that starts at a lane.
+class FmaNormalizer {
  public:
-  LaneNormalizer() = default;
-
-  // Lane i has channel (first + i * stride) % 3.
-  HWY_INLINE LaneNormalizer(const Writer& writer, int first, int stride)
-      : divides_(writer.divides) {
-    HWY_ALIGN float lanes[5][kFloats];
-    for (int i = 0; i < kFloats; ++i) {
-      const auto& [before, mean, after] = writer.normalizers[(first + i * stride) % 3];
-      lanes[0][i] = kByFma ? before.high : before.value;
-      lanes[1][i] = before.low;
-      lanes[2][i] = mean;
-      lanes[3][i] = kByFma ? after.high : after.value;
-      lanes[4][i] = after.low;
-    }
-    before_ = {hn::Load(Floats(), lanes[0]), hn::Load(Floats(), lanes[1])};
-    mean_ = hn::Load(Floats(), lanes[2]);
-    after_ = {hn::Load(Floats(), lanes[3]), hn::Load(Floats(), lanes[4])};
-  }
+  FmaNormalizer() = default;
+  HWY_INLINE FmaNormalizer(const LaneNormalizers& lanes, int first)
+      : before_high_(hn::LoadU(Floats(), lanes.before.high + first)),
+        before_low_(hn::LoadU(Floats(), lanes.before.low + first)),
+        mean_(hn::LoadU(Floats(), lanes.mean + first)),
+        after_high_(hn::LoadU(Floats(), lanes.after.high + first)),
+        after_low_(hn::LoadU(Floats(), lanes.after.low + first)) {}
 
   HWY_INLINE hn::Vec<Floats> operator()(hn::Vec<Floats> x) const {
-    return Apply(hn::Sub(Apply(x, before_, divides_.before), mean_), after_, divides_.after);
+    x = hn::Sub(hn::MulAdd(x, before_high_, hn::Mul(x, before_low_)), mean_);
+    return hn::MulAdd(x, after_high_, hn::Mul(x, after_low_));
   }
 
  private:
-  struct Factor {
-    hn::Vec<Floats> high;
-    hn::Vec<Floats> low;
-  };
-
-  static HWY_INLINE hn::Vec<Floats> Apply(hn::Vec<Floats> x, const Factor& factor, bool divides) {
-    if constexpr (kByFma) {
-      return hn::MulAdd(x, factor.high, hn::Mul(x, factor.low));
-    } else {
-      return divides ? hn::Div(x, factor.high) : hn::Mul(x, factor.high);
-    }
-  }
-
-  Factor before_;
+  hn::Vec<Floats> before_high_;
+  hn::Vec<Floats> before_low_;
   hn::Vec<Floats> mean_;
-  Factor after_;
-  Divisions divides_ = {};
+  hn::Vec<Floats> after_high_;
+  hn::Vec<Floats> after_low_;
 };
 
-// Saturate<T> of finite values.
-template <typename T>
-HWY_INLINE auto SaturateLanes(hn::Vec<Floats> values) {
-  if constexpr (std::is_same_v<T, float>) {
-    return values;
-  } else if constexpr (std::is_same_v<T, Float16>) {
-    return hn::DemoteTo(hn::Rebind<hwy::float16_t, Floats>(), values);
-  } else if constexpr (std::is_same_v<T, BFloat16>) {
-    // RoundOffBits. The native instruction would flush subnormals.
-    const hn::RebindToUnsigned<Floats> d;
-    const auto bits = hn::BitCast(d, values);
-    const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(d, 1));
-    const auto rounded = hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(d, 0x7FFF)), odd));
-    return hn::DemoteTo(hn::Rebind<uint16_t, Floats>(), hn::BitCast(Ints(), rounded));
-  } else {
-    const auto clamped = hn::Clamp(values, hn::Set(Floats(), TypeTraits<T>::kLowest),
-                                   hn::Set(Floats(), TypeTraits<T>::kHighest));
-    return hn::DemoteTo(hn::Rebind<T, Floats>(), hn::NearestInt(clamped));
-  }
-}
-
-template <typename T, bool kByFma>
-HWY_INLINE auto NormalizeVector(const LaneNormalizer<kByFma>& normalizer, const uint8_t* values) {
-  const auto ints = hn::PromoteTo(Ints(), hn::LoadU(hn::Rebind<uint8_t, Floats>(), values));
-  const auto results = SaturateLanes<T>(normalizer(hn::ConvertTo(Floats(), ints)));
-  return hn::BitCast(hn::FixedTag<uint8_t, kFloats * sizeof(T)>(), results);
-}
-
-// The channels of interleaved values repeat every kPeriod = 3 vectors.
-template <typename T, bool kByFma, int kPeriod>
-void NormalizeLoop(const Writer& writer, int channel, const uint8_t* values, ptrdiff_t count,
-                   uint8_t* out) {
+// The channels repeat every kPeriod vectors.
+template <typename T, int kPeriod>
+void WriteBytesLoop(const LaneNormalizers& lanes, const uint8_t* values, ptrdiff_t count,
+                    uint8_t* out) {
   const hn::FixedTag<uint8_t, kFloats * sizeof(T)> d;
   constexpr ptrdiff_t kValueBytes = sizeof(T);
-  LaneNormalizer<kByFma> normalizers[kPeriod];
-  for (int v = 0; v < kPeriod; ++v) {
-    normalizers[v] = kPeriod == 1 ? LaneNormalizer<kByFma>(writer, channel, 0)
-                                  : LaneNormalizer<kByFma>(writer, v * kFloats, 1);
-  }
+  FmaNormalizer normalizers[kPeriod];
+  for (int v = 0; v < kPeriod; ++v) normalizers[v] = FmaNormalizer(lanes, v * kFloats);
   ptrdiff_t i = 0;
   while (i + ptrdiff_t{3} * kFloats <= count) {
     for (int v = 0; v < 3; ++v, i += kFloats) {
-      hn::StoreU(NormalizeVector<T>(normalizers[v % kPeriod], values + i), d,
+      hn::StoreU(SaturateNumbers<T>(normalizers[v % kPeriod](LoadFloats<uint8_t>(values + i))), d,
                  out + i * kValueBytes);
     }
   }
-  for (int v = 0; v < 3 && i < count; ++v, i += kFloats) {
-    StoreUpTo(NormalizeVector<T>(normalizers[v % kPeriod], values + i), d,
+#pragma GCC unroll 1
+  for (int lane = 0; i < count; lane += kFloats, i += kFloats) {
+    StoreUpTo(SaturateNumbers<T>(FmaNormalizer(lanes, lane)(LoadFloats<uint8_t>(values + i))), d,
               static_cast<int32_t>((count - i) * kValueBytes), out + i * kValueBytes);
   }
 }
 
-inline void NormalizeRow(const Writer& writer, int channel, const uint8_t* values, int32_t count,
-                         uint8_t* out) {
-  // Without a fused MulAdd, only the definition gives the right bytes.
-  constexpr bool kHasFma = HWY_NATIVE_FMA;
-  VisitOutputType(writer.type, [&]<typename T>(T) {
-    const bool by_fma = writer.method == WriteMethod::kFma;
-    const auto loop = channel == kAllChannels
-                          ? (by_fma ? NormalizeLoop<T, kHasFma, 3> : NormalizeLoop<T, false, 3>)
-                          : (by_fma ? NormalizeLoop<T, kHasFma, 1> : NormalizeLoop<T, false, 1>);
-    loop(writer, channel, values, count, out);
+inline void WriteBytes(const Writer& writer, const LaneNormalizers& lanes, const uint8_t* values,
+                       int32_t count, uint8_t* out) {
+  VisitType(writer.type, [&]<typename T>(T) {
+    if constexpr (TypeTraits<T>::kIsFloat && HWY_NATIVE_FMA) {
+      (writer.planar || writer.channels != 3 ? WriteBytesLoop<T, 1>
+                                             : WriteBytesLoop<T, 3>)(lanes, values, count, out);
+    }
+  });
+}
+
+HWY_INLINE hn::Vec<Floats> Scaled(hn::Vec<Floats> x, const float* by, bool divides) {
+  return divides ? hn::Div(x, hn::LoadU(Floats(), by)) : hn::Mul(x, hn::LoadU(Floats(), by));
+}
+
+template <typename T>
+void WriteFloatsLoop(bool normalizes, Divisions divides, const LaneNormalizers& lanes,
+                     const uint8_t* values, const uint8_t* means, ptrdiff_t count, uint8_t* out) {
+  const Floats d;
+  constexpr ptrdiff_t kValueBytes = sizeof(T);
+  for (ptrdiff_t i = 0, lane = 0; i < count;
+       i += kFloats, lane = lane == 2 * kFloats ? 0 : lane + kFloats) {
+    auto x = LoadAs(d, values + 4 * i);
+    if (normalizes) {
+      const auto mean =
+          means != nullptr ? LoadAs(d, means + 4 * i) : hn::LoadU(d, lanes.mean + lane);
+      x = hn::Sub(Scaled(x, lanes.before.value + lane, divides.before), mean);
+      x = Scaled(x, lanes.after.value + lane, divides.after);
+    }
+    StoreUpTo(SaturateLanes<T>(x), hn::FixedTag<uint8_t, kFloats * sizeof(T)>(),
+              static_cast<int32_t>((count - i) * kValueBytes), out + i * kValueBytes);
+  }
+}
+
+inline void WriteFloats(const Writer& writer, const LaneNormalizers& lanes, const uint8_t* values,
+                        const uint8_t* means, int32_t count, uint8_t* out) {
+  VisitType(writer.type, [&]<typename T>(T) {
+    WriteFloatsLoop<T>(writer.normalizes, writer.divides, lanes, values, means, count, out);
   });
 }
 

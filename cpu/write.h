@@ -1,4 +1,5 @@
 // The write stage: takes sampled rows of one strip to the output, and pads it.
+
 #ifndef TWINCV_CPU_WRITE_H_
 #define TWINCV_CPU_WRITE_H_
 
@@ -6,21 +7,27 @@
 
 #include "common/read.h"
 #include "common/write.h"
+#include "cpu/read.h"
 #include "cpu/row_kernels.h"
-#include "cpu/tuning.h"
 
 namespace twincv::internal::cpu {
 
-// 8-bit values in scratch rows: one row of pixels in the output's channel order, or else a plane
-// for each of the reader's channels.
+// Values that fit a RunBuffer and may be overread: one row of pixels in the output's channel order,
+// or else a plane for each of the reader's channels.
 struct SampledRow {
+  DataType type;  // kU8, kF32 or kI32.
   bool interleaved;
-  const uint8_t* planes[3];
+  const uint8_t* planes[kMaxChannels];
 };
 
 struct WriteScratch {
   alignas(kVectorBytes) uint8_t padding[kMaxChannels][kPatternBytes];
-  alignas(kVectorBytes) uint8_t reordered[3 * kStripColumns];
+  LaneNormalizers normalizers[kMaxChannels];
+  RunBuffer opaque;
+  RunBuffer reordered;
+  RunBuffer floats;
+  RunBuffer means;
+  RunBuffer spread;
 };
 
 class RowWriter {
@@ -29,7 +36,24 @@ class RowWriter {
             const Target& target, WriteScratch& scratch)
       : kernels_(kernels), writer_(writer), reader_(reader), target_(target), scratch_(scratch) {}
 
-  // Where a row of this kind can be sampled straight into the output, or null if it needs Write.
+  int channels() const { return writer_.channels; }
+
+  // Whether the output is pixels of just the reader's channels, in some order.
+  bool Interleaves() const {
+    return !writer_.planar && reader_.channels == writer_.channels && !reader_.AddsAlpha();
+  }
+
+  // Whether writing floats would not itself round them to the reader's depth.
+  bool NeedsRounding() const {
+    return reader_.depth != DataType::kF32 && (writer_.normalizes || writer_.type != reader_.depth);
+  }
+
+  // One that shares this one's scratch, for rows that are all written in place.
+  RowWriter Redirected(const Writer& writer, const Reader& reader, const Target& target) const {
+    return {kernels_, writer, reader, target, scratch_};
+  }
+
+  // Where a row of bytes can be sampled straight into the output, or null if it needs Write.
   uint8_t* InPlace(bool interleaved, int32_t x, int32_t y) const {
     const bool same_order = writer_.channels == 1 || (interleaved && !writer_.planar);
     return writer_.method == WriteMethod::kCopy && same_order ? At(0, x, y) : nullptr;
@@ -40,9 +64,16 @@ class RowWriter {
 
  private:
   uint8_t* At(int plane, int32_t x, int32_t y) const {
-    return target_.Row(plane, y) + int64_t{x} * writer_.PixelBytes();
+    return writer_.At(target_, BytesOf(writer_.type), plane, x, y);
   }
-  void WriteValues(int channel, const uint8_t* values, int32_t count, uint8_t* out) const;
+
+  void WriteInterleaved(const SampledRow& row, const uint8_t* const* channels, int32_t x, int32_t y,
+                        int32_t columns);
+  // `count` values of one plane, for the pixels from (x, y) on.
+  void WriteValues(DataType type, const uint8_t* values, int plane, int32_t x, int32_t y,
+                   int32_t count, uint8_t* out);
+  const uint8_t* Opaque(DataType type, int32_t columns);
+  const LaneNormalizers& Normalizers(int plane);
   void PreparePadding();
 
   const RowKernels& kernels_;
@@ -50,6 +81,8 @@ class RowWriter {
   const Reader& reader_;
   const Target& target_;
   WriteScratch& scratch_;
+  int32_t opaque_columns_ = 0;
+  bool normalizers_ready_ = false;
   bool padding_ready_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "common/errors.h"
+#include "cuda/encode.h"
 #include "cuda/resize.h"
 
 namespace twincv::internal::cuda {
@@ -26,6 +27,17 @@ cudaError_t OnDevice(int device, const Function& function) {
   return result != cudaSuccess ? result : restored;
 }
 
+// CUDA otherwise loads a kernel at its first launch, which allocates and may synchronise.
+cudaError_t LoadKernels() {
+  std::vector<const void*> kernels = ResizeKernels();
+  kernels.push_back(EncodeKernel());
+  for (const void* kernel : kernels) {
+    cudaFuncAttributes attributes{};
+    if (const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel)) return error;
+  }
+  return cudaSuccess;
+}
+
 std::string DescribeDevice(int device) {
   cudaDeviceProp properties{};
   if (cudaGetDeviceProperties(&properties, device) != cudaSuccess) return Concat("device ", device);
@@ -46,6 +58,10 @@ class CudaBackend final : public StreamBackend {
 
   Status Resize(const ResizeCall& call) override {
     return Do("launch a resize", [&] { return LaunchResize(call, multiprocessors_, stream_); });
+  }
+
+  Status Encode(const EncodeCall& call) override {
+    return Do("launch a conversion", [&] { return LaunchEncode(call, stream_); });
   }
 
   Result<std::shared_ptr<void>> Allocate(size_t bytes) override {
@@ -105,7 +121,7 @@ Result<std::unique_ptr<Backend>> Open(CUstream_st* stream, int device) {
                    ", or -1 for the current one");
   }
   // Fails on a GPU that this build has no code for, or one that is taken or full.
-  if (const cudaError_t error = OnDevice(device, LoadResizeKernels)) {
+  if (const cudaError_t error = OnDevice(device, LoadKernels)) {
     return Unavailable("the kernels do not load on ", DescribeDevice(device), ": ",
                        cudaGetErrorString(error));
   }

@@ -1,4 +1,4 @@
-// The read stage: what one thread takes from one source row.
+// The read stage of a resize with two taps: what one thread takes from one source row.
 //
 // A reader is made for a thread's column. LoadOne and Pick give its first tap; LoadTwo and Sums
 // give both taps' weighted sum, for BlendSums. Loading is apart from using, so that a kernel can
@@ -7,6 +7,7 @@
 #define TWINCV_CUDA_READ_CUH_
 
 #include <cstdint>
+#include <type_traits>
 
 #include "common/read.h"
 #include "common/taps.h"
@@ -28,12 +29,13 @@ enum class Access : uint8_t {
   kWordsInPhase,  // The same, where the pitch keeps every row's misalignment equal.
 };
 
-// Pixels that need converting. The first component is in the first plane, the others in the last.
-template <Conversion kConversion, int kPlaneCount>
+// Pixels that are read a component at a time. Component c is in plane c, or else in the last.
+template <Conversion kConversion, int kInputs, int kPlaneCount>
 class ConvertingReader {
  public:
+  using Value = std::conditional_t<kConversion >= Conversion::kP010ToRgb, uint16_t, uint8_t>;
   static constexpr int kPlanes = kPlaneCount;
-  static constexpr int kChannels = kConversion == Conversion::kRgbToGray ? 1 : 3;
+  static constexpr int kChannels = kConversion == Conversion::kRgbToGray ? 1 : kInputs;
   static constexpr bool kLoadsWords = false;
   static constexpr int kRowsAsBytes = kConvertedRowsAtOnce;
   using Row = SourceRow<kPlanes>;
@@ -53,27 +55,31 @@ class ConvertingReader {
     for (int t = 0; t < 2; ++t) {
       weights_[t] = taps.weight[t];
 #pragma unroll
-      for (int c = 0; c < 3; ++c) offsets_[t][c] = reader.components[c].Column(taps.index[t]);
+      for (int c = 0; c < kInputs; ++c)
+        offsets_[t][c] = reader.components[c].Column(taps.index[t]) * sizeof(Value);
     }
   }
 
   __device__ Pixel LoadOne(const Row& row, int tap = 0) const {
     Pixel components{};
 #pragma unroll
-    for (int c = 0; c < 3; ++c) {
-      components.channel[c] = __ldg(row.planes[c == 0 ? 0 : kPlanes - 1] + offsets_[tap][c]);
+    for (int c = 0; c < kInputs; ++c) {
+      const uint8_t* value = row.planes[Min(c, kPlanes - 1)] + offsets_[tap][c];
+      components.channel[c] = sizeof(Value) == 1 ? __ldg(value) : Load<Value>(value);
     }
     return components;
   }
-  __device__ Pixel Pick(const Pixel& components) const { return Convert(kConversion, components); }
+  __device__ Pixel Pick(const Reader& reader, const Pixel& components) const {
+    return Convert(kConversion, reader.yuv, components);
+  }
 
   template <Access>
   __device__ Two LoadTwo(const Row& row) const {
     return {{LoadOne(row, 0), LoadOne(row, 1)}};
   }
-  __device__ Pixel Sums(const Two& loaded) const {
-    const Pixel left = Pick(loaded.taps[0]);
-    const Pixel right = Pick(loaded.taps[1]);
+  __device__ Pixel Sums(const Reader& reader, const Two& loaded) const {
+    const Pixel left = Pick(reader, loaded.taps[0]);
+    const Pixel right = Pick(reader, loaded.taps[1]);
     Pixel sums{};
 #pragma unroll
     for (int c = 0; c < kChannels; ++c) {
@@ -85,7 +91,7 @@ class ConvertingReader {
 
  private:
   int32_t weights_[2];
-  uint32_t offsets_[2][3];
+  uint32_t offsets_[2][kInputs];
 };
 
 // Interleaved pixels of kStep bytes, unconverted. Both taps lie in one window of two pixels, which
@@ -139,7 +145,7 @@ class PackedReader {
     for (int c = 0; c < kChannels; ++c) bytes.channel[c] = __ldg(pixel + c);
     return bytes;
   }
-  __device__ Pixel Pick(const Pixel& bytes) const { return bytes; }
+  __device__ Pixel Pick(const Reader& /*reader*/, const Pixel& bytes) const { return bytes; }
 
   template <Access kAccess>
   __device__ Two LoadTwo(const Row& row) const {
@@ -165,7 +171,7 @@ class PackedReader {
     return loaded;
   }
 
-  __device__ Pixel Sums(const Two& loaded) const {
+  __device__ Pixel Sums(const Reader& /*reader*/, const Two& loaded) const {
     const uint32_t low = __funnelshift_r(loaded.words[0], loaded.words[1], loaded.shift);
     const uint32_t high = __funnelshift_r(loaded.words[1], loaded.words[2], loaded.shift);
     Pixel sums{};

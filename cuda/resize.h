@@ -4,12 +4,14 @@
 
 #include <cuda_runtime_api.h>
 
+#include <vector>
+
 #include "common/resize.h"
 
 namespace twincv::internal::cuda {
 
-// CUDA otherwise loads a kernel at its first launch, which allocates and may synchronise.
-cudaError_t LoadResizeKernels();
+// Each of them, at least once.
+std::vector<const void*> ResizeKernels();
 
 cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream_t stream);
 

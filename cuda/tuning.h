@@ -1,4 +1,5 @@
 // Sizes that affect speed, never a result.
+
 #ifndef TWINCV_CUDA_TUNING_H_
 #define TWINCV_CUDA_TUNING_H_
 
@@ -6,7 +7,7 @@ namespace twincv::internal::cuda {
 
 inline constexpr int kWarpSize = 32;
 
-// A block makes a tile of the output, with a thread for each column.
+// For 8-bit sources, a block makes a tile of the output, with a thread for each column.
 inline constexpr int kTileColumns = 128;
 inline constexpr int kMaxTileRows = 32;
 
@@ -22,8 +23,20 @@ inline constexpr int kRowsAtOnce = 4;
 inline constexpr int kConvertedRowsAtOnce = 2;
 
 // Tall tiles spread the cost of a thread's set-up, but are halved until each multiprocessor gets
-// this many.
+// this many. Windows cost more to set up than two taps.
 inline constexpr int kTilesPerMultiprocessor = 32;
+inline constexpr int kWindowTilesPerMultiprocessor = 6;
+
+// A thread that slides a window down its column asks for the source row this far ahead.
+inline constexpr int kPrefetchedRows = 4;
+
+// The general windowed kernel makes square tiles, with a warp for every fourth part of a side.
+inline constexpr int kWindowTileSide = kWarpSize;
+inline constexpr int kWindowWarps = 8;
+
+// The general copy gives a thread one value of each of this many rows.
+inline constexpr int kCopyThreads = 256;
+inline constexpr int kCopyRows = 8;
 
 // A list's jobs travel as kernel parameters, this many to a launch.
 inline constexpr int kJobsPerLaunch = 32;

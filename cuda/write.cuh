@@ -1,11 +1,12 @@
 // The write stage: a block's tile of 8-bit values, from shared memory to the output.
+
 #ifndef TWINCV_CUDA_WRITE_CUH_
 #define TWINCV_CUDA_WRITE_CUH_
 
 #include <cstdint>
-#include <cstring>
 
 #include "common/write.h"
+#include "cuda/route.cuh"
 #include "cuda/tuning.h"
 
 namespace twincv::internal::cuda {
@@ -21,22 +22,46 @@ __device__ inline int TileIndex(const Writer& writer, int column, int channel) {
   return writer.planar ? channel * kTileColumns + column : column * writer.channels + channel;
 }
 
-// The output pixels of a tile.
-struct TileBounds {
-  int32_t x;
-  int32_t y;
-  int32_t columns;
-  int32_t rows;
+// Where the kResults values that a thread samples for its column go in a tile row.
+template <int kResults>
+class TileSlots {
+ public:
+  TileSlots() = default;
+
+  // `result_for` says which result an output channel takes. One that none takes goes past them all.
+  template <typename ResultFor>
+  __device__ TileSlots(const Writer& writer, const ResultFor& result_for) {
+#pragma unroll
+    for (int k = 0; k < kResults; ++k) {
+      slots_[k] = (kResults - 1) * kTileColumns + threadIdx.x;
+#pragma unroll
+      for (int c = 0; c < kResults; ++c) {
+        if (c < writer.channels && result_for(c) == k)
+          slots_[k] = TileIndex(writer, threadIdx.x, c);
+      }
+    }
+  }
+
+  template <typename Row>
+  __device__ void Store(const Writer& writer, const Pixel& pixel, Row& row) const {
+#pragma unroll
+    for (int k = 0; k < kResults; ++k) row.values[slots_[k]] = pixel.channel[k];
+    if (kResults == 1 && writer.channels == 3) {  // Grey is repeated.
+      row.values[TileIndex(writer, threadIdx.x, 1)] = pixel.channel[0];
+      row.values[TileIndex(writer, threadIdx.x, 2)] = pixel.channel[0];
+    }
+  }
+
+ private:
+  int32_t slots_[kResults];
 };
 
 template <typename T, WriteMethod kMethod>
-__device__ T Finish(const Writer& writer, const ChannelNormalizer& normalizer, uint32_t value) {
+__device__ T Finish(const ChannelNormalizer& normalizer, uint32_t value) {
   if constexpr (kMethod == WriteMethod::kCopy) {
     return value;
-  } else if constexpr (kMethod == WriteMethod::kFma) {
-    return SaturateNumber<T>(NormalizeByFma(static_cast<float>(value), normalizer));
   } else {
-    return SaturateNumber<T>(Normalize(static_cast<float>(value), normalizer, writer.divides));
+    return SaturateNumber<T>(NormalizeByFma(static_cast<float>(value), normalizer));
   }
 }
 
@@ -78,37 +103,43 @@ __device__ void WriteQuads(const Writer& writer, const Target& target, const Til
       } else {
         Quad quad;
 #pragma unroll
-        for (int i = 0; i < 4; ++i) {
-          quad.values[i] = Finish<T, kMethod>(writer, normalizer, (word >> (8 * i)) & 0xFF);
-        }
+        for (int i = 0; i < 4; ++i)
+          quad.values[i] = Finish<T, kMethod>(normalizer, (word >> (8 * i)) & 0xFF);
         *reinterpret_cast<Quad*>(out) = quad;
       }
     }
   }
 }
 
-// A thread for each value of a segment. Only the definition takes values that are not aligned.
+// A thread for each value of a segment.
 template <typename T, WriteMethod kMethod, typename Row>
 __device__ void WriteValues(const Writer& writer, const Target& target, const TileBounds& tile,
                             const Row* rows) {
-  constexpr int kUnroll = kMethod == WriteMethod::kDefinition ? 1 : 4;
 #pragma unroll 1
   for (int s = 0; s < writer.channels; ++s) {
     const Segment segment = SegmentOf<T>(writer, target, tile, s);
     if (static_cast<int>(threadIdx.x) >= segment.values) return;
     const int index = s * kTileColumns + threadIdx.x;
-    // Only copies have four interleaved channels, and they use no normaliser.
-    const ChannelNormalizer normalizer = writer.normalizers[writer.planar ? s : index % 3];
+    const int channel = writer.planar          ? s
+                        : writer.channels == 3 ? index % 3
+                                               : index & (writer.channels - 1);
+    const ChannelNormalizer normalizer = writer.normalizers[channel];
     uint8_t* out = segment.data + threadIdx.x * sizeof(T);
-#pragma unroll kUnroll
+#pragma unroll 4
     for (int r = 0; r < tile.rows; ++r, out += target.row_pitch) {
-      const T value = Finish<T, kMethod>(writer, normalizer, rows[r].values[index]);
-      if (kMethod != WriteMethod::kDefinition ||
-          reinterpret_cast<uintptr_t>(out) % sizeof(T) == 0) {
-        *reinterpret_cast<T*>(out) = value;
-      } else {
-        memcpy(out, &value, sizeof(T));
-      }
+      *reinterpret_cast<T*>(out) = Finish<T, kMethod>(normalizer, rows[r].values[index]);
+    }
+  }
+}
+
+// The definition, for any type and alignment.
+static __device__ __noinline__ void WriteColumn(const Writer& writer, Target target,
+                                                TileBounds tile, const uint8_t* values, int pitch) {
+  const int column = threadIdx.x;
+  for (int r = 0; column < tile.columns && r < tile.rows; ++r) {
+    for (int c = 0; c < writer.channels; ++c) {
+      WriteValue<float>(writer, target, c, tile.x + column, tile.y + r,
+                        values[r * pitch + TileIndex(writer, column, c)]);
     }
   }
 }
@@ -119,21 +150,55 @@ __device__ void WriteTile(const Writer& writer, const Target& target, const Tile
   using enum WriteMethod;
   const auto low_bits = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(target.data) |
                                               target.row_pitch | target.plane_pitch);
-  const bool whole_quads = tile.columns * (writer.planar ? 1 : writer.channels) % 4 == 0;
+  const bool whole_quads = tile.columns * writer.step % 4 == 0;
+  const auto normalize = [&]<typename T>(T) {
+    if (writer.planar && whole_quads && low_bits % (4 * sizeof(T)) == 0)
+      return WriteQuads<T, kFma>(writer, target, tile, rows);
+    WriteValues<T, kFma>(writer, target, tile, rows);
+  };
   if (writer.method == kCopy) {
-    return whole_quads && low_bits % 4 == 0
-               ? WriteQuads<uint8_t, kCopy>(writer, target, tile, rows)
-               : WriteValues<uint8_t, kCopy>(writer, target, tile, rows);
+    if (whole_quads && low_bits % 4 == 0)
+      return WriteQuads<uint8_t, kCopy>(writer, target, tile, rows);
+    WriteValues<uint8_t, kCopy>(writer, target, tile, rows);
+  } else if (writer.method == kFma && writer.type == DataType::kF32 && low_bits % 4 == 0) {
+    normalize(float{});
+  } else if (writer.method == kFma && writer.type == DataType::kF16 && low_bits % 2 == 0) {
+    normalize(Float16{});
+  } else if (writer.method == kFma && writer.type == DataType::kBF16 && low_bits % 2 == 0) {
+    normalize(BFloat16{});
+  } else if (writer.method == kFma && writer.type == DataType::kI8) {
+    WriteValues<int8_t, kFma>(writer, target, tile, rows);
+  } else {
+    WriteColumn(writer, target, tile, rows[0].values, sizeof(Row));
   }
-  VisitOutputType(writer.type, [&]<typename T>(T) {
-    if (writer.method == kDefinition || low_bits % sizeof(T) != 0) {
-      WriteValues<T, kDefinition>(writer, target, tile, rows);
-    } else if (writer.planar && whole_quads && low_bits % (4 * sizeof(T)) == 0) {
-      WriteQuads<T, kFma>(writer, target, tile, rows);
-    } else {
-      WriteValues<T, kFma>(writer, target, tile, rows);
-    }
-  });
+}
+
+static __device__ __noinline__ void PadColumn(const Writer& writer, Target target, TileBounds tile,
+                                              int first_row, int end_row) {
+  for (int r = 0; static_cast<int>(threadIdx.x) < tile.columns && r < tile.rows; ++r) {
+    if (r < first_row || r >= end_row)
+      WritePadding(writer, target, tile.x + threadIdx.x, tile.y + r);
+  }
+}
+
+// Every thread calls this, having sampled the rows in [first_row, end_row) of its column. Padding
+// that no pixel stands for is written over the tile's.
+template <typename Row>
+__device__ __forceinline__ void PadAndWriteTile(const ResizeLaunch& launch, const TileBounds& tile,
+                                                int first_row, int end_row, Row* rows) {
+  const Writer& writer = launch.writer;
+#pragma unroll 1
+  for (int c = 0; end_row - first_row < tile.rows && c < writer.channels; ++c) {
+    const int slot = TileIndex(writer, threadIdx.x, c);
+    const uint8_t fill = writer.fill[c];
+    for (int r = 0; r < first_row; ++r) rows[r].values[slot] = fill;
+    for (int r = end_row; r < tile.rows; ++r) rows[r].values[slot] = fill;
+  }
+  __syncthreads();
+  WriteTile(writer, TargetOf(launch), tile, rows);
+  if (writer.fill_pads) return;
+  __syncthreads();
+  PadColumn(writer, TargetOf(launch), tile, first_row, end_row);
 }
 
 }  // namespace twincv::internal::cuda

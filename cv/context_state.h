@@ -9,13 +9,17 @@
 #include "common/errors.h"
 #include "common/guard.h"
 #include "common/resize.h"
+#include "cv/validate.h"
 #include "twincv/context.h"
 
 namespace twincv::internal {
 
 struct ContextState {
   std::unique_ptr<Backend> backend;
-  std::vector<ResizeJob> jobs;  // The current call's. Kept for its capacity.
+  // The current call's. Kept for their capacity.
+  std::vector<ResizeJob> jobs;
+  std::vector<EncodeJob> encode_jobs;
+  std::vector<ViewRegion> regions;
 
   // A context for the backend that `open` returns, or for its error.
   template <typename Open>

@@ -15,7 +15,13 @@ Result<FramingRule> LowerGeometry(Argument argument, const Geometry& geometry);
 // Applies a rule to an image, which `argument` names.
 Result<Framing> FrameImage(Argument argument, const FramingRule& rule, Size image);
 
+// Sets a plain writer's normalisers, and its method for 8-bit values if there may be any.
+Status LowerNormalization(const Normalization& normalization, bool for_bytes, Writer& writer);
+
 Result<Writer> LowerWriter(const PreprocessOptions& options);
+
+// That the fill is a pixel of an image that is sampled at this depth.
+Status CheckFill(const PreprocessOptions& options, DataType depth);
 
 }  // namespace twincv::internal
 

@@ -23,6 +23,10 @@ struct Preprocess::Plan {
     return {batch, writer.channels, size, options.type, options.layout};
   }
 
+  Reader ReaderOf(PixelFormat format, DataType type, YuvEncoding yuv) const {
+    return MakeReader(format, type, yuv, options.channels);
+  }
+
   Result<Framing> FrameAt(int64_t index, Size image, Geometries geometries) const {
     if (!geometries) return FrameImage({"images", index}, rule, image);
     const Result<FramingRule> own = LowerGeometry({"geometries", index}, (*geometries)[index]);
@@ -51,9 +55,14 @@ Result<TensorShape> Preprocess::Plan::OutputShape(const ImageBatch& images,
   for (int64_t i = 0; i < (geometries ? images.size() : DistinctImages(images)); ++i) {
     const Result<Framing> framing = FrameAt(i, images[i].size, geometries);
     TWINCV_RETURN_IF_ERROR(framing.status());
+    if (options.canvas && (framing->output.width > options.canvas->width ||
+                           framing->output.height > options.canvas->height)) {
+      return Invalid("the output for images[", i, "] is ", framing->output,
+                     "; expected it to fit the canvas, which is ", *options.canvas);
+    }
     size = {Max(size.width, framing->output.width), Max(size.height, framing->output.height)};
   }
-  const TensorShape shape = ShapeOf(images.size(), size);
+  const TensorShape shape = ShapeOf(images.size(), options.canvas.value_or(size));
   if (shape.batch > 0 && shape.bytes() == 0) {
     return Invalid("the output would be ", shape, "; expected less than 2^63 bytes");
   }
@@ -71,7 +80,8 @@ Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geom
   }
   if (images.size() == 0) return {};
   const Memory memory = state.backend->memory();
-  const Result<CheckedTensor> output = CheckTensor(tensor, *shape, memory);
+  TWINCV_RETURN_IF_ERROR(CheckShape("tensor", tensor.shape, *shape));
+  const Result<CheckedTensor> output = CheckTensor("tensor", tensor, memory, true);
   TWINCV_RETURN_IF_ERROR(output.status());
 
   const bool strided = !images.is_list() && !geometries;
@@ -79,6 +89,7 @@ Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geom
   for (int64_t i = 0; i < DistinctImages(images); ++i) {
     const ImageView image = images[i];
     TWINCV_RETURN_IF_ERROR(CheckView({"images", i}, image, memory));
+    TWINCV_RETURN_IF_ERROR(CheckFill(options, ReaderOf(image.format, image.type, image.yuv).depth));
     for (int plane = 0; plane < Describe(image.format).planes; ++plane) {
       const Region region = RegionOf(image, plane, repeats, images.image_pitch());
       TWINCV_RETURN_IF_ERROR(CheckInput({"images"}, region));
@@ -90,18 +101,17 @@ Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geom
   for (int64_t i = 0; i < std::ssize(state.jobs); ++i) {
     const ImageView image = images[i];
     const Placement placement = FrameAt(i, image.size, geometries)->placement;
-    state.jobs[i] = MakeJob(image, placement, writer.format, (*output)[i]);
+    const Reader reader = ReaderOf(image.format, image.type, image.yuv);
+    state.jobs[i] = {
+        MakeRoute(MakeSource(image), reader, options.interpolation, placement, (*output)[i]),
+        reader};
     if (!placements.empty()) {
       std::fill_n(&placements[i], strided ? images.size() : 1, placement);
     }
   }
-  return state.backend->Resize({.interpolation = options.interpolation,
-                                .writer = writer,
-                                .count = images.size(),
-                                .jobs = state.jobs.data(),
-                                .strided = strided,
-                                .source_stride = images.image_pitch(),
-                                .target_stride = output->image_pitch});
+  return state.backend->Resize(
+      {writer,
+       {images.size(), state.jobs.data(), strided, images.image_pitch(), output->image_pitch}});
 }
 
 Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
@@ -110,6 +120,12 @@ Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
   TWINCV_RETURN_IF_ERROR(CheckCount("images", images.count));
   TWINCV_RETURN_IF_ERROR(CheckEnum({"images.format"}, images.format));
   TWINCV_RETURN_IF_ERROR(CheckMemory({"images.memory"}, images.memory, memory));
+  TWINCV_RETURN_IF_ERROR(CheckEncoding({"images"}, images.yuv));
+  if (!CanHold(images.format, images.type))
+    return Invalid("images.type is ", images.type, "; expected one that ", images.format,
+                   " can hold");
+  const Reader reader = ReaderOf(images.format, images.type, images.yuv);
+  TWINCV_RETURN_IF_ERROR(CheckFill(options, reader.depth));
   if (images.count == 0) return {};
   if (images.images == nullptr) return Invalid("images is null; expected ", images.count, " views");
   if (reinterpret_cast<uintptr_t>(images.images) % alignof(ImageView) != 0 ||
@@ -118,27 +134,27 @@ Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
                    "; expected multiples of ", alignof(ImageView));
   }
   TWINCV_RETURN_IF_ERROR(CheckSize({"tensor.shape.size"}, tensor.shape.size));
-  const Result<CheckedTensor> output =
-      CheckTensor(tensor, ShapeOf(images.count, tensor.shape.size), memory);
+  TWINCV_RETURN_IF_ERROR(CheckShape(
+      "tensor", tensor.shape, ShapeOf(images.count, options.canvas.value_or(tensor.shape.size))));
+  const Result<CheckedTensor> output = CheckTensor("tensor", tensor, memory, true);
   TWINCV_RETURN_IF_ERROR(output.status());
 
-  const IndirectImages indirect = {images.images, placements, images.format, memory, rule};
-  ResizeCall call = {
-      .interpolation = options.interpolation, .writer = writer, .count = images.count};
+  const IndirectImages indirect = {images, placements, options.interpolation, rule};
+  ResizeCall call = {writer, {images.count}};
   if (memory == Memory::Host()) {
     state.jobs.resize(images.count);
     for (int64_t i = 0; i < images.count; ++i) {
       Placement placement;
-      state.jobs[i] = MakeIndirectJob(indirect, i, writer.format, (*output)[i], placement);
+      state.jobs[i] = {MakeIndirectRoute(indirect, i, reader, (*output)[i], placement), reader};
       if (placements != nullptr) placements[i] = placement;
     }
   } else {
-    state.jobs.assign(1, PaddingJob(images.format, writer.format, output->first));
-    call.strided = true;
-    call.target_stride = output->image_pitch;
+    state.jobs.assign(1, {{{}, {}, output->first}, reader});
+    call.jobs.strided = true;
+    call.jobs.target_stride = output->image_pitch;
     call.indirect = indirect;
   }
-  call.jobs = state.jobs.data();
+  call.jobs.list = state.jobs.data();
   return state.backend->Resize(call);
 }
 
@@ -147,6 +163,7 @@ Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
     TWINCV_RETURN_IF_ERROR(CheckEnum({"interpolation"}, options.interpolation));
     const Result<FramingRule> rule = LowerGeometry({"geometry"}, options.geometry);
     TWINCV_RETURN_IF_ERROR(rule.status());
+    if (options.canvas) TWINCV_RETURN_IF_ERROR(CheckSize({"canvas"}, *options.canvas));
     const Result<Writer> writer = LowerWriter(options);
     TWINCV_RETURN_IF_ERROR(writer.status());
     Preprocess preprocess;

@@ -1,6 +1,45 @@
 #include "twincv/presets.h"
 
-namespace twincv::presets {
+#include <cmath>
+
+#include "common/framing.h"
+#include "common/guard.h"
+#include "cv/presets_internal.h"
+#include "cv/validate.h"
+
+namespace twincv {
+
+Result<Interpolation> internal::InterpolationOf(const char* name, Resample resample,
+                                                Pipeline pipeline) {
+  using enum Interpolation;
+  TWINCV_RETURN_IF_ERROR(CheckEnum({name}, resample));
+  TWINCV_RETURN_IF_ERROR(CheckEnum({"pipeline"}, pipeline));
+  constexpr Interpolation kOfPillow[] = {kPillowNearest, kPillowLanczos, kPillowBilinear,
+                                         kPillowBicubic, kPillowBox,     kPillowHamming};
+  if (pipeline == Pipeline::kPillow) return kOfPillow[static_cast<int>(resample)];
+  if (resample == Resample::kBilinear) return kTorchBilinear;
+  if (resample == Resample::kBicubic) return kTorchBicubic;
+  return Invalid(
+      name, " is ", resample,
+      "; expected bilinear or bicubic on torchvision's tensors (the pillow pipeline has it)");
+}
+
+ExplicitFit internal::StretchAndCrop(Size resized, Size crop, CropRounding rounding) {
+  return {resized,
+          Rect{CenterCropOffset(resized.width, crop.width, rounding),
+               CenterCropOffset(resized.height, crop.height, rounding), crop.width, crop.height}};
+}
+
+Result<int32_t> internal::SideBeforeCrop(int32_t side, double crop_pct) {
+  const double before = std::floor(side / crop_pct);
+  if (before >= 1 && before <= kMaxSide) return static_cast<int32_t>(before);
+  return Invalid("crop_pct is ", crop_pct, "; expected a share that resizes ", side,
+                 " to a side from 1 to ", kMaxSide);
+}
+
+namespace presets {
+
+using namespace internal;  // NOLINT(google-build-using-namespace)
 
 PreprocessOptions Ultralytics(Size size, int32_t stride) {
   return {.geometry = {Letterbox{.size = size, .stride = stride}},
@@ -10,4 +49,81 @@ PreprocessOptions Ultralytics(Size size, int32_t stride) {
 
 PreprocessOptions Ultralytics(int32_t side) { return Ultralytics({side, side}); }
 
-}  // namespace twincv::presets
+Result<PreprocessOptions> Torchvision(const TorchvisionConfig& config) {
+  return Guard([&]() -> Result<PreprocessOptions> {
+    const Result<Interpolation> interpolation =
+        InterpolationOf("interpolation", config.interpolation, config.pipeline);
+    TWINCV_RETURN_IF_ERROR(interpolation.status());
+    Normalization normalization = Normalization::MeanStd(config.mean, config.std);
+    if (config.pipeline == Pipeline::kTorchvision)
+      normalization.before = Scaling::Multiply({static_cast<float>(1 / 255.0)});
+    return PreprocessOptions{.geometry = {ShortSideCrop{config.resize, {config.crop, config.crop}}},
+                             .interpolation = *interpolation,
+                             .normalization = normalization};
+  });
+}
+
+Result<PreprocessOptions> Timm(const TimmConfig& config) {
+  return Guard([&]() -> Result<PreprocessOptions> {
+    const Size crop = config.input_size;
+    TWINCV_RETURN_IF_ERROR(CheckSize({"input_size"}, crop));
+    if (!config.squash && crop.width != crop.height) {
+      return Invalid("input_size is ", crop, "; expected a square, or a crop_mode of squash");
+    }
+    const Result<int32_t> width = SideBeforeCrop(crop.width, config.crop_pct);
+    const Result<int32_t> height = SideBeforeCrop(crop.height, config.crop_pct);
+    TWINCV_RETURN_IF_ERROR(width.ok() ? height.status() : width.status());
+    Result<PreprocessOptions> options =
+        Torchvision({*width, crop.width, config.interpolation, config.mean, config.std});
+    if (config.squash)
+      options->geometry.fit = StretchAndCrop({*width, *height}, crop, CropRounding::kHalfToEven);
+    return options;
+  });
+}
+
+namespace {
+
+Status ReadInputSize(const Setting& setting, Size& size) {
+  const auto* sides = std::get_if<std::vector<double>>(&setting.value);
+  if (sides == nullptr || sides->size() != 3 || (*sides)[0] != 3)
+    return Refuse(setting, "[3, height, width]");
+  TWINCV_RETURN_IF_ERROR(Read({setting.name, (*sides)[1]}, size.height));
+  return Read({setting.name, (*sides)[2]}, size.width);
+}
+
+// timm's transform looks at no other entry.
+Status ReadTimm(std::string_view name, const Setting& setting, TimmConfig& config) {
+  if (name == "input_size") return ReadInputSize(setting, config.input_size);
+  if (name == "interpolation") return Read(setting, config.interpolation);
+  if (name == "mean") return Read(setting, config.mean);
+  if (name == "std") return Read(setting, config.std);
+  if (name == "crop_pct") return Read(setting, config.crop_pct);
+  if (name == "crop_border_pixels" && setting.value != decltype(setting.value)(0.0))
+    return Refuse(setting, "0");
+  if (name != "crop_mode") return {};
+  std::string mode;
+  TWINCV_RETURN_IF_ERROR(Read(setting, mode));
+  config.squash = mode == "squash";
+  return config.squash || mode == "center" ? Status() : Refuse(setting, "center or squash");
+}
+
+}  // namespace
+
+Result<TimmConfig> TimmConfig::FromSettings(Span<const Setting> settings) {
+  return Guard([&]() -> Result<TimmConfig> {
+    constexpr std::string_view kPrefix = "pretrained_cfg.";
+    TimmConfig config = {.input_size = {}};
+    for (const Setting& setting : settings) {
+      if (std::holds_alternative<std::monostate>(setting.value)) continue;
+      const std::string_view name = setting.name;
+      TWINCV_RETURN_IF_ERROR(
+          ReadTimm(name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 0), setting, config));
+    }
+    if (config.input_size == Size())
+      return Invalid("there is no input_size; expected the config.json of a timm model");
+    return config;
+  });
+}
+
+}  // namespace presets
+}  // namespace twincv

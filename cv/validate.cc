@@ -77,6 +77,11 @@ Status CheckMemory(Argument argument, Memory given, Memory expected) {
   return Invalid(argument, " is ", given, "; expected the context's, which is ", expected);
 }
 
+Status CheckEncoding(Argument argument, YuvEncoding encoding) {
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".yuv.matrix"), encoding.matrix));
+  return CheckEnum(argument.Field(".yuv.range"), encoding.range);
+}
+
 Status CheckView(Argument argument, const ImageView& image, Memory memory) {
   using Kind = ImageProblem::Kind;
   const auto [kind, plane] = CheckImage(image, memory);
@@ -88,7 +93,14 @@ Status CheckView(Argument argument, const ImageView& image, Memory memory) {
     case Kind::kFormat:
       return CheckEnum(argument.Field(".format"), image.format);
     case Kind::kType:
-      return Invalid(argument, ".type is ", image.type, "; expected uint8");
+      return Invalid(argument, ".type is ", image.type, "; expected ",
+                     image.format == PixelFormat::kP010 ? "uint16"
+                     : CanHold(image.format, DataType::kF32)
+                         ? "uint8, uint16, int16, float16 or float32"
+                         : "uint8",
+                     " for ", image.format);
+    case Kind::kEncoding:
+      return CheckEncoding(argument, image.yuv);
     case Kind::kMemory:
       return CheckMemory(argument.Field(".memory"), image.memory, memory);
     case Kind::kNullPlane:
@@ -137,14 +149,48 @@ Status CheckApart(Argument input_name, const Region& input, Argument output_name
   return Invalid(output_name, " overlaps ", input_name, "; expected separate memory");
 }
 
-Result<CheckedTensor> CheckTensor(const TensorView& tensor, const TensorShape& expected,
-                                  Memory memory) {
-  if (tensor.shape != expected) {
-    return Invalid("tensor.shape is ", tensor.shape, "; expected ", expected);
+Status CheckAllApart(std::span<ViewRegion> regions) {
+  constexpr size_t kNeighbours = 64;
+  for (ViewRegion& each : regions) {
+    const Footprint footprint = FootprintOf(each.region);
+    each.begin = static_cast<uintptr_t>(footprint.begin);
+    each.end = static_cast<uintptr_t>(footprint.end);
   }
-  TWINCV_RETURN_IF_ERROR(CheckMemory({"tensor.memory"}, tensor.memory, memory));
-  if (tensor.data == nullptr) return Invalid("tensor.data is null; expected ", expected);
+  std::ranges::sort(regions, {}, &ViewRegion::begin);
+  for (size_t i = 0; i < regions.size(); ++i) {
+    const ViewRegion& a = regions[i];
+    for (size_t j = i + 1; j < Min(regions.size(), i + 1 + kNeighbours) && regions[j].begin < a.end;
+         ++j) {
+      const ViewRegion& output = regions[j].written ? regions[j] : a;
+      const ViewRegion& other = regions[j].written ? a : regions[j];
+      if (output.written)
+        TWINCV_RETURN_IF_ERROR(
+            CheckApart(other.argument, other.region, output.argument, output.region));
+    }
+  }
+  return {};
+}
 
+Status CheckShape(const char* name, const TensorShape& shape) {
+  const Argument argument = {name};
+  TWINCV_RETURN_IF_ERROR(CheckCount(name, shape.batch));
+  TWINCV_RETURN_IF_ERROR(CheckSize(argument.Field(".shape.size"), shape.size));
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".shape.type"), shape.type));
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".shape.layout"), shape.layout));
+  if (shape.channels >= 1 && shape.channels <= kMaxTensorChannels) return {};
+  return Invalid(name, ".shape.channels is ", shape.channels, "; expected 1 to ",
+                 kMaxTensorChannels);
+}
+
+Status CheckShape(const char* name, const TensorShape& shape, const TensorShape& expected) {
+  return shape == expected ? Status() : Invalid(name, ".shape is ", shape, "; expected ", expected);
+}
+
+Result<CheckedTensor> CheckTensor(const char* name, const ConstTensorView& tensor, Memory memory,
+                                  bool written) {
+  const TensorShape& expected = tensor.shape;
+  TWINCV_RETURN_IF_ERROR(CheckMemory({name, -1, ".memory"}, tensor.memory, memory));
+  if (tensor.data == nullptr) return Invalid(name, ".data is null; expected ", expected);
   const bool planar = expected.layout == Layout::kNchw;
   const int64_t row_bytes =
       int64_t{expected.size.width} * BytesOf(expected.type) * (planar ? 1 : expected.channels);
@@ -156,14 +202,14 @@ Result<CheckedTensor> CheckTensor(const TensorView& tensor, const TensorShape& e
   __int128 dense = row_bytes;
   for (auto& [count, pitch] : region.levels) {
     if (pitch == 0 && count > 1) {
-      if (dense > INT64_MAX) return TooManyBytes({"tensor"});
+      if (dense > INT64_MAX) return TooManyBytes({name});
       pitch = static_cast<int64_t>(dense);
     }
     if (count > 1) dense = Max(dense, __int128{count} * Magnitude(pitch));
   }
-  TWINCV_RETURN_IF_ERROR(CheckOutput({"tensor"}, region));
-  const Target first = {static_cast<uint8_t*>(tensor.data), region.levels[0].pitch,
-                        region.levels[1].pitch, expected.size};
+  TWINCV_RETURN_IF_ERROR(written ? CheckOutput({name}, region) : CheckInput({name}, region));
+  const Target first = {static_cast<uint8_t*>(const_cast<void*>(tensor.data)),
+                        region.levels[0].pitch, region.levels[1].pitch, expected.size};
   return CheckedTensor{first, region.levels[2].pitch, region};
 }
 

@@ -3,6 +3,7 @@
 #define TWINCV_CV_VALIDATE_H_
 
 #include <cstdint>
+#include <span>
 
 #include "common/errors.h"
 #include "common/write.h"
@@ -15,6 +16,7 @@ namespace twincv::internal {
 Status CheckCount(const char* name, int64_t count);
 Status CheckSize(Argument argument, Size size);
 Status CheckMemory(Argument argument, Memory given, Memory expected);
+Status CheckEncoding(Argument argument, YuvEncoding encoding);
 Status CheckView(Argument argument, const ImageView& image, Memory memory);
 
 // The batch's count and list, without looking at its images.
@@ -56,6 +58,19 @@ Status CheckOutput(Argument argument, const Region& region);
 Status CheckApart(Argument input_name, const Region& input, Argument output_name,
                   const Region& output);
 
+// A region of one of a batch's views.
+struct ViewRegion {
+  Argument argument;
+  Region region;
+  bool written;
+  uintptr_t begin;  // CheckAllApart sets these.
+  uintptr_t end;
+};
+
+// That no written region overlaps another, for regions that passed the checks above. Reorders them.
+// Where more than 64 interleave, each is compared with only that many.
+Status CheckAllApart(std::span<ViewRegion> regions);
+
 // A valid tensor's first image, with the pitches that it left out filled in.
 struct CheckedTensor {
   Target first;
@@ -67,9 +82,12 @@ struct CheckedTensor {
   }
 };
 
-// `expected` has a batch of 1 or more.
-Result<CheckedTensor> CheckTensor(const TensorView& tensor, const TensorShape& expected,
-                                  Memory memory);
+// Checks where the values are, for a valid shape with a batch of 1 or more. An input's may overlap.
+Result<CheckedTensor> CheckTensor(const char* name, const ConstTensorView& tensor, Memory memory,
+                                  bool written);
+
+Status CheckShape(const char* name, const TensorShape& shape);
+Status CheckShape(const char* name, const TensorShape& shape, const TensorShape& expected);
 
 }  // namespace twincv::internal
 

@@ -130,7 +130,8 @@ Array Array::From(Label label, nb::handle value, bool writing) {
 
 Array Array::Empty(nb::handle framework, const Axes& shape, DataType type, Memory memory) {
   if (framework.is(Numpy()) && type != DataType::kBF16) {
-    return From({"the result"}, GetHelpers().empty(shape.Tuple(), kTypeCodes.substr(static_cast<size_t>(type), 1)));
+    return From({"the result"},
+                GetHelpers().empty(shape.Tuple(), kTypeCodes.substr(static_cast<size_t>(type), 1)));
   }
   const int device = memory == Memory::Host() ? -1 : memory.device;
   return From({"the result"}, framework.attr("empty")(shape.Tuple(), Name(type), device));

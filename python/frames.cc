@@ -5,10 +5,14 @@ namespace {
 
 using enum PixelFormat;
 
-bool HasChromaPlane(PixelFormat format) { return format == kNv12 || format == kNv21; }
+bool IsPlanarYuv(PixelFormat format) { return format == kI420 || format == kYv12; }
+bool HasChromaPlane(PixelFormat format) {
+  return format == kNv12 || format == kNv21 || format == kP010 || IsPlanarYuv(format);
+}
+bool IsPackedYuv(PixelFormat format) { return format == kYuyv || format == kUyvy; }
 
 // For a format with one plane.
-int64_t ChannelsOf(PixelFormat format) { return ImageBytes({1, 1}, format); }
+int64_t ChannelsOf(PixelFormat format) { return ImageBytes({2, 1}, format) / 2; }
 
 Size SizeOfSides(int64_t width, int64_t height) {
   return {static_cast<int32_t>(width), static_cast<int32_t>(height)};
@@ -27,20 +31,39 @@ void ReadPacked(Label label, FormatHint hint, Frames& frames) {
   frames.format = hint.format     ? *hint.format
                   : channels == 3 ? (hint.bgr ? kBgr : kRgb)
                   : channels == 4 ? (hint.bgr ? kBgra : kRgba)
+                  : channels == 2 ? kGrayAlpha
                                   : kGray;
+  if (IsPackedYuv(frames.format) && frames.size.width % 2 != 0) {
+    Raise(PyExc_ValueError,
+          "{} has shape {}; expected whole pairs of pixels for \"{}\" (crop an odd width with "
+          "size= or source=)",
+          label.Text(), shape.Tuple(), Name(frames.format));
+  }
   if (channels == ChannelsOf(frames.format)) return;
   if (hint.format) {
     Raise(PyExc_ValueError, "{} has shape {}; expected (H, W, {}) for \"{}\"", label.Text(),
           shape.Tuple(), ChannelsOf(frames.format), Name(frames.format));
   }
-  Raise(
-      PyExc_ValueError,
-      "{} has shape {}; expected 1, 3 or 4 channels in the last axis of (H, W, C) or (N, H, W, C)",
-      label.Text(), shape.Tuple());
+  Raise(PyExc_ValueError,
+        "{} has shape {}; expected 1 to 4 channels in the last axis of (H, W, C) or (N, H, W, C)",
+        label.Text(), shape.Tuple());
 }
 
-// ([N,] H * 3 / 2, W), or luma and chroma pairs.
-void ReadSemiPlanar(Label label, Frames& frames) {
+// ([N,] C, H, W), or (H, W) of grey.
+void ReadChannelsFirst(Label label, Frames& frames) {
+  const Axes& shape = frames.arrays[0].shape;
+  frames.channels_first = shape.size() > 2;
+  frames.count = shape.size() == 4 ? shape[0] : -1;
+  frames.size = SizeOfSides(shape[-1], shape[-2]);
+  const int64_t channels = frames.channels_first ? shape[-3] : 1;
+  if (frames.format == kGray ? channels < 1 || channels > 4 : channels != 3) {
+    Raise(PyExc_ValueError, "{} has shape {}; expected {} channels in (C, H, W) or (N, C, H, W)",
+          label.Text(), shape.Tuple(), frames.format == kGray ? "1 to 4" : "3");
+  }
+}
+
+// ([N,] H * 3 / 2, W), or an array for each plane.
+void ReadYuv420(Label label, Frames& frames) {
   const std::vector<Array>& arrays = frames.arrays;
   const Axes& luma = arrays[0].shape;
   const int rank = luma.size() - (luma.size() > 2 && luma[-1] == 1 ? 1 : 0);
@@ -52,16 +75,22 @@ void ReadSemiPlanar(Label label, Frames& frames) {
   frames.count = rank == 3 ? luma[0] : -1;
   frames.size = SizeOfSides(width, height);
   const bool stacked = arrays.size() == 1 && height + half_height == rows && width % 2 == 0;
+  const auto is = [&](size_t plane, const Axes& shape) {
+    return arrays[plane].shape == shape.Batched(frames.count);
+  };
+  const bool planar = IsPlanarYuv(frames.format);
   const bool apart =
-      arrays.size() == 2 && (arrays[1].shape == Axes{half_height, pairs, 2}.Batched(frames.count) ||
-                             arrays[1].shape == Axes{half_height, 2 * pairs}.Batched(frames.count));
+      planar ? arrays.size() == 3 && is(1, {half_height, pairs}) && is(2, {half_height, pairs})
+             : arrays.size() == 2 &&
+                   (is(1, {half_height, pairs, 2}) || is(1, {half_height, 2 * pairs}));
   if (rank <= 3 && (stacked || apart)) return;
   nb::list shapes;
   for (const Array& array : arrays) shapes.append(nb::str(array.shape.Tuple()));
   Raise(PyExc_ValueError,
         "{} has shape {}; for \"{}\" expected (H * 3 / 2, W) with an even W, or a tuple of (H, W) "
-        "and (H / 2, W / 2, 2), rounded up",
-        label.Text(), nb::str(", ").attr("join")(shapes), Name(frames.format));
+        "and {}, rounded up",
+        label.Text(), nb::str(", ").attr("join")(shapes), Name(frames.format),
+        planar ? "two of (H / 2, W / 2)" : "(H / 2, W / 2, 2)");
 }
 
 bool TakesPlanes(const FormatHint& hint) { return hint.format && HasChromaPlane(*hint.format); }
@@ -73,15 +102,23 @@ Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
   } else {
     frames.arrays.push_back(Array::From(label, value));
   }
+  frames.format = hint.format.value_or(kGray);
+  frames.yuv = hint.yuv;
   if (TakesPlanes(hint)) {
-    frames.format = *hint.format;
-    ReadSemiPlanar(label, frames);
+    ReadYuv420(label, frames);
+  } else if (hint.channels_first || frames.format == kRgbPlanar || frames.format == kBgrPlanar) {
+    ReadChannelsFirst(label, frames);
   } else {
     ReadPacked(label, hint, frames);
   }
+  using enum DataType;
+  const bool is_yuv = HasChromaPlane(frames.format) || IsPackedYuv(frames.format);
+  const DataType of_yuv = frames.format == kP010 ? kU16 : kU8;
   for (const Array& array : frames.arrays) {
-    if (array.type != DataType::kU8) {
-      Raise(PyExc_TypeError, "{} has dtype {}; expected uint8", label.Text(), Name(array.type));
+    if (is_yuv ? array.type != of_yuv
+               : array.type == kI8 || array.type == kI32 || array.type == kBF16) {
+      Raise(PyExc_TypeError, "{} has dtype {}; expected {}", label.Text(), Name(array.type),
+            is_yuv ? Name(of_yuv) : "uint8, uint16, int16, float16 or float32");
     }
   }
   if (ImageBytes(frames.size, kGray) == 0 || frames.count > kMaxBatch) {
@@ -93,21 +130,63 @@ Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
 }
 
 template <typename Void>
-BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, Memory memory) {
-  const int rows = frames.count < 0 ? 0 : 1;
+BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, int64_t channel, Memory memory) {
+  const int rows = frames.channels_first ? -2 : frames.count < 0 ? 0 : 1;
+  const int64_t channel_pitch = frames.channels_first ? frames.arrays[0].strides[-3] : 0;
   const auto plane = [&](size_t index) -> typename BasicImageView<Void>::Plane {
     const Array& array = frames.arrays[index];
-    return {array.address + image * array.strides[0], array.strides[rows]};
+    return {array.address + image * array.strides[0] + channel * channel_pitch,
+            array.strides[rows]};
   };
   auto view = BasicImageView<Void>::Pitched(plane(0).data, plane(0).pitch, frames.size,
                                             frames.format, memory, frames.arrays[0].type);
   for (size_t p = 1; p < frames.arrays.size(); ++p) view.planes[p] = plane(p);
+  for (int64_t p = 1; frames.channels_first && frames.format != kGray && p < 3; ++p) {
+    view.planes[p] = {static_cast<uint8_t*>(const_cast<void*>(plane(0).data)) + p * channel_pitch,
+                      plane(0).pitch};
+  }
+  view.yuv = frames.yuv;
   return view;
 }
 
 }  // namespace
 
-int Frames::RowAxes(const Array& array) const { return array.shape.size() - (count < 0 ? 1 : 2); }
+int Frames::RowAxes(const Array& array) const {
+  if (channels_first) return 1;
+  // Stacked planes of half the width have no pitch of their own, so the whole frame must be dense.
+  const int dense_rows = IsPlanarYuv(format) && arrays.size() == 1 ? 1 : 0;
+  return array.shape.size() - (count < 0 ? 1 : 2) + dense_rows;
+}
+
+Frames MakeOutput(Call& call, nb::handle out, const Frames& like, PixelFormat format,
+                  DataType type) {
+  const int64_t width = like.size.width;
+  const int64_t height = like.size.height;
+  const Axes half = {(height + 1) / 2, (width + 1) / 2};
+  std::vector<Axes> shapes = {{height, width}};
+  if (!HasChromaPlane(format)) {
+    if (format != kGray || like.count >= 0) shapes[0].Append(ChannelsOf(format));
+  } else if (width % 2 == 0 && height % 2 == 0 && !nb::isinstance<nb::tuple>(out)) {
+    shapes[0][0] += half[0];
+  } else if (IsPlanarYuv(format)) {
+    shapes.resize(3, half);
+  } else {
+    shapes.push_back({half[0], half[1], 2});
+  }
+  const bool split = shapes.size() > 1 && !out.is_none();
+  if (split && (!nb::isinstance<nb::tuple>(out) || nb::len(out) != shapes.size())) {
+    Raise(PyExc_ValueError, "out is a {}; expected a tuple of {} planes",
+          out.type().attr("__name__"), shapes.size());
+  }
+  Frames frames = {format, like.size, like.count, std::vector<Array>(shapes.size()), like.yuv};
+  for (size_t p = 0; p < shapes.size(); ++p) {
+    Array& array = frames.arrays[p];
+    array.shape = shapes[p].Batched(like.count);
+    array = call.Output(split ? nb::object(out[p]) : nb::borrow(out), array.shape, type,
+                        frames.RowAxes(array));
+  }
+  return frames;
+}
 
 FrameList::FrameList(const char* name, nb::handle value, const FormatHint& hint)
     : is_list(nb::isinstance<nb::list>(value) ||
@@ -139,9 +218,11 @@ Views<Void>::Views(const FrameList& frames, Memory memory) {
     const bool in_step = std::ranges::all_of(
         each.arrays, [&](const Array& array) { return array.strides[0] == pitch; });
     // Planes that step differently from image to image need a view for each image.
-    const bool strided = each.count >= 0 && in_step;
+    const int64_t images =
+        each.channels_first && each.format == kGray ? each.arrays[0].shape[-3] : 1;
+    const bool strided = each.count >= 0 && in_step && images == 1;
     for (int64_t i = 0; i < (strided || each.count < 0 ? 1 : each.count); ++i) {
-      views_.push_back(ViewOf<Void>(each, i, memory));
+      for (int64_t c = 0; c < images; ++c) views_.push_back(ViewOf<Void>(each, i, c, memory));
     }
     if (strided) {
       count_ = each.count;
@@ -154,6 +235,12 @@ template class Views<void>;
 template class Views<const void>;
 
 TensorView ToTensor(const Array& array, Layout layout, Memory memory) {
+  if (array.shape.size() == 2) {
+    return {array.address,
+            {1, 1, SizeOfSides(array.shape[1], array.shape[0]), array.type, layout},
+            memory,
+            array.strides[0]};
+  }
   const bool planar = layout == Layout::kNchw;
   const bool batched = array.shape.size() == 4;
   const int rows = planar ? -2 : -3;

@@ -18,6 +18,9 @@ struct Frames {
   int64_t count = -1;  // Negative if the arrays have no batch axis.
   std::vector<Array> arrays;
 
+  YuvEncoding yuv;
+  bool channels_first = false;  // ([N,] C, H, W). With the grey format, each plane is an image.
+
   // How many of an array's last axes make a row.
   int RowAxes(const Array& array) const;
 };
@@ -26,6 +29,8 @@ struct Frames {
 struct FormatHint {
   std::optional<PixelFormat> format = std::nullopt;
   bool bgr = false;  // Without a format: the order of three or four channels.
+  bool channels_first = false;
+  YuvEncoding yuv = {};
 };
 
 // An argument that is one Frames, or a list of single images.
@@ -52,13 +57,22 @@ class Views {
     return BasicImageBatch<Void>::Strided(views_[0], count_, image_pitch_);
   }
 
+  // Keeps only the top-left part of each view.
+  void CropTo(Size size) {
+    for (BasicImageView<Void>& view : views_) view.size = size;
+  }
+
  private:
   std::vector<BasicImageView<Void>> views_;
   int64_t count_ = -1;
   int64_t image_pitch_ = 0;
 };
 
-// An array with the layout's four axes, or without the first.
+// Frames of this format for `like`, in `out` or, if that is None, in new arrays.
+Frames MakeOutput(Call& call, nb::handle out, const Frames& like, PixelFormat format,
+                  DataType type);
+
+// An array with the layout's four axes, without the first, or with only rows and columns.
 TensorView ToTensor(const Array& array, Layout layout, Memory memory);
 Axes AxesOf(const TensorShape& shape);
 

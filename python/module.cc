@@ -25,4 +25,5 @@ NB_MODULE(_core, module) {
   Array::Numpy();
   BindOperations(module);
   BindPreprocess(module);
+  BindPresets(module);
 }

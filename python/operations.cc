@@ -2,6 +2,7 @@
 
 #include "python/bindings.h"
 #include "python/frames.h"
+#include "python/options.h"
 
 namespace twincv::python {
 namespace {
@@ -18,24 +19,31 @@ nb::object OutFor(const FrameList& sources, size_t index, nb::handle out) {
 
 nb::object Results(const Call& call, const FrameList& results, nb::handle out) {
   if (!out.is_none()) return nb::borrow(out);
-  if (!results.is_list) return call.AsImage(results.entries[0].arrays[0]);
+  const auto result_of = [&](const Frames& frames) -> nb::object {
+    if (frames.arrays.size() == 1) return call.AsImage(frames.arrays[0]);
+    nb::list planes;
+    for (const Array& plane : frames.arrays) planes.append(plane.data);
+    return nb::tuple(planes);
+  };
+  if (!results.is_list) return result_of(results.entries[0]);
   nb::list list;
-  for (const Frames& frames : results.entries) list.append(call.AsImage(frames.arrays[0]));
+  for (const Frames& frames : results.entries) list.append(result_of(frames));
   return list;
 }
 
-nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle interpolation, nb::handle out,
-                        nb::handle stream, nb::handle backend) {
+nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle interpolation,
+                        nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend) {
   const Size resized = ToSize("size", size);
   const ResizeOptions options = {ToEnum<Interpolation>("interpolation", interpolation)};
-  FrameList sources("image", image, {});
+  FrameList sources("image", image,
+                    {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw});
   Call call(sources.first(), backend, stream);
   sources.PlaceAsInput(call);
   FrameList results = sources;
   for (size_t i = 0; Frames& frames : results.entries) {
     Array& array = frames.arrays[0];
     Axes shape = array.shape;
-    const int rows = frames.count < 0 ? 0 : 1;
+    const int rows = frames.channels_first ? -2 : frames.count < 0 ? 0 : 1;
     shape[rows] = resized.height;
     shape[rows + 1] = resized.width;
     frames.size = resized;
@@ -47,10 +55,106 @@ nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle interpolat
   return Results(call, results, out);
 }
 
+nb::object ConvertImages(nb::handle image, nb::handle source, nb::handle destination,
+                         nb::handle matrix, nb::handle range, nb::handle chroma, nb::handle dtype,
+                         nb::handle size, nb::handle out, nb::handle stream, nb::handle backend) {
+  const auto format = ToEnum<PixelFormat>("destination", destination);
+  const ColorOptions options = {ToEnum<ChromaSampling>("chroma", chroma)};
+  FrameList sources(
+      "image", image,
+      {.format = ToEnum<PixelFormat>("source", source), .yuv = ToEncoding(matrix, range)});
+  Call call(sources.first(), backend, stream);
+  sources.PlaceAsInput(call);
+  FrameList results;
+  results.is_list = sources.is_list;
+  for (size_t i = 0; Frames frames : sources.entries) {
+    const Size wanted = size.is_none() ? frames.size : ToSize("size", size);
+    if (wanted.width > frames.size.width || wanted.height > frames.size.height) {
+      Raise(PyExc_ValueError, "size is {!r}; expected at most the image's, {}", size,
+            FromSize(frames.size));
+    }
+    frames.size = wanted;
+    const DataType type = !dtype.is_none()                      ? ToDataType(dtype)
+                          : frames.format == PixelFormat::kP010 ? DataType::kU8
+                                                                : frames.arrays[0].type;
+    results.entries.push_back(MakeOutput(call, OutFor(sources, i++, out), frames, format, type));
+  }
+  Views<const void> from(sources, call.memory());
+  if (!size.is_none()) from.CropTo(ToSize("size", size));
+  const Views<void> to(results, call.memory());
+  call.Run([&] { return ConvertColor(call.context(), from.batch(), to.batch(), options); });
+  return Results(call, results, out);
+}
+
+// Sets the options for a sequence of channels, and returns how many there are.
+int32_t SelectChannels(nb::handle channels, TensorOptions& options) {
+  std::vector<int32_t> list;
+  for (const nb::handle channel : channels) list.push_back(ToInteger("channels", channel));
+  if (!list.empty() && std::ranges::adjacent_find(
+                           list, [](int64_t a, int64_t b) { return b != a + 1; }) == list.end()) {
+    options.first_channel = list[0];
+  } else if (list.empty() || list.size() > 4) {
+    Raise(PyExc_ValueError, "channels is {!r}; expected consecutive ones, or 1 to 4 in any order",
+          channels);
+  } else {
+    std::ranges::copy(list, options.order.emplace().begin());
+  }
+  return static_cast<int32_t>(list.size());
+}
+
+nb::object ConvertArray(nb::handle tensor, nb::handle source_layout, nb::handle layout,
+                        nb::handle dtype, nb::handle crop, nb::handle channels,
+                        nb::handle normalization, nb::handle mean_image, nb::handle out,
+                        nb::handle stream, nb::handle backend) {
+  const auto row_axes = [](Layout of, int rank) {
+    return of == Layout::kNchw || rank == 2 ? 1 : 2;
+  };
+  const auto from = ToEnum<Layout>("source_layout", source_layout);
+  const Array given = Array::From({"tensor"}, tensor);
+  const int rank = given.shape.size();
+  TensorOptions options = {.crop = ToRect("crop", crop),
+                           .normalization = ToNormalization(normalization)};
+  TensorShape shape = ToTensor(given, from, {}).shape;
+  if (options.crop) shape.size = options.crop->size();
+  if (!channels.is_none()) shape.channels = SelectChannels(channels, options);
+  if (!layout.is_none()) shape.layout = ToEnum<Layout>("layout", layout);
+  if (!dtype.is_none()) shape.type = ToDataType(dtype);
+  if (shape.batch > 0 && shape.bytes() == 0) {
+    Raise(PyExc_ValueError,
+          "tensor has shape {} as {}, and the result would have {}; expected sides from 1 to {} "
+          "and 1 to {} channels",
+          given.shape.Tuple(), Name(from), AxesOf(shape).Tuple(), kMaxSide, kMaxTensorChannels);
+  }
+
+  Call call(&given, backend, stream);
+  const Array source = call.Input(given, row_axes(from, rank));
+  if (!mean_image.is_none()) {
+    const Array means = Array::From({"mean_image"}, mean_image);
+    options.mean_image = ToTensor(call.Input(means, row_axes(shape.layout, means.shape.size())),
+                                  shape.layout, call.memory());
+  }
+  const Axes all = AxesOf(shape);
+  const bool stays_flat = rank == 2 && shape.layout == from && shape.channels == 1;
+  const Axes axes = rank == 4    ? all
+                    : stays_flat ? Axes{shape.size.height, shape.size.width}
+                                 : Axes{all[1], all[2], all[3]};
+  const Array result =
+      call.Output(out, axes, shape.type, row_axes(shape.layout, axes.size()), true);
+  call.Run([&] {
+    return ConvertTensor(call.context(), ToTensor(source, from, call.memory()),
+                         ToTensor(result, shape.layout, call.memory()), options);
+  });
+  return out.is_none() ? result.data : nb::borrow(out);
+}
+
 }  // namespace
 
 void BindOperations(nb::module_& module) {
-  module.def("resize", ResizeImages, kAny, kAny, kAny, kAny, kAny, kAny);
+  module.def("resize", ResizeImages, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
+  module.def("convert_color", ConvertImages, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
+             kAny, kAny);
+  module.def("convert_tensor", ConvertArray, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
+             kAny, kAny);
 }
 
 }  // namespace twincv::python

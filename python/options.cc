@@ -46,9 +46,11 @@ Fit ToFit(nb::handle fit) {
     return ShortSideCrop{integer("short_side"), size("crop"),
                          ToEnum<CropRounding>("rounding", fit.attr("rounding"))};
   }
+  if (is("ShortSide")) return ShortSide{integer("short_side"), integer("max_long_side")};
   if (!is("ExplicitFit")) {
     Raise(PyExc_TypeError,
-          "fit is {!r}; expected one of Stretch, Letterbox, ShortSideCrop, ExplicitFit", fit);
+          "fit is {!r}; expected one of Stretch, Letterbox, ShortSideCrop, ShortSide, ExplicitFit",
+          fit);
   }
   CheckFields("padding", fit.attr("padding"), "left, top, right, bottom");
   const auto [left, top, right, bottom] = *ToRect("padding", fit.attr("padding"));
@@ -65,6 +67,10 @@ nb::object FromFit(const Letterbox& fit) {
 
 nb::object FromFit(const ShortSideCrop& fit) {
   return Class("ShortSideCrop")(fit.short_side, FromSize(fit.crop), Name(fit.rounding));
+}
+
+nb::object FromFit(const ShortSide& fit) {
+  return Class("ShortSide")(fit.short_side, fit.max_long_side);
 }
 
 nb::object FromFit(const ExplicitFit& fit) {
@@ -89,9 +95,13 @@ PreprocessOptions ToOptions(const nb::dict& arguments) {
           .interpolation = ToEnum<Interpolation>("interpolation", arguments["interpolation"]),
           .channels = ToEnum<PixelFormat>("channels", arguments["channels"]),
           .fill = ToValues("fill", arguments["fill"]),
+          .fill_mode = ToEnum<FillMode>("fill_mode", arguments["fill_mode"]),
           .normalization = ToNormalization(arguments["normalization"]),
           .type = ToDataType(arguments["dtype"]),
-          .layout = ToEnum<Layout>("layout", arguments["layout"])};
+          .layout = ToEnum<Layout>("layout", arguments["layout"]),
+          .canvas = arguments["canvas"].is_none()
+                        ? std::nullopt
+                        : std::optional(ToSideOrSize("canvas", arguments["canvas"]))};
 }
 
 nb::dict FromOptions(const PreprocessOptions& options) {
@@ -105,6 +115,8 @@ nb::dict FromOptions(const PreprocessOptions& options) {
   arguments["normalization"] = FromNormalization(options.normalization);
   arguments["dtype"] = Name(options.type);
   arguments["layout"] = Name(options.layout);
+  arguments["fill_mode"] = Name(options.fill_mode);
+  arguments["canvas"] = options.canvas ? nb::object(FromSize(*options.canvas)) : nb::none();
   return arguments;
 }
 

@@ -1,4 +1,4 @@
-// Plans, presets and placements.
+// Plans and placements.
 
 #include <nanobind/ndarray.h>
 
@@ -24,9 +24,9 @@ struct Plan {
     return arguments;
   }
 
-  nb::tuple Run(nb::handle images, nb::handle format, nb::handle out, nb::handle stream,
-                nb::handle backend) const {
-    FormatHint hint = {.bgr = order == PixelFormat::kBgr};
+  nb::tuple Run(nb::handle images, nb::handle format, nb::handle matrix, nb::handle range,
+                bool with_mask, nb::handle out, nb::handle stream, nb::handle backend) const {
+    FormatHint hint = {.bgr = order == PixelFormat::kBgr, .yuv = ToEncoding(matrix, range)};
     if (!format.is_none()) hint.format = ToEnum<PixelFormat>("format", format);
     FrameList sources("images", images, hint);
     Call call(sources.first(), backend, stream);
@@ -37,13 +37,24 @@ struct Plan {
         call.Output(out, AxesOf(shape), shape.type, shape.layout == Layout::kNchw ? 1 : 2);
     const TensorView tensor = ToTensor(result, shape.layout, call.memory());
     std::vector<Placement> placements(shape.batch);
-    call.Run([&] { return preprocess.Run(call.context(), views.batch(), tensor, placements); });
+    const auto [width, height] = shape.size;
+    const Array mask = with_mask
+                           ? call.Output(nb::none(), {shape.batch, height, width}, DataType::kU8, 1)
+                           : Array();
+    call.Run([&] {
+      Status status = preprocess.Run(call.context(), views.batch(), tensor, placements);
+      if (!status.ok() || !with_mask) return status;
+      return WriteMask(call.context(), placements,
+                       {mask.address, {shape.batch, 1, shape.size, mask.type}, call.memory()});
+    });
 
     nb::list list;
     for (const auto& [source, resized, content] : placements) {
-      list.append(new_tuple(placement_class, nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content))));
+      list.append(new_tuple(
+          placement_class, nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content))));
     }
-    return nb::make_tuple(out.is_none() ? nb::handle(result.data) : out, list);
+    const nb::handle values = out.is_none() ? nb::handle(result.data) : out;
+    return with_mask ? nb::make_tuple(values, list, mask.data) : nb::make_tuple(values, list);
   }
 
   Preprocess preprocess;
@@ -72,15 +83,8 @@ void BindPreprocess(nb::module_& module) {
   nb::class_<Plan>(module, "Plan")
       .def(nb::init<const nb::dict&>())
       .def("arguments", &Plan::Arguments)
-      .def("run", &Plan::Run, kAny, kAny, kAny, kAny, kAny);
+      .def("run", &Plan::Run, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
   module.def("to_source", ToSource);
-  module.def(
-      "ultralytics",
-      [](nb::handle size, nb::handle stride) {
-        return FromOptions(
-            presets::Ultralytics(ToSideOrSize("size", size), ToInteger("stride", stride)));
-      },
-      kAny, kAny);
 }
 
 }  // namespace twincv::python

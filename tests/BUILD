@@ -15,6 +15,7 @@ cc_test(
     deps = [
         "//:twincv",
         "//common",
+        "@eigen",
         "@gtest",
         "@twincv_tbb",
     ] + if_cuda(["@twincv_cuda//:runtime"]),

@@ -84,11 +84,12 @@ TEST_P(BatchTest, EachImageCanHaveItsOwnGeometry) {
 }
 
 TEST_P(BatchTest, IndirectEqualsAList) {
-  for (int index = 0; index < 150; ++index) {
+  for (int index = 0; index < 300; ++index) {
     const PreprocessCase test = RandomPreprocessCase(index);
     const PixelFormat format = test.images[0].format;
-    if (std::ranges::any_of(test.images,
-                            [&](const TestImage& image) { return image.format != format; })) {
+    if (std::ranges::any_of(test.images, [&](const TestImage& image) {
+          return image.format != format || image.type != test.images[0].type;
+        })) {
       continue;
     }
     const Outcome expected = RunOnReference(test);
@@ -97,7 +98,12 @@ TEST_P(BatchTest, IndirectEqualsAList) {
         reinterpret_cast<ImageView*>(device().Upload(AsBytes(UploadAll(device(), test.images))));
     auto* placements = reinterpret_cast<Placement*>(device().Upload(Bytes(placement_bytes.size())));
     const TensorView tensor = test.tensor.Upload(device());
-    const IndirectBatch batch = {views, std::ssize(test.images), format, device().memory()};
+    const IndirectBatch batch = {views,
+                                 std::ssize(test.images),
+                                 format,
+                                 device().memory(),
+                                 test.images[0].type,
+                                 test.images[0].yuv};
     ASSERT_OK(test.plan.Run(context(), batch, tensor, placements));
     ASSERT_TRUE(test.tensor.Same(test.tensor.Download(device(), tensor), expected.block))
         << test.description;

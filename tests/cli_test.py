@@ -11,14 +11,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import twincv as tc
 from opencv_chain import letterbox, to_nv12
 
 
 @pytest.fixture
 def preprocess(cli, tmp_path):
-    def run(*arguments):
+    def run(*arguments, preset="ultralytics"):
         out = tmp_path / "out.npy"
-        result = cli("preprocess", *arguments, "--preset", "ultralytics", "--out", out)
+        result = cli("preprocess", *arguments, "--preset", preset, "--out", out)
         assert result.returncode == 0, result.stderr
         return np.load(out)
 
@@ -53,6 +54,61 @@ def photo(photos):
 def test_photos_equal_opencv(preprocess, photos, backend):
     expected = np.stack([letterbox(cv2.imread(str(path))) for path in photos])
     assert preprocess(*photos, "--backend", backend).tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_torchvision_equals_pythons(preprocess, photos, version):
+    preset = {"v1": "torchvision", "v2": "torchvision-v2"}[version]
+    expected, _ = tc.Preprocess.torchvision(99, 80, version=version)(
+        [Image.open(path) for path in photos]
+    )
+    assert np.array_equal(
+        preprocess(*photos, "--resize", 99, "--size", 80, preset=preset), expected
+    )
+
+
+def test_presets_from_files_equal_pythons(preprocess, photos, tmp_path):
+    images = [Image.open(path) for path in photos]
+    (tmp_path / "config.json").write_text(
+        '{"model_type": "detr", "pretrained_cfg": {"input_size": [3, 50, 50], "crop_pct": 0.9}}'
+    )
+    (tmp_path / "preprocessor_config.json").write_text(
+        '{"size": {"shortest_edge": 60, "longest_edge": 80}}'
+    )
+    expected, _ = tc.Preprocess.timm(tmp_path)(images)
+    assert np.array_equal(preprocess(*photos, "--config", tmp_path, preset="timm"), expected)
+    for processor in ("pillow", "torchvision"):
+        expected, _, mask = tc.Preprocess.huggingface(tmp_path, processor)(images, return_mask=True)
+        flags = "--config", tmp_path, "--processor", processor, "--mask", tmp_path / "mask.npy"
+        assert np.array_equal(preprocess(*photos, *flags, preset="huggingface"), expected)
+        assert np.array_equal(np.load(tmp_path / "mask.npy"), mask) and not mask.all()
+
+
+def test_raw_frames_take_a_matrix_and_a_range(preprocess, tmp_path):
+    frame = np.random.default_rng(0).integers(0, 65536, (30, 32), np.uint16)
+    frame.tofile(tmp_path / "frame")
+    expected, _ = tc.Preprocess.ultralytics()(frame, "p010", matrix="bt2020", range="full")
+    flags = "--raw", "p010:32x20", "--matrix", "bt2020", "--range", "full"
+    assert np.array_equal(preprocess(tmp_path / "frame", *flags), expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("{", "parse error"), ("[]", "object"), ('{"size": 9, "do_blur": 1}', "do_blur is 1")],
+)
+def test_a_bad_config_is_named(cli, photos, tmp_path, text, cause):
+    (tmp_path / "a.json").write_text(text)
+    result = cli(
+        "preprocess",
+        photos[0],
+        "--preset",
+        "huggingface",
+        "--config",
+        tmp_path / "a.json",
+        "--out",
+        tmp_path / "x.npy",
+    )
+    assert result.returncode == 1 and "a.json: " in result.stderr and cause in result.stderr
 
 
 def test_nv12_photos_equal_opencv(preprocess, photos, tmp_path):
@@ -171,6 +227,7 @@ def test_a_failed_write_leaves_nothing(refused, photos):
     [
         (["missing.png"], "missing.png: No such file"),
         (["--size", "0"], "--size"),
+        (["--resize", "9"], "--resize does not apply"),
         (["--size", "12y"], "WIDTHxHEIGHT"),
         (["--threads", "-1"], "--threads"),
         (["--backend", "tpu"], "reference"),

@@ -82,6 +82,20 @@ TEST_P(ContextTest, AfterReserveNothingIsAllocated) {
   EXPECT_GT(before, 0);
 }
 
+TEST(ReserveTest, ServesEveryFilter) {
+  Device cpu(Context::Cpu(1));
+  for (int trial = 0; trial < 50; ++trial) {
+    const PreprocessCase test = RandomPreprocessCase(trial);
+    const std::vector<ImageView> images = UploadAll(cpu, test.images);
+    const TensorView tensor = test.tensor.Upload(cpu);
+    ASSERT_OK(cpu.context().Reserve(test.plan, 5, {900, 900}));
+    const int64_t before = AllocationCount();
+    const Status status = test.plan.Run(cpu.context(), images, tensor);
+    ASSERT_EQ(AllocationCount(), before);
+    ASSERT_OK(status);
+  }
+}
+
 TEST_P(ContextTest, AfterAFirstCallNothingIsAllocated) {
   Random random(0);
   const ImageView source = TestImage::Noise(random, {640, 480}, PixelFormat::kRgb).Upload(device());

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "tests/support/backends.h"
+#include "tests/support/cases.h"
 
 namespace twincv::test {
 namespace {
@@ -34,8 +35,7 @@ TEST(ErrorsTest, Options) {
       {{.interpolation = Interpolation{99}},
        "interpolation is 99; expected one of nearest, linear"},
       {{.channels = kNv12}, "channels is nv12; expected rgb, bgr or gray"},
-      {{.fill = {256}}, "fill holds 256"},
-      {{.fill = {0.5f}}, "fill holds 0.5"},
+      {{.fill = {INFINITY}}, "fill holds inf"},
       {{.fill = {}}, "fill has 0 values"},
       {{.fill = {1, 2, 3, 4, 5}}, "fill has 5 values"},
       {{.normalization = Normalization::MeanStd({0}, {1, 0, 1})},
@@ -43,8 +43,8 @@ TEST(ErrorsTest, Options) {
       {{.channels = kGray, .normalization = {.mean = {1, 2, 3}}},
        "mean has 3 values; expected 1 for"},
       {{.normalization = {.mean = {NAN}}}, "mean holds nan"},
-      {{.normalization = {.before = Scaling::Multiply({1e37f})}}, "takes 35 to inf"},
-      {{.type = DataType::kI32}, "type is int32"},
+      {{.type = DataType{8}}, "type is 8"},
+      {{.canvas = Size{}}, "canvas is 0x0"},
       {{.layout = Layout{2}}, "layout is 2"},
   };
   for (const auto& [options, message] : cases) {
@@ -76,7 +76,10 @@ TEST_P(RunErrorsTest, Preprocess) {
       {[](Call& c) { c.images[1].size.width = kMaxSide + 1; }, "images[1].size is 1048577x4"},
       {[](Call& c) { c.images[1].format = PixelFormat{77}; }, "images[1].format is 77"},
       {[](Call& c) { c.images[1].format = kNv12; }, "images[1].planes[1].data is null"},
-      {[](Call& c) { c.images[1].type = DataType::kF32; }, "images[1].type is float32"},
+      {[](Call& c) { c.images[1].type = DataType::kI32; }, "images[1].type is int32"},
+      {[](Call& c) { c.images[1].yuv.range = YuvRange{2}; }, "images[1].yuv.range is 2"},
+      {[](Call& c) { c.options.fill = {256}; }, "fill holds 256"},
+      {[](Call& c) { c.options.fill = {0.5f}; }, "fill holds 0.5"},
       {[](Call& c) { c.images[1].planes[0].pitch = -11; },
        "pitch is -11; expected at least a row's 12"},
       {[](Call& c) { c.images[1].planes[0].pitch = INT64_MIN; }, "images[1] spans 2^63 bytes"},
@@ -121,9 +124,14 @@ TEST_P(RunErrorsTest, Resize) {
   };
   EXPECT_TRUE(Refused(Resize(context(), view(0), view(0)), "destinations[0] overlaps sources[0]"));
   EXPECT_TRUE(Refused(Resize(context(), view(0), view(1)), "overlaps"));
-  EXPECT_TRUE(Refused(Resize(context(), view(0), view(2, kRgb)), "destinations[0].format is rgb"));
+  EXPECT_TRUE(Refused(Resize(context(), view(0), TestImage::Blank({1, 1}, kRgb).Upload(device())),
+                      "destinations[0] is rgb of uint8"));
+  EXPECT_TRUE(Refused(Resize(context(), TestImage::Blank({2, 2}, kNv12).Upload(device()), view(2)),
+                      "sources[0].format is nv12"));
+  const ImageView sources[] = {TestImage::Blank({1, 1}, kGray).Upload(device()), view(0)};
+  const MutableImageView destinations[] = {view(0), view(2)};
   EXPECT_TRUE(
-      Refused(Resize(context(), view(0, kNv12), view(2, kNv12)), "sources[0].format is nv12"));
+      Refused(Resize(context(), sources, destinations), "destinations[0] overlaps sources[1]"));
   EXPECT_TRUE(Refused(Resize(context(), view(0), {}), "destinations counts 0 images; expected 1"));
   EXPECT_TRUE(Refused(Resize(context(), ImageBatch::Strided(view(0), 2, 0),
                              MutableImageBatch::Strided(view(2), 2, 0)),

@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "common/border.h"
+#include "common/framing.h"
 #include "common/normalize.h"
+#include "common/sampler.h"
 #include "common/saturate.h"
 #include "common/taps.h"
+#include "tests/support/cases.h"
 
 namespace twincv::internal {
 namespace {
@@ -131,14 +134,77 @@ TEST(BorderTest, AnyDistanceAndLength) {
 }
 
 // What the tuned kernels rely on.
+Axis AxisOf(Interpolation interpolation, int32_t from, int32_t to, DataType depth = DataType::kU8) {
+  return MakeSampler(interpolation, Stretched({5, 0, from, 3}, {to, 3}), depth, 3).columns;
+}
+
+TEST(WindowTest, ReachesRiseAndStayInsideAndWithinMaxTaps) {
+  test::Random random(0);
+  for (int trial = 0; trial < 5000; ++trial) {
+    const int32_t to = random.Side();
+    const int32_t from = random.OneIn(3)
+                             ? to * random.Between(1, 9) / random.Between(1, 2) + (to == 1)
+                             : random.Side();
+    const Axis axis =
+        AxisOf(random.AnyInterpolation(), from, to, random.Pick({DataType::kU8, DataType::kF32}));
+    Reach last = {5, 5};
+    for (int32_t i = 0; i < to; ++i) {
+      const Reach reach = Window(axis, i).reach();
+      ASSERT_TRUE(reach.first >= last.first && reach.end >= last.end && reach.end <= 5 + from);
+      ASSERT_TRUE(reach.count() >= 1 && reach.count() <= MaxTaps(axis));
+      last = reach;
+    }
+  }
+}
+
+TEST(WindowTest, TorchsPrecisionIsThatOfTheLargestOfAllWeights) {
+  test::Random random(0);
+  for (int trial = 0; trial < 20000; ++trial) {
+    const Interpolation interpolation =
+        random.Pick({Interpolation::kTorchBilinear, Interpolation::kTorchBicubic});
+    const Axis axis = AxisOf(interpolation, random.Between(1, 200), random.Between(1, 100));
+    if (axis.sampling == Sampling::kUnchanged) continue;
+    double largest = 0;
+    for (int32_t i = 0; i < axis.end; ++i) {
+      const Window window(axis, i);
+      for (int32_t tap = 0; tap < window.reach().count(); ++tap)
+        largest = Max(largest, window.ExactWeight(tap));
+    }
+    ASSERT_EQ(axis.weight_bits, TorchBitsFor(largest)) << axis.source_length << " to " << axis.end;
+  }
+}
+
+TEST(AxisTest, ARunningSumSkipsNoRounding) {
+  test::Random random(0);
+  for (int trial = 0; trial < 300; ++trial) {
+    const int32_t to = random.Between(1, trial < 10 ? kMaxSide : 3000);
+    const double step =
+        static_cast<double>(random.Between(1, trial % 2 == 0 ? kMaxSide : 3000)) / to;
+    double sum = step / 2;
+    for (int32_t i = 0; i < to; ++i, sum += step) {
+      if (i < 3000 || i % 97 == 0) {
+        ASSERT_EQ(RunningSum(step / 2, step, i), sum);
+      }
+    }
+  }
+}
+
+TEST(TrigonometryTest, AgreesWithTheStandardLibrary) {
+  for (int i = -20000; i <= 20000; ++i) {
+    ASSERT_NEAR(Sin(i / 1000.0), std::sin(i / 1000.0), 3e-16);
+    ASSERT_NEAR(Cos(i / 1000.0), std::cos(i / 1000.0), 3e-16);
+  }
+}
+
 TEST(TapsTest, StayInsideAndSumToAboutOne) {
-  for (const Interpolation interpolation : {Interpolation::kNearest, Interpolation::kLinear}) {
+  for (const Interpolation interpolation :
+       {Interpolation::kNearest, Interpolation::kLinear, Interpolation::kPillowNearest}) {
     for (const int32_t from : {1, 2, 7, 1080, kMaxSide}) {
       for (const int32_t to : {1, 3, 640, 99991}) {
-        const Axis axis = {Step(from, to), 5, from, 0, 0, to};
+        const Axis axis = AxisOf(interpolation, from, to);
         for (int32_t i = 0; i < 2 * to; ++i) {
-          const auto [index, weight] = TapsAt(
-              interpolation, axis, i % 2 == 0 ? Direction::kColumns : Direction::kRows, i / 2);
+          const auto [index, weight] =
+              TapsAt(axis, i % 2 == 0 ? Direction::kColumns : Direction::kRows, i / 2);
           ASSERT_TRUE(index[0] >= 5 && index[1] < 5 + from);
           ASSERT_TRUE(index[1] == index[0] || (index[1] == index[0] + 1 && weight[1] > 0));
           ASSERT_TRUE(weight[0] > 0 && weight[1] >= 0);

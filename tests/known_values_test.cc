@@ -1,9 +1,11 @@
 // Small inputs whose right result is known, on every backend.
 
+#include <algorithm>
 #include <cstring>
 
 #include "tests/support/backends.h"
 #include "tests/support/cases.h"
+#include "tests/support/values.h"
 
 namespace twincv::test {
 namespace {
@@ -36,11 +38,39 @@ TEST_P(KnownValuesTest, NearestSamplesCorners) {
   EXPECT_EQ(ResizeRow({0, 1, 2, 3, 4}, 2, kNearest), Bytes({0, 2}));
 }
 
+TEST_P(KnownValuesTest, EachLibrarysFiltersDiffer) {
+  EXPECT_EQ(ResizeRow({255, 0, 0, 0, 255, 0, 0, 0}, 2, kArea), Bytes({64, 64}));
+  EXPECT_EQ(ResizeRow({255, 0, 0, 0, 255, 0, 0, 0}, 2, kPillowBilinear), Bytes({73, 46}));
+  EXPECT_EQ(ResizeRow({0, 1, 2, 3, 4}, 2, kPillowNearest), Bytes({1, 3}));
+  EXPECT_EQ(ResizeRow({0, 128, 128, 0}, 1, kCubic), Bytes({152}));
+  EXPECT_EQ(ResizeRow({0, 128, 128, 0}, 1, kCatmullRom), Bytes({144}));
+}
+
+TEST_P(KnownValuesTest, ALargeAreaDoesNotOverflow) {
+  const TestImage white = TestImage::Dense({4100, 4100}, kGray, Bytes(4100 * 4100, 255));
+  EXPECT_EQ(Resized(device(), white, {1, 1}, kArea), Bytes({255}));
+}
+
+TEST_P(KnownValuesTest, OvershootSaturatesInBytesAndStaysInFloats) {
+  const Bytes edge = {0, 0, 0, 0, 0, 0, 255, 255, 255, 255, 255, 255};
+  Bytes floats(4 * edge.size());
+  for (size_t i = 0; i < edge.size(); ++i) SetValue(&floats[4 * i], DataType::kF32, edge[i]);
+  for (const Interpolation interpolation : {kCubic, kLanczos4}) {
+    const Bytes bytes = ResizeRow(edge, 24, interpolation);
+    const Bytes wide = Resized(device(), TestImage::Dense({12, 1}, kGray, floats, DataType::kF32),
+                               {24, 1}, interpolation);
+    EXPECT_EQ(bytes[10], 0);
+    EXPECT_EQ(bytes[13], 255);
+    EXPECT_LT(ValueAt(&wide[40], DataType::kF32), -10);
+    EXPECT_GT(ValueAt(&wide[52], DataType::kF32), 265);
+  }
+}
+
 TEST_P(KnownValuesTest, ConstantImagesAndEqualSizesAreUnchanged) {
   Random random(0);
-  for (int i = 0; i < 40; ++i) {
+  for (int i = 0; i < 140; ++i) {
     const PixelFormat format = random.Pick({kGray, kBgr, kRgba});
-    const Interpolation interpolation = random.Pick({kNearest, kLinear});
+    const auto interpolation = static_cast<Interpolation>(i % 14);
     const Size from = random.AnySize();
     const Size to = random.AnySize();
     const Bytes noise = random.Noise(ImageBytes(from, format));
@@ -48,8 +78,13 @@ TEST_P(KnownValuesTest, ConstantImagesAndEqualSizesAreUnchanged) {
         Resized(device(), TestImage::Dense(from, format, noise), from, interpolation), noise));
     const uint8_t value = random.Pick<uint8_t>({0, 1, 114, 255});
     const TestImage flat = TestImage::Dense(from, format, Bytes(noise.size(), value));
-    EXPECT_TRUE(SameBytes(Resized(device(), flat, to, interpolation),
-                          Bytes(ImageBytes(to, format), value)));
+    // Weights of 11 bits, and PyTorch's, need not sum to one.
+    const int allowed = interpolation <= kLinear ||
+                                (interpolation >= kPillowNearest && interpolation <= kPillowLanczos)
+                            ? 0
+                            : 1;
+    const auto [least, most] = std::ranges::minmax(Resized(device(), flat, to, interpolation));
+    EXPECT_LE(std::max(value - least, most - value), allowed) << Name(interpolation);
   }
 }
 
@@ -60,6 +95,13 @@ TEST_P(KnownValuesTest, NeighboursOfACropNeverLeakIn) {
                                              255, 255, 255, 255});
   EXPECT_EQ(Pixels(framed, {Stretch{{4, 2}}, Rect{1, 1, 2, 1}}, kGray),
             Bytes({0, 25, 75, 100, 0, 25, 75, 100}));
+  for (int i = 0; i < 14; ++i) {
+    PreprocessOptions options = {{Stretch{{5, 3}}}, static_cast<Interpolation>(i), kGray};
+    const Bytes of_copy =
+        RunOn(device(), MakeCase(options, {TestImage::Dense({2, 1}, kGray, {0, 100})})).block;
+    options.geometry.source = {1, 1, 2, 1};
+    EXPECT_EQ(RunOn(device(), MakeCase(options, {framed})).block, of_copy);
+  }
 }
 
 TEST_P(KnownValuesTest, LargePitchesOfEitherSign) {

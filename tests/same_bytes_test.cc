@@ -1,5 +1,7 @@
 // Every tuned backend against the reference, byte for byte.
 
+#include <deque>
+#include <utility>
 #include <vector>
 
 #include "common/errors.h"
@@ -14,52 +16,124 @@ using internal::Concat;
 
 class SameBytesTest : public BackendTest {
  protected:
+  // Every backend makes the same calls in the same order, so the reference runs each only once.
+  const std::vector<Bytes>& Expected(const std::function<std::vector<Bytes>()>& compute) {
+    static std::string owner;
+    static std::deque<std::vector<Bytes>> kept;
+    std::string name = testing::UnitTest::GetInstance()->current_test_info()->name();
+    name.resize(name.find('/'));
+    if (std::exchange(owner, name) != name) kept.clear();
+    if (calls_ == kept.size()) kept.push_back(compute());
+    return kept[calls_++];
+  }
+
   void ExpectSame(const PreprocessCase& test) {
-    ASSERT_TRUE(test.tensor.Same(RunOn(device(), test).block, RunOnReference(test).block))
-        << test.description;
+    const Bytes& expected =
+        Expected([&] { return std::vector<Bytes>(1, RunOnReference(test).block); })[0];
+    ASSERT_TRUE(test.tensor.Same(RunOn(device(), test).block, expected)) << test.description;
   }
 
   // One call for all the pairs.
-  void ExpectSameResize(const std::vector<TestImage>& sources,
-                        const std::vector<TestImage>& destinations, Interpolation interpolation) {
-    Device reference(Context::Reference());
-    std::vector<Bytes> results[2];
-    for (Device* on : {&device(), &reference}) {
-      std::vector<MutableImageView> views;
-      views.reserve(destinations.size());
-      for (const TestImage& image : destinations) views.push_back(image.Upload(*on));
-      ASSERT_OK(Resize(on->context(), UploadAll(*on, sources), views, {interpolation}));
-      for (size_t i = 0; i < views.size(); ++i) {
-        results[on == &reference].push_back(destinations[i].Download(*on, views[i]));
-      }
-      on->FreeAll();
-    }
+  void ExpectSamePairs(const std::vector<TestImage>& sources,
+                       const std::vector<TestImage>& destinations, const std::string& what,
+                       const PairOperation& operation) {
+    const std::vector<Bytes>& expected = Expected([&] {
+      Device reference(Context::Reference());
+      return RunPairs(reference, sources, destinations, operation);
+    });
+    const std::vector<Bytes> results = RunPairs(device(), sources, destinations, operation);
     for (size_t i = 0; i < sources.size(); ++i) {
-      ASSERT_TRUE(SameBytes(results[0][i], results[1][i]))
-          << Concat("--seed=", GetFlags().seed, ": ", sources[i].format, ' ', sources[i].size, ", ",
-                    interpolation, " to ", destinations[i].size, " with a pitch of ",
-                    destinations[i].planes[0].pitch);
+      ASSERT_TRUE(SameBytes(results[i], expected[i]))
+          << Concat("--seed=", GetFlags().seed, ": ", sources[i].format, ' ', sources[i].type, ' ',
+                    sources[i].size, ", ", what, " to ", destinations[i].format, ' ',
+                    destinations[i].size, " with a pitch of ", destinations[i].planes[0].pitch);
     }
   }
+
+  void ExpectSameResize(const std::vector<TestImage>& sources,
+                        const std::vector<TestImage>& destinations, Interpolation interpolation) {
+    ExpectSamePairs(sources, destinations, Name(interpolation),
+                    [&](Context& on, const ImageBatch& from, const MutableImageBatch& to) {
+                      return Resize(on, from, to, {interpolation});
+                    });
+  }
+
+ private:
+  size_t calls_ = 0;
 };
 INSTANTIATE_FOR_BACKENDS(SameBytesTest, TunedBackends());
 
 TEST_P(SameBytesTest, Preprocess) {
-  for (int i = 0; i < 800 && !HasFailure(); ++i) ExpectSame(RandomPreprocessCase(i));
+  for (int i = 0; i < 1500 && !HasFailure(); ++i) ExpectSame(RandomPreprocessCase(i));
 }
 
 TEST_P(SameBytesTest, Resize) {
-  for (int i = 0; i < 150 && !HasFailure(); ++i) {
+  for (int i = 0; i < 500 && !HasFailure(); ++i) {
     Random random(i);
-    const PixelFormat format = random.Pick({kGray, kRgb, kBgr, kRgba, kBgra});
+    const PixelFormat format =
+        random.Pick({kGray, kGrayAlpha, kRgb, kBgr, kRgba, kBgra, kRgbPlanar});
+    const DataType type = random.TypeFor(format);
     std::vector<TestImage> sources;
     std::vector<TestImage> destinations;
-    for (int n = random.Between(1, 4); n > 0; --n) {
-      sources.push_back(TestImage::Noise(random, random.AnySize(), format));
-      destinations.push_back(TestImage::Noise(random, random.AnySize(), format));
+    for (int n = random.Between(1, 3); n > 0; --n) {
+      const Size to = random.AnySize();
+      const int32_t across = random.Between(1, 4);
+      const bool whole_ratio = random.OneIn(3) && to.width * to.height < 9000;
+      const Size from = whole_ratio
+                            ? Size{to.width * across, to.height * random.Pick({across, 1, 2})}
+                            : random.AnySize();
+      sources.push_back(TestImage::Noise(random, from, format, type));
+      destinations.push_back(TestImage::Noise(random, to, format, type));
     }
     ExpectSameResize(sources, destinations,
-                     random.OneIn(4) ? Interpolation::kNearest : Interpolation::kLinear);
+                     random.OneIn(4) ? random.Pick({Interpolation::kLinear, Interpolation::kArea})
+                                     : random.AnyInterpolation());
+  }
+}
+
+TEST_P(SameBytesTest, ConvertColor) {
+  for (int i = 0; i < 600 && !HasFailure(); ++i) {
+    Random random(i);
+    const PixelFormat from = random.AnyFormat();
+    const DataType type = random.TypeFor(from);
+    const bool encodes = !IsYuv(from) && type == DataType::kU8 && random.OneIn(2);
+    const PixelFormat to = encodes ? random.Pick({kNv12, kNv21, kI420, kYv12})
+                                   : random.Pick({kGray, kRgb, kBgr, kRgba, kBgra});
+    const DataType to_type = from == kP010 && random.OneIn(2) ? DataType::kU8 : type;
+    const YuvEncoding encoding = random.AnyEncoding();
+    const ColorOptions options = {random.Pick({ChromaSampling::kMean, ChromaSampling::kTopLeft})};
+    std::vector<TestImage> sources;
+    std::vector<TestImage> destinations;
+    for (int n = random.Between(1, 3); n > 0; --n) {
+      const Size size = random.OneIn(15) ? Size{random.Between(2040, 4200), random.Between(1, 9)}
+                                         : random.AnySize();
+      sources.push_back(TestImage::Noise(random, size, from, type));
+      destinations.push_back(TestImage::Noise(random, size, to, to_type));
+      sources.back().yuv = destinations.back().yuv = encoding;
+    }
+    ExpectSamePairs(sources, destinations, "converted",
+                    [&](Context& on, const ImageBatch& in, const MutableImageBatch& out) {
+                      return ConvertColor(on, in, out, options);
+                    });
+  }
+}
+
+// Windows longer than a chunk of columns or a group of rows, and tables of several parts.
+TEST_P(SameBytesTest, LongWindows) {
+  using enum Interpolation;
+  Random random(0);
+  for (const auto& [from, to] : {std::pair<Size, Size>{{9000, 9}, {2, 5}},
+                                 {{90, 6000}, {7, 3}},
+                                 {{700, 500}, {2, 2}},
+                                 {{5, 30000}, {9, 1100}},
+                                 {{30000, 3}, {1100, 2}},
+                                 {{3, 40}, {2, 17000}}}) {
+    for (const Interpolation interpolation : {kArea, kPillowBox, kPillowLanczos, kTorchBicubic}) {
+      const PixelFormat format = random.Pick({kGray, kGrayAlpha, kBgr, kRgba});
+      const DataType type = random.TypeFor(format);
+      ExpectSameResize({TestImage::Noise(random, from, format, type)},
+                       {TestImage::Noise(random, to, format, type)}, interpolation);
+    }
   }
 }
 
@@ -75,7 +149,9 @@ TEST_P(SameBytesTest, EveryPairOfSmallWidths) {
         destinations.push_back(TestImage::Noise(random, {to, 1 + to % 4}, format));
       }
     }
-    ExpectSameResize(sources, destinations, Interpolation::kLinear);
+    using enum Interpolation;
+    for (const Interpolation each : {kLinear, kCubic, kArea, kPillowBicubic})
+      ExpectSameResize(sources, destinations, each);
   }
 }
 
@@ -83,12 +159,12 @@ TEST_P(SameBytesTest, EveryPairOfSmallWidths) {
 TEST_P(SameBytesTest, WideRowsAndSteepRatios) {
   Random random(0);
   for (const auto& [from, to] : {std::pair{5000, 4500}, {700, 6200}, {9000, 130}, {4100, 4100}}) {
-    for (const PixelFormat format : {kGray, kBgr, kBgra, kNv12}) {
+    for (const PixelFormat format : {kGray, kBgr, kBgra, kNv12, kI420, kUyvy, kRgbPlanar}) {
       PreprocessOptions options = presets::Ultralytics();
       options.geometry.fit = ExplicitFit{.resized = Size{to, 5}, .padding = {2100, 1, 3, 1}};
       options.channels = random.Pick({kRgb, kRgb, kGray});
       options.layout = random.Pick({Layout::kNchw, Layout::kNhwc});
-      options.interpolation = random.OneIn(4) ? Interpolation::kNearest : Interpolation::kLinear;
+      options.interpolation = random.OneIn(2) ? random.AnyInterpolation() : Interpolation::kLinear;
       ExpectSame(
           MakeCase(options, {TestImage::Noise(random, {from, random.Pick({5, 7})}, format)}));
     }
@@ -105,6 +181,13 @@ TEST_P(SameBytesTest, LargeFrames) {
     }
   }
   ExpectSame(MakeCase(presets::Ultralytics(), frames));
+  ExpectSame(MakeCase(*presets::Torchvision(), frames));
+  ExpectSame(MakeCase({.normalization = Normalization::MeanStd({0.5f}, {0.2f})}, {frames[0]}));
+  for (const auto& [size, interpolation] :
+       {std::pair{Size{1500, 900}, Interpolation::kCubic}, {{355, 201}, Interpolation::kArea}}) {
+    ExpectSameResize(std::vector(4, frames[1]), std::vector(4, TestImage::Blank(size, kBgr)),
+                     interpolation);
+  }
   for (const PixelFormat format : {kBgr, kNv21}) {
     ExpectSame(MakeCase({.geometry = {Stretch{{3, 150001}}}, .type = DataType::kU8},
                         {TestImage::Noise(random, {7, 99999}, format)}));
@@ -114,10 +197,13 @@ TEST_P(SameBytesTest, LargeFrames) {
 TEST_P(SameBytesTest, LargestSides) {
   Random random(0);
   for (const Size size : {Size{kMaxSide, 1}, Size{1, kMaxSide}}) {
-    ExpectSameResize(
-        {TestImage::Noise(random, {5, 3}, kGray), TestImage::Noise(random, size, kGray)},
-        {TestImage::Noise(random, size, kGray), TestImage::Noise(random, {9, 7}, kGray)},
-        Interpolation::kLinear);
+    for (const Interpolation interpolation :
+         {Interpolation::kLinear, Interpolation::kPillowBicubic}) {
+      ExpectSameResize(
+          {TestImage::Noise(random, {5, 3}, kGray), TestImage::Noise(random, size, kGray)},
+          {TestImage::Noise(random, size, kGray), TestImage::Noise(random, {9, 7}, kGray)},
+          interpolation);
+    }
   }
 }
 

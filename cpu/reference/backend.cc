@@ -12,8 +12,16 @@ class ReferenceBackend final : public HostBackend {
   Status Reserve() override { return {}; }
 
   Status Resize(const ResizeCall& call) override {
-    for (int64_t i = 0; i < call.count; ++i) {
-      ResizeImage(JobAt(call, i), call.interpolation, call.writer);
+    for (int64_t i = 0; i < call.jobs.count; ++i) ResizeImage(call.jobs[i], call.writer);
+    return {};
+  }
+
+  Status Encode(const EncodeCall& call) override {
+    for (int64_t i = 0; i < call.jobs.count; ++i) {
+      const EncodeJob job = call.jobs[i];
+      for (int32_t y = 0; y < job.size.height; y += 2) {
+        for (int32_t x = 0; x < job.size.width; x += 2) EncodeBlock(call.encoding, job, x, y);
+      }
     }
     return {};
   }

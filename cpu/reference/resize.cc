@@ -1,50 +1,147 @@
 #include "cpu/reference/resize.h"
 
-#include <cstring>
+#include <vector>
+
+#include "common/taps.h"
 
 namespace twincv::internal::reference {
 namespace {
 
-Pixel Sample(const ResizeJob& job, Interpolation interpolation, int32_t x, int32_t y) {
-  const Taps columns = TapsAt(interpolation, job.columns, Direction::kColumns, x);
-  const Taps rows = TapsAt(interpolation, job.rows, Direction::kRows, y);
+// Value is float, or int32_t for a source of that type.
+template <typename Value>
+void WritePixel(const ResizeJob& job, const Writer& writer, int32_t x, int32_t y,
+                const PixelOf<Value>& pixel) {
+  for (int c = 0; c < writer.channels; ++c) {
+    const int from = job.reader.output_channel_from[c];
+    WriteValue(
+        writer, job.target, c, x, y,
+        from == kOpaque ? static_cast<Value>(OpaqueValue(job.reader.depth)) : pixel.channel[from]);
+  }
+}
+
+Pixel ReadInt32(const ResizeJob& job, int32_t x, int32_t y) {
+  Pixel pixel = {};
+  for (int c = 0; c < job.reader.inputs; ++c)
+    pixel.channel[c] = job.source.At<int32_t>(job.reader.components[c], x, y);
+  return pixel;
+}
+
+PixelOf<float> BlendTwoTaps(const ResizeJob& job, int32_t x, int32_t y) {
+  const Taps columns = TapsAt(job.columns, Direction::kColumns, x);
+  const Taps rows = TapsAt(job.rows, Direction::kRows, y);
   Pixel blended[2] = {};
   for (int i = 0; i < 2; ++i) {
-    const Pixel left = ReadPixel(job.source, job.reader, columns.index[0], rows.index[i]);
-    const Pixel right = ReadPixel(job.source, job.reader, columns.index[1], rows.index[i]);
+    const auto left = ReadPixel(job.source, job.reader, columns.index[0], rows.index[i]);
+    const auto right = ReadPixel(job.source, job.reader, columns.index[1], rows.index[i]);
     for (int c = 0; c < job.reader.channels; ++c) {
-      blended[i].channel[c] = BlendColumns(left.channel[c], right.channel[c], columns);
+      blended[i].channel[c] = BlendColumns(static_cast<int32_t>(left.channel[c]),
+                                           static_cast<int32_t>(right.channel[c]), columns);
     }
   }
-  Pixel pixel = {};
+  PixelOf<float> pixel = {};
   for (int c = 0; c < job.reader.channels; ++c) {
-    pixel.channel[c] = BlendRows(blended[0].channel[c], blended[1].channel[c], rows);
+    pixel.channel[c] =
+        static_cast<float>(BlendRows(blended[0].channel[c], blended[1].channel[c], rows));
   }
   return pixel;
 }
 
-void Write(const Writer& writer, const Target& target, int32_t x, int32_t y, int channel,
-           int32_t value) {
-  VisitOutputType(writer.type, [&]<typename T>(T) {
-    const int64_t index = writer.planar ? x : x * writer.channels + channel;
-    const T result = OutputValue<T>(writer, channel, value);
-    std::memcpy(target.Row(writer.planar ? channel : 0, y) + index * sizeof(T), &result, sizeof(T));
-  });
+// Sum is float or int64_t.
+template <typename Sum>
+struct Weights {
+  Weights(const Axis& axis, int32_t output) {
+    const Window window(axis, output);
+    reach = window.reach();
+    for (int32_t tap = 0; tap < reach.count(); ++tap) {
+      list.push_back(
+          window.Weight<std::conditional_t<std::is_integral_v<Sum>, int32_t, float>>(tap));
+    }
+  }
+
+  // `pixel_at` takes a source index.
+  template <typename Function>
+  PixelOf<Sum> Apply(const Function& pixel_at) const {
+    PixelOf<Sum> sums;
+    for (Sum& sum : sums.channel) sum = static_cast<Sum>(kEmptySum);
+    for (int32_t tap = 0; tap < reach.count(); ++tap) {
+      const auto pixel = pixel_at(reach.first + tap);
+      for (int c = 0; c < kMaxChannels; ++c)
+        sums.channel[c] += static_cast<Sum>(pixel.channel[c]) * list[tap];
+    }
+    return sums;
+  }
+
+  Reach reach;
+  std::vector<Sum> list;
+};
+
+float Finish(const ResizeJob& job, int /*shift*/, float sum) {
+  return RoundToDepth(job.reader.depth, sum * job.scale);
+}
+
+float Finish(const ResizeJob& job, int shift, int64_t sum) {
+  return static_cast<float>(job.arithmetic == Arithmetic::kLongSum
+                                ? RoundLongSum(sum, job.scale)
+                                : RoundFixedSum(static_cast<int32_t>(sum), shift));
+}
+
+// A column of the output at a time: across every source row that it needs, then down. With
+// `rows_first` the two directions change places.
+template <typename Sum>
+void SumWindows(const ResizeJob& job, const Writer& writer) {
+  const bool turned = job.rows_first;
+  const Axis& across = turned ? job.rows : job.columns;
+  const Axis& down = turned ? job.columns : job.rows;
+  if (down.begin == down.end) return;
+  std::vector<Weights<Sum>> windows;
+  for (int32_t j = down.begin; j < down.end; ++j) windows.emplace_back(down, j);
+  const Reach lines = {windows.front().reach.first, windows.back().reach.end};
+  std::vector<PixelOf<Sum>> sums(lines.count());
+  for (int32_t i = across.begin; i < across.end; ++i) {
+    const Weights<Sum> window(across, i);
+    for (int32_t line = lines.first; line < lines.end; ++line) {
+      PixelOf<Sum>& pixel = sums[line - lines.first] = window.Apply([&](int32_t index) {
+        return ReadPixel(job.source, job.reader, turned ? line : index, turned ? index : line);
+      });
+      if (job.arithmetic != Arithmetic::kFixed) continue;
+      for (Sum& sum : pixel.channel) {
+        sum = static_cast<Sum>(
+            RoundFixedSum(static_cast<int32_t>(sum), turned ? job.row_shift : job.column_shift));
+      }
+    }
+    for (int32_t j = down.begin; j < down.end; ++j) {
+      const PixelOf<Sum> total =
+          windows[j - down.begin].Apply([&](int32_t line) { return sums[line - lines.first]; });
+      PixelOf<float> pixel = {};
+      for (int c = 0; c < job.reader.channels; ++c) {
+        pixel.channel[c] = Finish(job, turned ? job.column_shift : job.row_shift, total.channel[c]);
+      }
+      WritePixel(job, writer, turned ? j : i, turned ? i : j, pixel);
+    }
+  }
 }
 
 }  // namespace
 
-void ResizeImage(const ResizeJob& job, Interpolation interpolation, const Writer& writer) {
+void ResizeImage(const ResizeJob& job, const Writer& writer) {
   for (int32_t y = 0; y < job.target.size.height; ++y) {
     for (int32_t x = 0; x < job.target.size.width; ++x) {
-      const bool sampled = job.columns.Samples(x) && job.rows.Samples(y);
-      const Pixel pixel = sampled ? Sample(job, interpolation, x, y) : Pixel{};
-      for (int c = 0; c < writer.channels; ++c) {
-        Write(writer, job.target, x, y, c,
-              sampled ? pixel.channel[job.reader.output_channel_from[c]] : writer.fill[c]);
+      const int32_t column = job.columns.SourceOf(x);
+      const int32_t row = job.rows.SourceOf(y);
+      if (!job.columns.Samples(x) || !job.rows.Samples(y)) {
+        WritePadding(writer, job.target, x, y);
+      } else if (job.reader.depth == DataType::kI32) {
+        WritePixel(job, writer, x, y, ReadInt32(job, column, row));
+      } else if (job.IsUnchanged()) {
+        WritePixel(job, writer, x, y, ReadPixel(job.source, job.reader, column, row));
+      } else if (job.arithmetic == Arithmetic::kTwoTaps) {
+        WritePixel(job, writer, x, y, BlendTwoTaps(job, x, y));
       }
     }
   }
+  if (job.IsUnchanged() || job.arithmetic == Arithmetic::kTwoTaps) return;
+  if (job.arithmetic == Arithmetic::kFloat) return SumWindows<float>(job, writer);
+  SumWindows<int64_t>(job, writer);
 }
 
 }  // namespace twincv::internal::reference

@@ -6,7 +6,7 @@
 
 namespace twincv::internal::reference {
 
-void ResizeImage(const ResizeJob& job, Interpolation interpolation, const Writer& writer);
+void ResizeImage(const ResizeJob& job, const Writer& writer);
 
 }  // namespace twincv::internal::reference
 

@@ -13,12 +13,13 @@ Bad input raises ``ValueError`` or ``TypeError`` and leaves ``out`` untouched.
 
 from twincv._backends import backends, set_threads
 from twincv._core import VERSION
-from twincv._operations import resize
+from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
     ExplicitFit,
     Letterbox,
     Normalization,
     Placement,
+    ShortSide,
     ShortSideCrop,
     Stretch,
 )
@@ -32,9 +33,13 @@ __all__ = [
     "Normalization",
     "Placement",
     "Preprocess",
+    "ShortSide",
     "ShortSideCrop",
     "Stretch",
     "backends",
+    "convert_color",
+    "convert_tensor",
+    "normalize",
     "resize",
     "set_threads",
 ]

@@ -141,6 +141,16 @@ def _pillow_pixels(image: Any) -> Any:
     return np.asarray(image)
 
 
+def flatten(image: Any, background: tuple[int, ...]) -> Any:
+    """Blends a Pillow image that has transparency onto a colour. Anything else is left as it is."""
+    if isinstance(image, list):
+        return [flatten(each, background) for each in image]
+    if not _is_instance(image, "PIL.Image", "Image") or not image.has_transparency_data:
+        return image
+    pillow = sys.modules["PIL.Image"]
+    return pillow.alpha_composite(pillow.new("RGBA", image.size, background), image.convert("RGBA"))
+
+
 def _native(data: Any) -> Any:
     return data if data.dtype.isnative else data.astype(data.dtype.newbyteorder("="))
 

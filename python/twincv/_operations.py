@@ -1,9 +1,13 @@
 """The single operations."""
 
+import operator
+from collections.abc import Sequence
 from typing import Any
 
 from twincv import _core
-from twincv._options import Size
+from twincv._options import Normalization, Rect, Size, Values
+
+_PLAIN = Normalization()
 
 
 def resize(
@@ -11,13 +15,128 @@ def resize(
     size: Size,
     interpolation: str = "linear",
     *,
+    layout: str = "hwc",
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
 ) -> Any:
     """Resizes to `size`, which is (width, height).
 
-    `image` is (H, W), (H, W, C), (N, H, W, C) or a list of images of any sizes, and the result has
-    the same form. "nearest" and "linear" give the bytes of ``cv2.resize``.
+    `image` is (H, W), (H, W, C), (N, H, W, C) or a list of images of any sizes; with a `layout` of
+    "chw" its channels come before its rows. It has 1 to 4 channels of uint8, uint16, int16, float16
+    or float32, and the result has the same form.
+
+    `interpolation` names a filter and the library whose bytes it gives:
+
+    - OpenCV: "nearest", "linear", "area", "lanczos4", and within 1 "cubic". "catmull_rom" is that
+      with A = -0.5.
+    - Pillow: "pillow_nearest", "pillow_box", "pillow_bilinear", "pillow_hamming", "pillow_bicubic",
+      "pillow_lanczos".
+    - PyTorch, antialiased: "torch_bilinear", "torch_bicubic".
     """
-    return _core.resize(image, size, interpolation, out, stream, backend)
+    return _core.resize(image, size, interpolation, layout, out, stream, backend)
+
+
+def convert_color(
+    image: Any,
+    source: str,
+    destination: str,
+    matrix: str = "bt601",
+    range: str = "limited",
+    *,
+    chroma: str = "mean",
+    dtype: Any = None,
+    size: Size | None = None,
+    out: Any = None,
+    stream: Any = None,
+    backend: str | None = None,
+) -> Any:
+    """Converts an image, a batch or a list from one pixel format to another.
+
+    Args:
+        source: "gray", "gray_alpha", "rgb", "bgr", "rgba", "bgra", "rgb_planar", "bgr_planar",
+            "nv12", "nv21", "i420", "yv12", "yuyv", "uyvy" or "p010".
+        destination: "gray", "rgb", "bgr", "rgba" or "bgra"; from 8 bits that are not YUV, also
+            "nv12", "nv21", "i420" or "yv12". Those come as one (H * 3 / 2, W) array or, if a side
+            is odd, as a tuple of planes.
+        matrix: "bt601", "bt709" or "bt2020".
+        range: "limited" or "full".
+        chroma: "mean" of each 2x2 block, or its "top_left" pixel as in OpenCV.
+        dtype: For "p010": uint8, the default, or uint16.
+        size: The frame's (width, height), where the arrays also hold padding.
+    """
+    arguments = source, destination, matrix, range, chroma, dtype, size
+    return _core.convert_color(image, *arguments, out, stream, backend)
+
+
+def convert_tensor(
+    tensor: Any,
+    source_layout: str = "nhwc",
+    layout: str | None = None,
+    dtype: Any = None,
+    *,
+    count: int | None = None,
+    crop: Rect | None = None,
+    channels: Sequence[int] | None = None,
+    normalization: Normalization = _PLAIN,
+    mean_image: Any = None,
+    out: Any = None,
+    stream: Any = None,
+    backend: str | None = None,
+) -> Any:
+    """Crops, reorders, normalises and converts a tensor in one pass. Values saturate.
+
+    The tensor has four axes, or lacks the first. `out` may be the tensor itself if no value moves.
+
+    Args:
+        source_layout: "nhwc" or "nchw".
+        layout: The result's, by default the source's.
+        dtype: Likewise: uint8, int8, uint16, int16, int32, float16, bfloat16 or float32.
+        count: How many images are valid. The others in `out` stay untouched.
+        crop: (x, y, width, height).
+        channels: Those to take: any number of consecutive ones, or up to four in any order.
+        mean_image: One float32 image like the result's, in place of the normalisation's mean.
+    """
+    valid = out
+    if count is not None:
+        for batch in [tensor] if out is None else [tensor, out]:
+            shape = tuple(getattr(batch, "shape", ()))
+            if len(shape) != 4 or not 0 <= operator.index(count) <= shape[0]:
+                raise ValueError(f"count is {count}; expected at most the batch of {shape}")
+        tensor, valid = tensor[:count], None if out is None else out[:count]
+    arguments = source_layout, layout, dtype, crop, channels, normalization, mean_image
+    result = _core.convert_tensor(tensor, *arguments, valid, stream, backend)
+    return result if out is None else out
+
+
+def normalize(
+    image: Any,
+    mean: Values,
+    std: Values,
+    divisor: Values = 255,
+    layout: str = "chw",
+    dtype: Any = "float32",
+    *,
+    out: Any = None,
+    stream: Any = None,
+    backend: str | None = None,
+) -> Any:
+    """``(image / divisor - mean) / std``, with the bytes of torchvision's ToTensor and Normalize.
+
+    `image` is (H, W), (H, W, C), (N, H, W, C) or a list, and `layout` is the result's. With "hwc",
+    `out` may be the image itself.
+    """
+    options = {
+        "normalization": Normalization(mean, std, divisor),
+        "stream": stream,
+        "backend": backend,
+    }
+    if not isinstance(image, list | tuple):
+        return convert_tensor(image, "hwc", layout, dtype, out=out, **options)
+    if out is not None and len(out) != len(image):
+        raise ValueError(f"out has {len(out)} arrays; expected one for each of {len(image)} images")
+    results = [
+        convert_tensor(each, "hwc", layout, dtype, out=None if out is None else out[i], **options)
+        for i, each in enumerate(image)
+    ]
+    return results if out is None else out

@@ -40,12 +40,22 @@ class ShortSideCrop:
     """Resizes the shorter side to `short_side`, then takes the centre. A larger crop is padded.
 
     `rounding` places the crop when the margin is odd: "half_to_even" as torchvision does, or
-    "floor" as Hugging Face does.
+    "floor" and "truncate" as Hugging Face does on Pillow and on torchvision.
     """
 
     short_side: int
     crop: int | Size
     rounding: str = "half_to_even"
+
+
+@dataclass(frozen=True)
+class ShortSide:
+    """Resizes the shorter side to `short_side`, or to less if the longer one would exceed
+    `max_long_side`, with the roundings of DETR. 0 is no limit.
+    """
+
+    short_side: int
+    max_long_side: int = 0
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ class ExplicitFit:
     padding: tuple[int, int, int, int] = (0, 0, 0, 0)
 
 
-Fit = Stretch | Letterbox | ShortSideCrop | ExplicitFit
+Fit = Stretch | Letterbox | ShortSideCrop | ShortSide | ExplicitFit
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,33 @@
 """Plans: from frames to a model's input."""
 
-from typing import Any, Self
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self, overload
 
-from twincv import _core
+from twincv import _arrays, _core
 from twincv._options import ExplicitFit, Fit, Normalization, Placement, Rect, Size, Values
 
 _UNCHANGED = ExplicitFit()
 _PLAIN = Normalization()
+_RGB: dict[str, Any] = {"input_order": "rgb"}
+
+Config = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def _file(config: str | os.PathLike[str], name: str) -> Path:
+    return Path(config, name) if Path(config).is_dir() else Path(config)
+
+
+def _read(config: Config, name: str) -> dict[str, Any]:
+    """From the settings themselves, a JSON file, or a folder with one of that name."""
+    if isinstance(config, Mapping):
+        return dict(config)
+    try:
+        return {**json.loads(_file(config, name).read_bytes())}
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{config} does not hold a JSON object: {error}") from None
 
 
 class Preprocess:
@@ -19,10 +40,14 @@ class Preprocess:
         source: The part of each image to use, as (x, y, width, height).
         interpolation: As for `resize`.
         channels: The tensor's: "rgb", "bgr" or "gray".
-        fill: The pixel that pads, which is normalised like any other.
+        fill: What pads.
+        fill_mode: Whether `fill` is a "pixel", which is normalised like any other, or an "output".
         normalization: By default, none.
         dtype: The tensor's.
         layout: "nchw" or "nhwc".
+        canvas: The tensor's (width, height). By default it is that of the batch's largest outputs.
+        background: The RGB colour that Pillow images with transparency are blended onto. By
+            default, and for arrays, alpha is dropped.
         input_order: "bgr" or "rgb": that of arrays for which a call names no format.
     """
 
@@ -34,11 +59,15 @@ class Preprocess:
         interpolation: str = "linear",
         channels: str = "rgb",
         fill: Values = 0,
+        fill_mode: str = "pixel",
         normalization: Normalization = _PLAIN,
         dtype: Any = "float32",
         layout: str = "nchw",
+        canvas: int | Size | None = None,
+        background: tuple[int, int, int] | None = None,
         input_order: str = "bgr",
     ) -> None:
+        self._background = background
         self._plan = _core.Plan(
             {
                 "fit": fit,
@@ -50,6 +79,8 @@ class Preprocess:
                 "dtype": dtype,
                 "layout": layout,
                 "input_order": input_order,
+                "fill_mode": fill_mode,
+                "canvas": canvas,
             }
         )
 
@@ -62,27 +93,94 @@ class Preprocess:
         """
         return cls(**_core.ultralytics(size, stride) | changes)
 
+    @classmethod
+    def torchvision(
+        cls,
+        resize: int = 256,
+        crop: int = 224,
+        *,
+        interpolation: str = "bilinear",
+        mean: Values | None = None,
+        std: Values | None = None,
+        version: int | str = "v1",
+        **changes: Any,
+    ) -> Self:
+        """torchvision's Resize, CenterCrop, conversion to float and Normalize, for RGB arrays.
+
+        "v1" gives its bytes on Pillow images, and "v2" those of ``transforms.v2`` on uint8 tensors.
+        `mean` and `std` are ImageNet's by default.
+        """
+        pipeline = {"1": "pillow", "2": "torchvision"}.get(str(version).lower().removeprefix("v"))
+        if pipeline is None:
+            raise ValueError(f"version is {version!r}; expected v1 or v2")
+        preset = _core.torchvision(resize, crop, interpolation, mean, std, pipeline)
+        return cls(**preset | _RGB | changes)
+
+    @classmethod
+    def timm(cls, config: Config, **changes: Any) -> Self:
+        """timm's evaluation transform, for RGB arrays.
+
+        `config` is a model's config.json, its folder, or ``model.pretrained_cfg``.
+        """
+        return cls(**_core.timm(_read(config, "config.json")) | _RGB | changes)
+
+    @classmethod
+    def huggingface(cls, config: Config, processor: str = "torchvision", **changes: Any) -> Self:
+        """An image processor of transformers, for RGB arrays: ViT, CLIP, DINOv2, ConvNeXt or DETR.
+
+        `config` is a preprocessor_config.json, its folder, or its settings. transformers has two
+        pipelines with different bytes: `processor` is "torchvision", its default, or "pillow". A
+        setting that cannot be reproduced raises a ValueError that names it.
+        """
+        settings = _read(config, "preprocessor_config.json")
+        if not isinstance(config, Mapping):
+            model = _file(config, "preprocessor_config.json").with_name("config.json")
+            if model.is_file():
+                settings.setdefault("model_type", _read(model, "").get("model_type"))
+        return cls(**_core.huggingface(settings, processor) | _RGB | changes)
+
     @property
     def options(self) -> dict[str, Any]:
         """The constructor's arguments."""
-        return self._plan.arguments()
+        return self._plan.arguments() | {"background": self._background}
 
+    @overload
     def __call__(
+        self, images: Any, format: str | None = None, *, return_mask: Literal[True], **options: Any
+    ) -> tuple[Any, list[Placement], Any]: ...
+
+    @overload
+    def __call__(
+        self, images: Any, format: str | None = None, **options: Any
+    ) -> tuple[Any, list[Placement]]: ...
+
+    def __call__(  # type: ignore[misc]
         self,
         images: Any,
         format: str | None = None,
         *,
+        matrix: str = "bt601",
+        range: str = "limited",
+        return_mask: bool = False,
         out: Any = None,
         stream: Any = None,
         backend: str | None = None,
-    ) -> tuple[Any, list[Placement]]:
+    ) -> Any:
         """Returns the tensor, which has a batch axis even for one image, and each one's placement.
 
         `images` is (H, W), (H, W, C), (N, H, W, C) or a list of images of any sizes. A YUV frame is
         (H * 3 / 2, W) or a tuple of planes. Without a `format`, an array is grey or in the plan's
-        `input_order`, with or without alpha, and a Pillow image is what its mode says.
+        `input_order`, with or without alpha, and a Pillow image is what its mode says. `format`,
+        `matrix` and `range` are as for `convert_color`; a (3, H, W) tensor is "rgb_planar".
+
+        With `return_mask` there is a third result: (N, H, W) of uint8, 1 for an image's pixels and
+        0 for padding.
         """
-        return self._plan.run(images, format, out, stream, backend)
+        if self._background is not None:
+            images = _arrays.flatten(images, self._background)
+        return self._plan.run(
+            images, format, matrix, range, bool(return_mask), out, stream, backend
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return self.options

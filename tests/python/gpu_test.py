@@ -82,6 +82,18 @@ def test_any_backend_for_any_device(torch, backend, device):
     assert np.array_equal(out.cpu(), EXPECTED)
 
 
+def test_every_operation(torch):
+    detr = tc.Preprocess.huggingface({"model_type": "detr", "size": 90, "max_size": 120})
+    for operation in (
+        lambda x: tc.resize(x, (99, 77), "pillow_lanczos"),
+        lambda x: tc.convert_color(tc.convert_color(x, "rgb", "i420"), "i420", "bgra"),
+        lambda x: tc.normalize(x, 0.5, 0.2, dtype="float16"),
+        lambda x: detr([x[0], x[1, :, :99]])[0],
+        lambda x: detr([x[0], x[1, :, :99]], return_mask=True)[2],
+    ):
+        assert np.array_equal(operation(torch.from_numpy(FRAMES).cuda()).cpu(), operation(FRAMES))
+
+
 def test_devices_must_match(torch):
     frames = torch.from_numpy(FRAMES)
     with pytest.raises(ValueError, match="on the CPU and cuda:0; expected one device"):

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "common/errors.h"
+#include "common/saturate.h"
 
 namespace twincv::test {
 namespace {
@@ -14,23 +15,30 @@ using internal::Concat;
 
 constexpr uint8_t kCanary = 0xA5;
 
-// The bytes of a row, and the rows, of each plane.
+// The values of a row, and the rows, of each plane.
 std::vector<Size> PlaneSizes(Size size, PixelFormat format) {
-  if (format != kNv12 && format != kNv21)
-    return {{size.width * PackedChannels(format), size.height}};
-  return {size, {(size.width + 1) / 2 * 2, (size.height + 1) / 2}};
+  const auto [width, height] = size;
+  const Size half = {(width + 1) / 2, (height + 1) / 2};
+  if (format == kRgbPlanar || format == kBgrPlanar) return {size, size, size};
+  if (format == kI420 || format == kYv12) return {size, half, half};
+  if (format == kYuyv || format == kUyvy) return {{4 * half.width, height}};
+  if (IsYuv(format)) return {size, {2 * half.width, half.height}};
+  return {{width * PackedChannels(format), height}};
 }
 
 Fit RandomFit(Random& random, Size source) {
-  switch (random.Between(0, 5)) {
+  switch (random.Between(0, 6)) {
+    case 6:
+      return ShortSide{random.Between(1, 90), random.Between(1, 200)};
     case 0:
       return Stretch{random.AnySize()};
     case 1:
       return Letterbox{random.AnySize(), random.Pick({Anchor::kCenter, Anchor::kTopLeft}),
                        random.Pick({0, 0, 4, 32}), !random.OneIn(3)};
     case 2:
-      return ShortSideCrop{random.Side(), random.AnySize(),
-                           random.Pick({CropRounding::kHalfToEven, CropRounding::kFloor})};
+      return ShortSideCrop{
+          random.Side(), random.AnySize(),
+          random.Pick({CropRounding::kHalfToEven, CropRounding::kFloor, CropRounding::kTruncate})};
     case 3: {
       // Whole ratios, which make whole taps in one direction or both.
       const auto shrink = [&](int32_t side) {
@@ -97,42 +105,81 @@ Bytes Random::Noise(size_t count) {
   return bytes;
 }
 
+Bytes Random::Values(size_t count, DataType type) {
+  Bytes bytes = Noise(count * SizeOf(type));
+  if ((!internal::IsFloat(type) && type != DataType::kI32) || OneIn(4)) return bytes;
+  internal::VisitType(type, [&]<typename T>(T) {
+    for (size_t i = 0; i < bytes.size(); i += sizeof(T)) {
+      const float value = static_cast<float>(bytes[i] * 256 + bytes[i + 1] - 9000) / 200;
+      internal::Store(internal::Saturate<T>(value), &bytes[i]);
+    }
+  });
+  return bytes;
+}
+
+DataType Random::TypeFor(PixelFormat format) {
+  using enum DataType;
+  if (format == kP010) return kU16;
+  return IsYuv(format) || !OneIn(3) ? kU8 : Pick({kU16, kI16, kF16, kF32});
+}
+
+Normalization Random::AnyNormalization(int channels) {
+  return RandomNormalization(*this, channels);
+}
+
 int32_t Random::Side() {
   const int32_t side = Between(1, Pick({2, 8, 40, 40, 140, 300}));
   return OneIn(3) ? (side + 3) / 4 * 4 : side;
 }
 
 int PackedChannels(PixelFormat format) {
-  return format == kGray ? 1 : format == kRgba || format == kBgra ? 4 : 3;
+  return format == kGray                      ? 1
+         : format == kGrayAlpha               ? 2
+         : format == kRgba || format == kBgra ? 4
+                                              : 3;
 }
 
-TestImage TestImage::Dense(Size size, PixelFormat format, const Bytes& bytes) {
-  TestImage image = {size, format, {}};
+bool IsYuv(PixelFormat format) { return format >= kNv12; }
+
+TestImage TestImage::Dense(Size size, PixelFormat format, const Bytes& bytes, DataType type) {
+  TestImage image = {size, format, {}, false, type};
   auto next = bytes.begin();
-  for (const auto [row_bytes, rows] : PlaneSizes(size, format)) {
-    const int64_t count = int64_t{row_bytes} * rows;
-    if (bytes.end() - next < count) throw std::length_error("too few bytes for the image");
-    image.planes.push_back({Bytes(next, next + count), 0, row_bytes});
-    next += count;
+  for (const auto [values, rows] : PlaneSizes(size, format)) {
+    const int64_t row_bytes = int64_t{values} * SizeOf(type);
+    if (bytes.end() - next < row_bytes * rows)
+      throw std::length_error("too few bytes for the image");
+    image.planes.push_back({Bytes(next, next + row_bytes * rows), 0, row_bytes});
+    next += row_bytes * rows;
   }
   return image;
 }
 
-TestImage TestImage::Noise(Random& random, Size size, PixelFormat format) {
-  TestImage image = {size, format, {}, random.OneIn(2)};
-  for (const auto [row_bytes, rows] : PlaneSizes(size, format)) {
+TestImage TestImage::Blank(Size size, PixelFormat format, DataType type) {
+  return Dense(size, format, Bytes(ImageBytes(size, format, type), kCanary), type);
+}
+
+TestImage TestImage::Noise(Random& random, Size size, PixelFormat format, DataType type) {
+  TestImage image = {size, format, {}, random.OneIn(2), type};
+  for (const auto [values, rows] : PlaneSizes(size, format)) {
+    const int32_t row_bytes = values * SizeOf(type);
     const int64_t pitch =
         random.Pick({row_bytes, (row_bytes + 3) / 4 * 4, row_bytes + random.Between(1, 9)});
     const int64_t lead = random.Pick({0, 0, 0, 1, 2, 3});
     const bool flipped = random.OneIn(5);
-    image.planes.push_back({random.Noise(lead + (rows - 1) * pitch + row_bytes),
-                            lead + (flipped ? (rows - 1) * pitch : 0), flipped ? -pitch : pitch});
+    Bytes block = random.Noise(lead + (rows - 1) * pitch + row_bytes);
+    if (type != DataType::kU8) {
+      const Bytes dense = random.Values(int64_t{values} * rows, type);
+      for (int64_t y = 0; y < rows; ++y)
+        std::memcpy(&block[lead + y * pitch], &dense[y * row_bytes], row_bytes);
+    }
+    image.planes.push_back(
+        {std::move(block), lead + (flipped ? (rows - 1) * pitch : 0), flipped ? -pitch : pitch});
   }
   return image;
 }
 
 MutableImageView TestImage::Upload(Device& device) const {
-  MutableImageView view = {size, format, DataType::kU8, device.memory(), {}};
+  MutableImageView view = {size, format, type, device.memory(), {}, yuv};
   for (size_t p = 0; p < planes.size(); ++p) {
     view.planes[p] = {device.Upload(planes[p].block, guard_start) + planes[p].top, planes[p].pitch};
   }
@@ -140,8 +187,13 @@ MutableImageView TestImage::Upload(Device& device) const {
 }
 
 Bytes TestImage::Download(Device& device, const MutableImageView& view) const {
-  return device.Download(static_cast<uint8_t*>(view.planes[0].data) - planes[0].top,
-                         planes[0].block.size());
+  Bytes all;
+  for (size_t p = 0; p < planes.size(); ++p) {
+    const Bytes block = device.Download(static_cast<uint8_t*>(view.planes[p].data) - planes[p].top,
+                                        planes[p].block.size());
+    all.insert(all.end(), block.begin(), block.end());
+  }
+  return all;
 }
 
 TestTensor TestTensor::Dense(const TensorShape& shape) {
@@ -224,7 +276,8 @@ PreprocessCase MakeCase(const PreprocessOptions& options, std::vector<TestImage>
   std::string description;
   for (size_t i = 0; i < images.size(); ++i) {
     sizes[i].size = images[i].size;
-    if (i < 4) description += Concat(images[i].format, ' ', images[i].size, ", ");
+    if (i < 4)
+      description += Concat(images[i].format, ' ', images[i].type, ' ', images[i].size, ", ");
   }
   const Result<TensorShape> shape = plan->OutputShape(sizes);
   Require(shape.status());
@@ -234,17 +287,20 @@ PreprocessCase MakeCase(const PreprocessOptions& options, std::vector<TestImage>
 
 PreprocessCase RandomPreprocessCase(int index) {
   Random random(index);
-  const auto any_format = [&] {
-    return random.Pick({kGray, kRgb, kBgr, kRgba, kBgra, kNv12, kNv21});
-  };
-  const PixelFormat format = any_format();
+  const PixelFormat format =
+      random.OneIn(3) ? random.Pick({kGray, kBgr, kRgba}) : random.AnyFormat();
+  const DataType type = random.TypeFor(format);
+  const YuvEncoding encoding = random.AnyEncoding();
   const bool mixed = random.OneIn(4);
   std::vector<TestImage> images(random.Pick({1, 1, 2, 5}));
   Size smallest = {kMaxSide, kMaxSide};
   for (TestImage& image : images) {
     Size size = random.AnySize();
     if (random.OneIn(5)) size = {size.width * 3, size.height * random.Pick({1, 3})};
-    image = TestImage::Noise(random, size, mixed ? any_format() : format);
+    if (random.OneIn(25)) size = {random.Between(1, 3), random.Between(301, 900)};
+    const PixelFormat own = mixed ? random.AnyFormat() : format;
+    image = TestImage::Noise(random, size, own, mixed ? random.TypeFor(own) : type);
+    image.yuv = encoding;
     smallest = {std::min(smallest.width, size.width), std::min(smallest.height, size.height)};
   }
 
@@ -257,11 +313,12 @@ PreprocessCase RandomPreprocessCase(int index) {
                                source.height};
   }
   options.geometry.fit = RandomFit(random, source);
-  options.interpolation = random.OneIn(4) ? Interpolation::kNearest : Interpolation::kLinear;
+  options.interpolation = random.OneIn(4) ? Interpolation::kLinear : random.AnyInterpolation();
+  options.fill_mode = random.OneIn(4) ? FillMode::kOutput : FillMode::kPixel;
   options.channels = random.Pick({kRgb, kRgb, kBgr, kGray});
   options.fill = RandomValues(random, PackedChannels(options.channels), 0, 255, 1);
   options.normalization = RandomNormalization(random, PackedChannels(options.channels));
-  options.type = random.Pick({DataType::kU8, DataType::kF16, DataType::kBF16, DataType::kF32});
+  options.type = random.OneIn(2) ? random.Pick({DataType::kU8, DataType::kF32}) : random.AnyType();
   options.layout = random.Pick({Layout::kNchw, Layout::kNhwc});
 
   PreprocessCase test = MakeCase(options, std::move(images));
@@ -279,14 +336,35 @@ Outcome RunOn(Device& device, const PreprocessCase& test) {
   return outcome;
 }
 
+std::vector<Bytes> RunPairs(Device& device, const std::vector<TestImage>& sources,
+                            const std::vector<TestImage>& destinations,
+                            const PairOperation& operation) {
+  std::vector<MutableImageView> views;
+  views.reserve(destinations.size());
+  for (const TestImage& image : destinations) views.push_back(image.Upload(device));
+  Require(operation(device.context(), UploadAll(device, sources), views));
+  std::vector<Bytes> blocks(views.size());
+  for (size_t i = 0; i < views.size(); ++i) blocks[i] = destinations[i].Download(device, views[i]);
+  device.FreeAll();
+  return blocks;
+}
+
 Outcome RunOnReference(const PreprocessCase& test) {
   Device reference(Context::Reference());
   return RunOn(reference, test);
 }
 
+Bytes Converted(Device& device, const TestImage& source, PixelFormat format, DataType type,
+                YuvEncoding yuv, const ColorOptions& options) {
+  TestImage blank = TestImage::Blank(source.size, format, type);
+  blank.yuv = yuv;
+  const MutableImageView destination = blank.Upload(device);
+  Require(ConvertColor(device.context(), source.Upload(device), destination, options));
+  return blank.Download(device, destination);
+}
+
 Bytes Resized(Device& device, const TestImage& source, Size size, Interpolation interpolation) {
-  const TestImage blank =
-      TestImage::Dense(size, source.format, Bytes(ImageBytes(size, source.format), kCanary));
+  const TestImage blank = TestImage::Blank(size, source.format, source.type);
   const MutableImageView destination = blank.Upload(device);
   Require(Resize(device.context(), source.Upload(device), destination, {interpolation}));
   return blank.Download(device, destination);

@@ -3,6 +3,7 @@
 #define TWINCV_TESTS_SUPPORT_CASES_H_
 
 #include <cstdint>
+#include <functional>
 #include <random>
 #include <string>
 #include <vector>
@@ -25,6 +26,20 @@ class Random {
     return choices.begin()[Between(0, static_cast<int32_t>(choices.size()) - 1)];
   }
   Bytes Noise(size_t count);
+  // Floats are mostly of a moderate size, and in some runs have any bits.
+  Bytes Values(size_t count, DataType type);
+  Interpolation AnyInterpolation() {
+    return static_cast<Interpolation>(Between(0, static_cast<int>(Interpolation::kTorchBicubic)));
+  }
+  PixelFormat AnyFormat() {
+    return static_cast<PixelFormat>(Between(0, static_cast<int>(PixelFormat::kP010)));
+  }
+  DataType AnyType() { return static_cast<DataType>(Between(0, static_cast<int>(DataType::kF32))); }
+  DataType TypeFor(PixelFormat format);  // Mostly 8 bits.
+  YuvEncoding AnyEncoding() {
+    return {static_cast<YuvMatrix>(Between(0, 2)), static_cast<YuvRange>(Between(0, 1))};
+  }
+  Normalization AnyNormalization(int channels);
   // Mostly small, at times a few tiles or vectors wide.
   int32_t Side();
   Size AnySize() { return {Side(), Side()}; }
@@ -47,17 +62,22 @@ struct TestImage {
   PixelFormat format = PixelFormat::kGray;
   std::vector<Plane> planes;
   bool guard_start = false;
+  DataType type = DataType::kU8;
+  YuvEncoding yuv = {};
 
-  static TestImage Dense(Size size, PixelFormat format, const Bytes& bytes);
+  static TestImage Dense(Size size, PixelFormat format, const Bytes& bytes,
+                         DataType type = DataType::kU8);
+  static TestImage Blank(Size size, PixelFormat format, DataType type = DataType::kU8);
   // Noise, with pitches of any alignment and either sign.
-  static TestImage Noise(Random& random, Size size, PixelFormat format);
-
+  static TestImage Noise(Random& random, Size size, PixelFormat format,
+                         DataType type = DataType::kU8);
   MutableImageView Upload(Device& device) const;
-  // The block of the first plane of a view that Upload returned.
+  // The blocks of a view that Upload returned, one after another.
   Bytes Download(Device& device, const MutableImageView& view) const;
 };
 
 int PackedChannels(PixelFormat format);
+bool IsYuv(PixelFormat format);
 
 // Where a tensor lies in a block, whose other bytes must keep their values.
 struct TestTensor {
@@ -101,7 +121,16 @@ struct Outcome {
 Outcome RunOn(Device& device, const PreprocessCase& test);
 Outcome RunOnReference(const PreprocessCase& test);
 
-// Resizes into a dense image.
+// Runs an operation on pairs of images, and returns the destinations' blocks.
+using PairOperation = std::function<Status(Context&, const ImageBatch&, const MutableImageBatch&)>;
+std::vector<Bytes> RunPairs(Device& device, const std::vector<TestImage>& sources,
+                            const std::vector<TestImage>& destinations,
+                            const PairOperation& operation);
+
+// These two make a dense image.
+Bytes Converted(Device& device, const TestImage& source, PixelFormat format,
+                DataType type = DataType::kU8, YuvEncoding yuv = {},
+                const ColorOptions& options = {});
 Bytes Resized(Device& device, const TestImage& source, Size size, Interpolation interpolation);
 
 }  // namespace twincv::test

@@ -30,10 +30,11 @@ struct Letterbox {
 // Where a centred crop starts when the margin is odd.
 enum class CropRounding : uint8_t {
   kHalfToEven,  // torchvision
-  kFloor,       // Hugging Face
+  kFloor,       // Hugging Face on Pillow
+  kTruncate,    // Hugging Face on torchvision, which differs only where it pads.
 };
 
-// "center" and "top_left"; "half_to_even" and "floor". Parse takes these types too.
+// "center" and "top_left"; "half_to_even", "floor" and "truncate". Parse takes these types too.
 const char* Name(Anchor value);
 const char* Name(CropRounding value);
 
@@ -42,6 +43,13 @@ struct ShortSideCrop {
   int32_t short_side = 0;
   Size crop;
   CropRounding rounding = CropRounding::kHalfToEven;
+};
+
+// Resizes the shorter side to `short_side`, or to less if the longer one would exceed
+// `max_long_side`, with the roundings of DETR.
+struct ShortSide {
+  int32_t short_side = 0;
+  int32_t max_long_side = 0;  // 0 is no limit.
 };
 
 struct Padding {
@@ -58,7 +66,7 @@ struct ExplicitFit {
   Padding padding = {};
 };
 
-using Fit = std::variant<ExplicitFit, Stretch, Letterbox, ShortSideCrop>;
+using Fit = std::variant<ExplicitFit, Stretch, Letterbox, ShortSideCrop, ShortSide>;
 
 struct Geometry {
   Fit fit = ExplicitFit{};

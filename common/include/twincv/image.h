@@ -25,17 +25,20 @@ struct BasicImageView {
   DataType type = DataType::kU8;
   Memory memory;
   Plane planes[3];
+  YuvEncoding yuv = {};  // Only YUV formats look at it.
 
-  // Rows, and then planes, that follow one another without padding.
+  // Rows, and then planes, that follow one another without padding. Here, in Pitched and in
+  // ImageBytes, kP010 implies kU16.
   static BasicImageView Dense(Void* data, Size size, PixelFormat format, Memory memory = {},
                               DataType type = DataType::kU8);
-  // Rows `pitch` bytes apart. A chroma plane follows the last row of luma, with the same pitch.
+  // Rows `pitch` bytes apart. Each plane follows the last row of the one before, with the same
+  // pitch, or half of it for the chroma of kI420 and kYv12.
   static BasicImageView Pitched(Void* data, int64_t pitch, Size size, PixelFormat format,
                                 Memory memory = {}, DataType type = DataType::kU8);
 
   template <typename Const, typename = std::enable_if_t<std::is_const_v<Const>>>
   constexpr operator BasicImageView<Const>() const {
-    BasicImageView<Const> view{size, format, type, memory, {}};
+    BasicImageView<Const> view{size, format, type, memory, {}, yuv};
     for (int i = 0; i < 3; ++i) view.planes[i] = {planes[i].data, planes[i].pitch};
     return view;
   }
@@ -85,12 +88,14 @@ using MutableImageBatch = BasicImageBatch<void>;
 
 // A list of views that itself lives in the context's memory and is read when the work runs, not
 // when it is queued. A captured CUDA graph therefore serves whichever frames the list names at each
-// replay. Sizes and pitches may change; the format may not.
+// replay. Sizes and pitches may change; the format, type and encoding may not.
 struct IndirectBatch {
   const ImageView* images = nullptr;
   int64_t count = 0;
   PixelFormat format = PixelFormat::kRgb;
   Memory memory;
+  DataType type = DataType::kU8;
+  YuvEncoding yuv = {};
 };
 
 }  // namespace twincv

@@ -18,22 +18,79 @@ inline constexpr int64_t kMaxBatch = 1 << 20;
 
 enum class DataType : uint8_t { kU8, kI8, kU16, kI16, kI32, kF16, kBF16, kF32 };
 
+// Chroma at half size is rounded up, so the last pixel of an odd side has its own. YUV formats hold
+// kU8, but for kP010; the others hold kU8, kU16, kI16, kF16 or kF32.
 enum class PixelFormat : uint8_t {
   kGray,
+  kGrayAlpha,  // Or any two channels.
   kRgb,
   kBgr,
   kRgba,
   kBgra,
-  kNv12,  // A plane of Y, then one of U, V pairs at half the size, rounded up.
+  kRgbPlanar,  // A plane for each channel.
+  kBgrPlanar,
+  kNv12,  // A plane of Y, then one of U, V pairs at half the width and height.
   kNv21,  // The same with V, U pairs.
+  kI420,  // Planes of Y, U and V, the last two at half the width and height.
+  kYv12,  // The same with V before U.
+  kYuyv,  // Y, U, Y, V for each two pixels.
+  kUyvy,  // U, Y, V, Y.
+  kP010,  // As kNv12, with 10 bits at the top of each kU16.
+};
+
+enum class YuvMatrix : uint8_t { kBt601, kBt709, kBt2020 };
+enum class YuvRange : uint8_t { kLimited, kFull };
+
+// What a YUV frame's values mean. The default is OpenCV's.
+struct YuvEncoding {
+  YuvMatrix matrix = YuvMatrix::kBt601;
+  YuvRange range = YuvRange::kLimited;
+
+  friend constexpr bool operator==(YuvEncoding a, YuvEncoding b) {
+    return a.matrix == b.matrix && a.range == b.range;
+  }
+  friend constexpr bool operator!=(YuvEncoding a, YuvEncoding b) { return !(a == b); }
 };
 
 enum class Layout : uint8_t { kNchw, kNhwc };
 
 enum class Interpolation : uint8_t {
-  kNearest,  // cv2.INTER_NEAREST
-  kLinear,   // cv2.INTER_LINEAR
+  // cv2.resize
+  kNearest,
+  kLinear,
+  kCubic,
+  kArea,
+  kLanczos4,
+  kCatmullRom,  // kCubic with A = -0.5 for -0.75.
+  // PIL.Image.resize
+  kPillowNearest,
+  kPillowBox,
+  kPillowBilinear,
+  kPillowHamming,
+  kPillowBicubic,
+  kPillowLanczos,
+  // torch.nn.functional.interpolate with antialias=True, on uint8 on the CPU
+  kTorchBilinear,
+  kTorchBicubic,
 };
+
+// Which pixels of a 2x2 block give its chroma.
+enum class ChromaSampling : uint8_t {
+  kMean,
+  kTopLeft,  // As cv2.cvtColor.
+};
+
+// What a plan's fill stands for.
+enum class FillMode : uint8_t {
+  kPixel,   // A pixel, which is normalised like any other.
+  kOutput,  // A value of the tensor.
+};
+
+// Pillow's filters with its numbers, as training libraries name them.
+enum class Resample : uint8_t { kNearest, kLanczos, kBilinear, kBicubic, kBox, kHamming };
+
+// What a training library resizes with: Pillow, or torchvision on uint8 tensors.
+enum class Pipeline : uint8_t { kPillow, kTorchvision };
 
 // What lies beyond the row abc.
 enum class Border : uint8_t {
@@ -51,6 +108,12 @@ const char* Name(PixelFormat value);
 const char* Name(Layout value);
 const char* Name(Interpolation value);
 const char* Name(Border value);
+const char* Name(YuvMatrix value);
+const char* Name(YuvRange value);
+const char* Name(ChromaSampling value);
+const char* Name(FillMode value);
+const char* Name(Resample value);
+const char* Name(Pipeline value);
 
 // The enumerator of any of those types with this name, in any letter case.
 template <typename Enum>

@@ -83,7 +83,8 @@ class Context {
   // Queues later calls on another stream of the same device. An error unless the backend is CUDA.
   Status SetStream(CudaStream stream);
 
-  // Afterwards, running `plan` on up to `max_batch` images of up to `max_size` allocates nothing.
+  // Afterwards, running `plan` on up to `max_batch` images of up to `max_size` allocates nothing,
+  // unless this is the reference.
   Status Reserve(const Preprocess& plan, int64_t max_batch, Size max_size);
 
   Result<Buffer> Allocate(size_t bytes);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "twincv/context.h"
 #include "twincv/geometry.h"
@@ -19,15 +20,19 @@ struct PreprocessOptions {
   Geometry geometry = {};
   Interpolation interpolation = Interpolation::kLinear;
   PixelFormat channels = PixelFormat::kRgb;  // kRgb, kBgr or kGray.
-  // The pixel that pads: whole numbers from 0 to 255, which are normalised like any pixel.
+  // What pads. As a pixel, it must be one that the images' type can hold.
   ChannelValues fill = {0};
+  FillMode fill_mode = FillMode::kPixel;
   Normalization normalization = {};
-  DataType type = DataType::kF32;  // kU8, kF16, kBF16 or kF32.
+  DataType type = DataType::kF32;
   Layout layout = Layout::kNchw;
+  // The tensor's width and height, if they are not to depend on the images. Every output must fit.
+  std::optional<Size> canvas = std::nullopt;
 };
 
 // An immutable plan, cheap to copy and safe to share between threads. Its result is that of the
-// chain convert, crop, resize, round to 8 bits, crop or pad, normalise.
+// chain convert, crop, resize, round to the images' type, crop or pad, normalise. P010 converts to
+// 8 bits.
 class Preprocess {
  public:
   static Result<Preprocess> Create(const PreprocessOptions& options);
@@ -40,8 +45,8 @@ class Preprocess {
   // and height, and smaller ones are padded on the right and below. Only sizes are looked at.
   Result<TensorShape> OutputShape(const ImageBatch& images) const;
 
-  // The images may differ in size, pitch and format. `placements` is empty, or host memory with an
-  // entry per image; it is filled before the call returns.
+  // The images may differ in size, pitch, format and type. `placements` is empty, or host memory
+  // with an entry per image; it is filled before the call returns.
   Status Run(Context& context, const ImageBatch& images, const TensorView& tensor,
              Span<Placement> placements = {}) const;
 
@@ -50,9 +55,9 @@ class Preprocess {
   Status Run(Context& context, const ImageBatch& images, Span<const Geometry> geometries,
              const TensorView& tensor, Span<Placement> placements = {}) const;
 
-  // The views, and `placements` unless it is null, are in the context's memory. The tensor may have
-  // any width and height. A view that is invalid, or whose output does not fit, gives a slot of
-  // padding and an empty placement.
+  // The views, and `placements` unless it is null, are in the context's memory. Without a canvas
+  // the tensor may have any width and height. A view that is invalid, or whose output does not fit,
+  // gives a slot of padding and an empty placement.
   Status Run(Context& context, const IndirectBatch& images, const TensorView& tensor,
              Placement* placements = nullptr) const;
 
@@ -64,6 +69,10 @@ class Preprocess {
 
   std::shared_ptr<const Plan> plan_;
 };
+
+// Writes 1 where a tensor's pixels come from an image, and 0 where they are padding. `mask` has one
+// channel, of any type, and an image for each placement. The placements are in host memory.
+Status WriteMask(Context& context, Span<const Placement> placements, const TensorView& mask);
 
 }  // namespace twincv
 

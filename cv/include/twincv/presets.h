@@ -1,18 +1,101 @@
-// The pre-processing of training libraries, byte for byte.
+// The pre-processing of training libraries, byte for byte. All give RGB in NCHW. A setting that
+// twincv cannot reproduce is an error that names it.
+
 #ifndef TWINCV_PRESETS_H_
 #define TWINCV_PRESETS_H_
 
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
 
+#include "twincv/normalization.h"
 #include "twincv/preprocess.h"
+#include "twincv/status.h"
 #include "twincv/types.h"
 
 namespace twincv::presets {
 
-// Ultralytics' LetterBox and division by 255: RGB float32 NCHW, padded with 114. A stride of 32
-// gives its rectangular inference (auto=True).
+inline constexpr ChannelValues kImageNetMean = {0.485f, 0.456f, 0.406f};
+inline constexpr ChannelValues kImageNetStd = {0.229f, 0.224f, 0.225f};
+
+// Ultralytics' LetterBox and division by 255, padded with 114. A stride of 32 gives its rectangular
+// inference (auto=True).
 PreprocessOptions Ultralytics(Size size, int32_t stride = 0);
 PreprocessOptions Ultralytics(int32_t side = 640);
+
+// Resize(resize), CenterCrop(crop), conversion to float, Normalize(mean, std).
+struct TorchvisionConfig {
+  int32_t resize = 256;
+  int32_t crop = 224;
+  Resample interpolation = Resample::kBilinear;
+  ChannelValues mean = kImageNetMean;
+  ChannelValues std = kImageNetStd;
+  // kPillow is torchvision.transforms on Pillow images, and kTorchvision is its v2 on uint8
+  // tensors.
+  Pipeline pipeline = Pipeline::kPillow;
+};
+Result<PreprocessOptions> Torchvision(const TorchvisionConfig& config = {});
+
+// One entry of a JSON file. The names of nested ones are joined by dots, as in "size.height".
+// monostate is null; a value of any other shape is given as its text.
+struct Setting {
+  std::string name;
+  std::variant<std::monostate, bool, double, std::string, std::vector<double>> value;
+};
+
+// timm's evaluation transform, with the fields of a model's pretrained_cfg.
+struct TimmConfig {
+  Size input_size = {224, 224};
+  Resample interpolation = Resample::kBicubic;
+  ChannelValues mean = kImageNetMean;
+  ChannelValues std = kImageNetStd;
+  double crop_pct = 0.875;
+  bool squash = false;  // Whether crop_mode is "squash" rather than "center".
+
+  // From a model's config.json, or from its pretrained_cfg alone.
+  static Result<TimmConfig> FromSettings(Span<const Setting> settings);
+};
+Result<PreprocessOptions> Timm(const TimmConfig& config);
+
+// An image processor of transformers, with the fields of its preprocessor_config.json.
+struct HuggingFaceConfig {
+  enum class Processor : uint8_t { kVit, kClip /* Also BiT and DINOv2. */, kConvNext, kDetr };
+
+  // Height and width, or else the edges. 0 is absent.
+  struct Sides {
+    int32_t height = 0;
+    int32_t width = 0;
+    int32_t shortest_edge = 0;
+    int32_t longest_edge = 0;
+  };
+
+  // As they are here, the fields are ViT's defaults.
+  Processor processor = Processor::kVit;
+  bool do_resize = true;
+  Sides size = {224, 224, 0, 0};
+  Resample resample = Resample::kBilinear;
+  bool do_center_crop = false;
+  Size crop_size = {};
+  double crop_pct = 0.875;  // For ConvNeXt.
+  bool do_rescale = true;
+  double rescale_factor = 1 / 255.0;
+  bool do_normalize = true;
+  ChannelValues image_mean = {0.5f};
+  ChannelValues image_std = {0.5f};
+  bool do_pad = false;
+  std::optional<Size> pad_size = std::nullopt;
+  // With it, transformers blends transparent pixels onto white. A plan drops alpha, so that step is
+  // the caller's.
+  bool do_convert_rgb = false;
+
+  static HuggingFaceConfig Defaults(Processor processor);
+  // Old files do not name their processor. Then give the "model_type" of config.json as a setting.
+  static Result<HuggingFaceConfig> FromSettings(Span<const Setting> settings);
+};
+Result<PreprocessOptions> HuggingFace(const HuggingFaceConfig& config,
+                                      Pipeline pipeline = Pipeline::kTorchvision);
 
 }  // namespace twincv::presets
 

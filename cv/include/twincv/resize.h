@@ -13,8 +13,10 @@ struct ResizeOptions {
   Interpolation interpolation = Interpolation::kLinear;
 };
 
-// Resizes each source to the size of its destination. All share one format: grey, or RGB with or
-// without alpha, which is resized like any channel. No destination may overlap a source.
+// Resizes each source to the size of its destination. All share one type and one format, which is
+// not YUV. Alpha is resized like any channel. No destination may overlap another view.
+//
+// A planar image of any number of channels is a strided batch of grey ones.
 Status Resize(Context& context, const ImageBatch& sources, const MutableImageBatch& destinations,
               const ResizeOptions& options = {});
 

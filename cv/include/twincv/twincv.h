@@ -3,7 +3,9 @@
 #define TWINCV_TWINCV_H_
 
 // IWYU pragma: begin_exports
+#include "twincv/color.h"
 #include "twincv/context.h"
+#include "twincv/convert_tensor.h"
 #include "twincv/geometry.h"
 #include "twincv/image.h"
 #include "twincv/normalization.h"

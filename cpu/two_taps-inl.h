@@ -1,9 +1,9 @@
 // BlendColumns and BlendRows of common/taps.h, in 16-bit lanes.
-#if defined(TWINCV_CPU_RESIZE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef TWINCV_CPU_RESIZE_INL_H_
-#undef TWINCV_CPU_RESIZE_INL_H_
+#if defined(TWINCV_CPU_TWO_TAPS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TWINCV_CPU_TWO_TAPS_INL_H_
+#undef TWINCV_CPU_TWO_TAPS_INL_H_
 #else
-#define TWINCV_CPU_RESIZE_INL_H_
+#define TWINCV_CPU_TWO_TAPS_INL_H_
 #endif
 
 #include "common/taps.h"

@@ -1,0 +1,124 @@
+// One direction of one image's way from the source to the output, and where it samples.
+
+#ifndef TWINCV_COMMON_AXIS_H_
+#define TWINCV_COMMON_AXIS_H_
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "common/host_device.h"
+
+namespace twincv::internal {
+
+// Which source pixels make a resized one, and with what weights.
+enum class Sampling : uint8_t {
+  kUnchanged,
+  kNearest,
+  kPillowNearest,
+  kLinear,
+  kAreaGrowing,  // Two taps.
+  kCubic,
+  kCatmullRom,
+  kLanczos4,
+  kCoverage,  // The share of each source pixel in the resized one.
+  kBoxSum,    // The same for a whole ratio, with weights of 1.
+  // The rest are antialiased.
+  kBox,
+  kTriangle,
+  kHamming,
+  kBicubic,
+  kLanczos3,
+};
+
+struct Axis {
+  double step;            // Source pixels per resized pixel.
+  int32_t source_begin;   // The source pixels that may be sampled,
+  int32_t source_length;  // and how many there are.
+  int32_t resized_length;
+  int32_t origin;  // The output index of the first resized pixel; negative under a crop.
+  int32_t begin;   // Output indices in [begin, end) are sampled; the others are padding.
+  int32_t end;
+  Sampling sampling;
+  uint8_t weight_bits;  // Of fixed-point weights. 0 for float ones, and for box sums.
+
+  TWINCV_HD bool Samples(int32_t output) const { return output >= begin && output < end; }
+  // For kUnchanged: the source index of an output index.
+  TWINCV_HD int32_t SourceOf(int32_t output) const { return source_begin + output - origin; }
+
+  // With only the outputs in [from, to) sampled. If none is, it is empty and at one of those ends.
+  TWINCV_HD Axis Within(int32_t from, int32_t to) const {
+    Axis part = *this;
+    part.begin = Clamp(begin, from, to);
+    part.end = Clamp(end, part.begin, to);
+    return part;
+  }
+
+  friend bool operator==(const Axis&, const Axis&) = default;
+};
+
+// OpenCV's filters have weights of this many bits.
+inline constexpr int kWeightBits = 11;
+inline constexpr int32_t kWeightOne = 1 << kWeightBits;
+
+// Each weight rounds alone, so a set need not sum to kWeightOne.
+TWINCV_HD int32_t FixedWeight(float weight) {
+  return static_cast<int32_t>(std::rint(weight * kWeightOne));
+}
+
+// start + step + ... + step, with `count` additions that each round. Between two powers of two they
+// all add the same amount but for the first, so most can be skipped.
+TWINCV_HD_COLD double RunningSum(double start, double step, int32_t count) {
+  constexpr uint64_t kExponent = uint64_t{0x7FF} << 52;
+  double sum = start;
+  for (; count >= 3; count -= 3) {
+    const double first = sum + step;
+    const double second = first + step;
+    sum = second + step;
+    const double limit = 2 * std::bit_cast<double>(std::bit_cast<uint64_t>(first) & kExponent);
+    const double added = sum - second;
+    const auto skipped = static_cast<int32_t>(Clamp((limit - sum) / added - 1, 0.0, count - 3.0));
+    sum += skipped * added;
+    count -= skipped;
+  }
+  for (; count > 0; --count) sum += step;
+  return sum;
+}
+
+// A fraction `t` past a pixel, which counts from source_begin and may lie beyond either edge.
+struct Position {
+  int32_t pixel;
+  float t;
+};
+
+// For the samplings up to kLanczos4.
+TWINCV_HD Position PositionOf(const Axis& axis, int32_t output) {
+  const int32_t resized = output - axis.origin;
+  if (axis.sampling <= Sampling::kNearest) return {static_cast<int32_t>(resized * axis.step), 0};
+  const double centre = (resized + 0.5) * axis.step;
+  if (axis.sampling == Sampling::kPillowNearest) {
+    // Pillow adds up its steps. They drift by less than 2^-12, which decides only near-ties.
+    const bool near_tie = std::fabs(centre - std::rint(centre)) < 0x1p-10;
+    return {
+        static_cast<int32_t>(near_tie ? RunningSum(axis.step * 0.5, axis.step, resized) : centre),
+        0};
+  }
+  if (axis.sampling == Sampling::kAreaGrowing) {
+    const auto pixel = static_cast<int32_t>(resized * axis.step);
+    const double growth = static_cast<double>(axis.resized_length) / axis.source_length;
+    const auto t = static_cast<float>((resized + 1) - (pixel + 1) * growth);
+    return {pixel, t <= 0 ? 0 : t - std::floor(t)};
+  }
+  if (axis.weight_bits == 0) {
+    const double floor = std::floor(centre - 0.5);
+    return {static_cast<int32_t>(floor), static_cast<float>(centre - 0.5 - floor)};
+  }
+  // OpenCV rounds the position before it takes the fraction.
+  const auto position = static_cast<float>(centre - 0.5);
+  const float floor = std::floor(position);
+  return {static_cast<int32_t>(floor), position - floor};
+}
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_COMMON_AXIS_H_

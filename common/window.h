@@ -1,0 +1,176 @@
+// The sample stage for any number of taps: the source pixels that make one output pixel, and their
+// weights.
+
+#ifndef TWINCV_COMMON_WINDOW_H_
+#define TWINCV_COMMON_WINDOW_H_
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "common/axis.h"
+#include "common/host_device.h"
+#include "common/interpolation.h"
+
+namespace twincv::internal {
+
+// Source indices in [first, end), which is never empty. Neither falls as the output index rises.
+struct Reach {
+  int32_t first;
+  int32_t end;
+
+  TWINCV_HD int32_t count() const { return end - first; }
+};
+
+TWINCV_HD constexpr bool IsAntialiased(Sampling sampling) { return sampling >= Sampling::kBox; }
+
+// Calls `function` with the Filter of a sampling up to kLanczos4.
+template <typename Function>
+TWINCV_HD auto VisitFilter(Sampling sampling, const Function& function) {
+  if (sampling < Sampling::kLinear) return function(Filter<Interpolation::kNearest>());
+  if (sampling == Sampling::kCubic) return function(Filter<Interpolation::kCubic>());
+  if (sampling == Sampling::kCatmullRom) return function(Filter<Interpolation::kCatmullRom>());
+  if (sampling == Sampling::kLanczos4) return function(Filter<Interpolation::kLanczos4>());
+  return function(Filter<Interpolation::kLinear>());
+}
+
+// How far an antialiased filter reaches to either side, in source pixels.
+TWINCV_HD double SupportOf(const Axis& axis) {
+  const double radius = axis.sampling == Sampling::kBox        ? 0.5
+                        : axis.sampling == Sampling::kBicubic  ? 2
+                        : axis.sampling == Sampling::kLanczos3 ? 3
+                                                               : 1;
+  return radius * Max(axis.step, 1.0);
+}
+
+// No window of the axis has more.
+TWINCV_HD int32_t MaxTaps(const Axis& axis) {
+  constexpr double kSlack = 1e-6;  // For the rounding of a window's ends.
+  const double taps = IsAntialiased(axis.sampling)           ? 2 * SupportOf(axis) + kSlack + 1
+                      : axis.sampling == Sampling::kCoverage ? axis.step + kSlack + 2
+                      : axis.sampling == Sampling::kBoxSum
+                          ? axis.source_length / axis.resized_length
+                          : VisitFilter(axis.sampling, []<typename F>(F) { return F::kTaps; });
+  return Min(static_cast<int32_t>(taps), axis.source_length);
+}
+
+class Window {
+ public:
+  Window() = default;
+
+  // For an output index in [axis.begin, axis.end).
+  TWINCV_HD_COLD Window(const Axis& axis, int32_t output)
+      : sampling_(axis.sampling), bits_(axis.weight_bits) {
+    const int32_t resized = output - axis.origin;
+    if (IsAntialiased(sampling_)) {
+      PlaceAntialiased(axis, resized);
+    } else if (sampling_ == Sampling::kCoverage) {
+      PlaceCoverage(axis, resized);
+    } else if (sampling_ == Sampling::kBoxSum) {
+      first_ = resized * (axis.source_length / axis.resized_length);
+      reach_ = {first_, first_ + axis.source_length / axis.resized_length};
+    } else {
+      VisitFilter(sampling_, [&]<typename F>(F) { Place<F>(axis, PositionOf(axis, output)); });
+    }
+    first_ = reach_.first;
+    reach_ = {axis.source_begin + reach_.first, axis.source_begin + reach_.end};
+  }
+
+  TWINCV_HD Reach reach() const { return reach_; }
+
+  // Of source index reach().first + tap. Sum is float, or int32_t for fixed point.
+  template <typename Sum>
+  TWINCV_HD_COLD Sum Weight(int32_t tap) const {
+    constexpr bool kFixed = std::is_integral_v<Sum>;
+    if (IsAntialiased(sampling_)) {
+      const double weight = ExactWeight(tap);
+      return static_cast<Sum>(kFixed ? weight * (1 << bits_) + std::copysign(0.5, weight) : weight);
+    }
+    if (sampling_ == Sampling::kBoxSum) return 1;
+    if (sampling_ == Sampling::kUnchanged) return static_cast<Sum>(1 << bits_);
+    if (sampling_ == Sampling::kCoverage) {
+      return static_cast<Sum>(weights_[tap == 0 ? 0 : tap == reach_.count() - 1 ? 2 : 1]);
+    }
+    return static_cast<Sum>(weights_[tap]);
+  }
+
+  // For an antialiased sampling.
+  TWINCV_HD double ExactWeight(int32_t tap) const { return Unscaled(first_ + tap) / total_; }
+
+ private:
+  // Taps beyond an edge add their weights to the pixel at it. Fixed-point weights round first.
+  template <typename F>
+  TWINCV_HD void Place(const Axis& axis, Position position) {
+    const auto pixel = [&](int tap) {
+      return Clamp(position.pixel + F::kFirstTap + tap, 0, axis.source_length - 1);
+    };
+    float weights[F::kTaps];
+    F::Weights(position.t, weights);
+    reach_ = {pixel(0), pixel(F::kTaps - 1) + 1};
+    for (float& weight : weights_) weight = 0;
+    for (int tap = 0; tap < F::kTaps; ++tap) {
+      weights_[pixel(tap) - reach_.first] +=
+          bits_ == 0 ? weights[tap] : static_cast<float>(FixedWeight(weights[tap]));
+    }
+  }
+
+  // As in OpenCV, a share of a thousandth of a pixel or less is dropped.
+  TWINCV_HD void PlaceCoverage(const Axis& axis, int32_t resized) {
+    const double low = resized * axis.step;
+    const double high = low + axis.step;
+    const double cell = Min(axis.step, axis.source_length - low);
+    const int32_t last = Min(static_cast<int32_t>(high), axis.source_length - 1);
+    const int32_t first = Min(static_cast<int32_t>(std::ceil(low)), last);
+    const bool has_head = first - low > 1e-3;
+    const bool has_tail = high - last > 1e-3;
+    reach_ = {has_head ? first - 1 : first, has_tail ? last + 1 : last};
+    weights_[1] = static_cast<float>(1 / cell);
+    weights_[2] =
+        has_tail ? static_cast<float>(Min(Min(high - last, 1.0), cell) / cell) : weights_[1];
+    weights_[0] = has_head        ? static_cast<float>((first - low) / cell)
+                  : first == last ? weights_[2]
+                                  : weights_[1];
+  }
+
+  // Pillow's windows stop at the edges, and are then scaled to sum to one.
+  TWINCV_HD void PlaceAntialiased(const Axis& axis, int32_t resized) {
+    const double support = SupportOf(axis);
+    centre_ = (resized + 0.5) * axis.step;
+    narrowing_ = 1 / Max(axis.step, 1.0);
+    reach_ = {Max(static_cast<int32_t>(centre_ - support + 0.5), 0),
+              Min(static_cast<int32_t>(centre_ + support + 0.5), axis.source_length)};
+
+    double total = 0;
+    for (int32_t index = reach_.first; index < reach_.end; ++index) total += Unscaled(index);
+    total_ = total == 0 ? 1 : total;
+  }
+
+  TWINCV_HD_COLD double Unscaled(int32_t index) const {
+    const double x = (index - centre_ + 0.5) * narrowing_;
+    switch (sampling_) {
+      case Sampling::kBox:
+        return BoxFilter(x);
+      case Sampling::kTriangle:
+        return TriangleFilter(x);
+      case Sampling::kHamming:
+        return HammingFilter(x);
+      case Sampling::kBicubic:
+        return BicubicFilter(x);
+      default:
+        return Lanczos3Filter(x);
+    }
+  }
+
+  Reach reach_;
+  int32_t first_;  // Counted from source_begin.
+  Sampling sampling_;
+  uint8_t bits_;
+  float weights_[kMaxFilterTaps];  // For a coverage: the first, each inner one, and the last.
+  double centre_;                  // These three are for antialiased samplings.
+  double narrowing_;
+  double total_;
+};
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_COMMON_WINDOW_H_

@@ -1,0 +1,66 @@
+// Between pixels and planes.
+
+#if defined(TWINCV_CPU_INTERLEAVE_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TWINCV_CPU_INTERLEAVE_INL_H_
+#undef TWINCV_CPU_INTERLEAVE_INL_H_
+#else
+#define TWINCV_CPU_INTERLEAVE_INL_H_
+#endif
+
+#include "cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twincv::internal::cpu::HWY_NAMESPACE {
+
+// Pixels are aligned to their values.
+template <typename T, int kChannels>
+void DeinterleaveLoop(const uint8_t* bytes, ptrdiff_t count, uint8_t* const* plane_list) {
+  const hn::ScalableTag<T> d;
+  const auto* pixels = reinterpret_cast<const T*>(bytes);
+  uint8_t* planes[kChannels];
+  for (int c = 0; c < kChannels; ++c) planes[c] = plane_list[c];
+  for (ptrdiff_t i = 0; i < count; i += hn::MaxLanes(d)) {
+    hn::Vec<decltype(d)> v[kChannels];
+    if constexpr (kChannels == 2) hn::LoadInterleaved2(d, pixels + 2 * i, v[0], v[1]);
+    if constexpr (kChannels == 3) hn::LoadInterleaved3(d, pixels + 3 * i, v[0], v[1], v[2]);
+    if constexpr (kChannels == 4) hn::LoadInterleaved4(d, pixels + 4 * i, v[0], v[1], v[2], v[3]);
+    for (int c = 0; c < kChannels; ++c) StoreAs(v[c], planes[c] + i * sizeof(T));
+  }
+}
+
+template <typename T, int kChannels>
+void InterleaveLoop(const uint8_t* const* plane_list, ptrdiff_t count, uint8_t* bytes) {
+  const hn::ScalableTag<T> d;
+  auto* pixels = reinterpret_cast<T*>(bytes);
+  const uint8_t* planes[kChannels];
+  for (int c = 0; c < kChannels; ++c) planes[c] = plane_list[c];
+  for (ptrdiff_t i = 0; i < count; i += hn::MaxLanes(d)) {
+    hn::Vec<decltype(d)> v[kChannels];
+    for (int c = 0; c < kChannels; ++c) v[c] = LoadAs(d, planes[c] + i * sizeof(T));
+    if constexpr (kChannels == 2) hn::StoreInterleaved2(v[0], v[1], d, pixels + 2 * i);
+    if constexpr (kChannels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, pixels + 3 * i);
+    if constexpr (kChannels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, pixels + 4 * i);
+  }
+}
+
+inline void DeinterleaveRow(int value_bytes, int channels, const uint8_t* pixels, int32_t count,
+                            uint8_t* const* planes) {
+  static constexpr decltype(&DeinterleaveLoop<uint8_t, 2>) kLoops[2][3] = {
+      {DeinterleaveLoop<uint8_t, 2>, DeinterleaveLoop<uint8_t, 3>, DeinterleaveLoop<uint8_t, 4>},
+      {DeinterleaveLoop<uint32_t, 2>, DeinterleaveLoop<uint32_t, 3>,
+       DeinterleaveLoop<uint32_t, 4>}};
+  kLoops[value_bytes / 4][channels - 2](pixels, count, planes);
+}
+
+inline void InterleaveRow(int value_bytes, int channels, const uint8_t* const* planes,
+                          int32_t count, uint8_t* pixels) {
+  static constexpr decltype(&InterleaveLoop<uint8_t, 2>) kLoops[2][3] = {
+      {InterleaveLoop<uint8_t, 2>, InterleaveLoop<uint8_t, 3>, InterleaveLoop<uint8_t, 4>},
+      {InterleaveLoop<uint32_t, 2>, InterleaveLoop<uint32_t, 3>, InterleaveLoop<uint32_t, 4>}};
+  kLoops[value_bytes / 4][channels - 2](planes, count, pixels);
+}
+
+}  // namespace twincv::internal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

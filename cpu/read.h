@@ -1,0 +1,62 @@
+// The read stage for runs of neighbouring pixels.
+
+#ifndef TWINCV_CPU_READ_H_
+#define TWINCV_CPU_READ_H_
+
+#include <cstdint>
+
+#include "common/read.h"
+#include "cpu/row_kernels.h"
+#include "cpu/tuning.h"
+
+namespace twincv::internal::cpu {
+
+// Bytes at a depth of 8 bits, int32 as they are, and otherwise floats. All may be overread.
+struct ReadRow {
+  DataType type;
+  int step;  // Above 1 if the pixels are packed as in the source, from planes[0].
+  const uint8_t* planes[kMaxChannels];  // Otherwise one for each of the reader's channels.
+};
+
+// Room for a run of up to kStripColumns pixels of bytes, or as many values of floats.
+struct RunBuffer {
+  static constexpr int32_t kValueBytes = 4 * Max(kStripColumns, kMaxChunkValues);
+  alignas(kVectorBytes) uint8_t bytes[kValueBytes + kMaxChannels * kSlackBytes + kVectorBytes];
+};
+
+struct ReadScratch {
+  RunBuffer raw[3];
+  RunBuffer widened;
+};
+
+class RowReader {
+ public:
+  RowReader(const RowKernels& kernels, const Source& source, const Reader& reader,
+            ReadScratch& scratch);
+
+  // How many values a pixel takes up in a RunBuffer.
+  int ValuesPerPixel() const;
+
+  // The result is in the source itself, or in `buffer`. Pixels stay packed only if `may_pack`.
+  ReadRow Read(int32_t x, int32_t y, int32_t count, bool may_pack, RunBuffer& buffer);
+
+ private:
+  // The values from `first` on in a component's row, at a place where they can be overread.
+  const uint8_t* Raw(Component component, int32_t y, int32_t first, int32_t count,
+                     uint8_t* spare) const;
+  // The same as a ReadRow's type.
+  const uint8_t* Values(Component component, int32_t y, int32_t first, int32_t count,
+                        uint8_t* spare);
+  ReadRow ReadYuv(int32_t x, int32_t y, int32_t count, uint8_t* const* planes);
+
+  const RowKernels& kernels_;
+  const Source& source_;
+  const Reader& reader_;
+  ReadScratch& scratch_;
+  const DataType type_;
+  int packed_step_ = 0;  // Above 1 if all components are in one plane with that step.
+};
+
+}  // namespace twincv::internal::cpu
+
+#endif  // TWINCV_CPU_READ_H_

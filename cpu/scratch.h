@@ -1,0 +1,24 @@
+// One thread's memory, of the same size whatever the image. Pages that no call has needed are never
+// touched.
+
+#ifndef TWINCV_CPU_SCRATCH_H_
+#define TWINCV_CPU_SCRATCH_H_
+
+#include "cpu/read.h"
+#include "cpu/two_taps.h"
+#include "cpu/windows.h"
+#include "cpu/write.h"
+
+namespace twincv::internal::cpu {
+
+struct Scratch {
+  ReadScratch read;
+  RunBuffer runs[3];
+  WriteScratch write;
+  TwoTapScratch two_taps;
+  WindowScratch windows;
+};
+
+}  // namespace twincv::internal::cpu
+
+#endif  // TWINCV_CPU_SCRATCH_H_

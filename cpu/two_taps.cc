@@ -1,0 +1,133 @@
+#include "cpu/two_taps.h"
+
+#include <cstring>
+#include <utility>
+
+namespace twincv::internal::cpu {
+namespace {
+
+// The read and sample stages for one strip of columns.
+class StripSampler {
+ public:
+  StripSampler(const RowKernels& kernels, const ResizeJob& job, const ColumnPlan& plan,
+               TwoTapScratch::Rows& scratch)
+      : kernels_(kernels),
+        job_(job),
+        plan_(plan),
+        scratch_(scratch),
+        converts_(!job.reader.IsPacked()),
+        planes_(converts_ ? job.reader.channels : 1),
+        ring_{{scratch.blended[0]}, {scratch.blended[1]}} {}
+
+  bool interleaved() const { return !converts_ && job_.reader.channels > 1; }
+
+  // If `in_place` is not null, the row goes there instead of into scratch.
+  SampledRow Sample(const Taps& rows, uint8_t* in_place) {
+    SampledRow row = {DataType::kU8, interleaved(), {}};
+    if (plan_.picks && converts_) {
+      ReadAndConvert(rows.index[0]);
+      for (int p = 0; p < planes_; ++p) row.planes[p] = scratch_.converted[p];
+      if (in_place != nullptr) std::memcpy(in_place, row.planes[0], plan_.values);
+      return row;
+    }
+    if (!plan_.picks) FillRing(rows);
+    for (ptrdiff_t p = 0; p < planes_; ++p) {
+      uint8_t* out = in_place != nullptr ? in_place : scratch_.sampled + p * kStripColumns;
+      row.planes[p] = out;
+      if (plan_.picks) {
+        kernels_.gather(plan_.pick, SourceRow(0, rows.index[0], 0), plan_.values, out);
+      } else {
+        const Blended& lower = ring_[rows.index[1] == rows.index[0] ? 0 : 1];
+        kernels_.blend_rows(ring_[0].values + p * kStripColumns, lower.values + p * kStripColumns,
+                            rows, plan_.values, out);
+      }
+    }
+    return row;
+  }
+
+ private:
+  // A source row after BlendColumns.
+  struct Blended {
+    int16_t* values;
+    int32_t row = -1;
+  };
+
+  // A row too short for one load is copied to where it can be overread.
+  const uint8_t* SourceRow(int component_index, int32_t y, int slot) {
+    const Component component = job_.reader.components[component_index];
+    const uint8_t* row = job_.source.Row(component, y);
+    const int32_t bytes = job_.source.row_bytes[component.plane];
+    if (bytes >= kBlockBytes) return row;
+    std::memcpy(scratch_.short_rows[slot], row, bytes);
+    return scratch_.short_rows[slot];
+  }
+
+  void ReadAndConvert(int32_t y) {
+    uint8_t* const planes[3] = {scratch_.converted[0], scratch_.converted[1],
+                                scratch_.converted[2]};
+    for (int c = 0; c < job_.reader.inputs; ++c) {
+      kernels_.gather(plan_.components[c], SourceRow(c, y, c), plan_.components[c].bytes,
+                      planes[c]);
+    }
+    if (job_.reader.conversion == Conversion::kNone) return;
+    kernels_.convert(job_.reader, planes, false, plan_.converted_columns, planes);
+  }
+
+  // Puts the taps' rows in the ring, in order, and blends only those that were not there.
+  void FillRing(const Taps& rows) {
+    if (ring_[1].row == rows.index[0]) std::swap(ring_[0], ring_[1]);
+    const uint8_t* sources[3];
+    int16_t* blended[3];
+    int count = 0;
+    for (int t = 0; t < (rows.index[1] == rows.index[0] ? 1 : 2); ++t) {
+      if (std::exchange(ring_[t].row, rows.index[t]) == rows.index[t]) continue;
+      if (converts_) {
+        ReadAndConvert(rows.index[t]);
+        for (ptrdiff_t p = 0; p < planes_; ++p) {
+          sources[p] = scratch_.converted[p];
+          blended[p] = ring_[t].values + p * kStripColumns;
+        }
+        kernels_.blend_columns(plan_.blend, planes_, sources, blended);
+      } else {
+        sources[count] = SourceRow(0, rows.index[t], t);
+        blended[count++] = ring_[t].values;
+      }
+    }
+    if (count > 0) kernels_.blend_columns(plan_.blend, count, sources, blended);
+  }
+
+  const RowKernels& kernels_;
+  const ResizeJob& job_;
+  const ColumnPlan& plan_;
+  TwoTapScratch::Rows& scratch_;
+  const bool converts_;
+  const int planes_;
+  Blended ring_[2];
+};
+
+bool AllWhole(const Axis& rows) {
+  for (int32_t y = rows.begin; y < rows.end; ++y) {
+    if (!TapsAt(rows, Direction::kRows, y).IsWhole()) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void BlendTwoTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
+                  TwoTapScratch& scratch) {
+  const bool rows_are_whole = AllWhole(job.rows);
+  for (int32_t left = job.columns.begin; left < job.columns.end; left += kStripColumns) {
+    const Axis columns = job.columns.Within(left, left + kStripColumns);
+    const ColumnPlan& plan = scratch.plans.Get(
+        {rows_are_whole, job.reader, columns, std::to_array(job.source.row_bytes)});
+    StripSampler sampler(kernels, job, plan, scratch.rows);
+    for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
+      uint8_t* in_place = writer.InPlace(sampler.interleaved(), left, y);
+      const SampledRow row = sampler.Sample(TapsAt(job.rows, Direction::kRows, y), in_place);
+      if (in_place == nullptr) writer.Write(row, left, y, columns.end - left);
+    }
+  }
+}
+
+}  // namespace twincv::internal::cpu

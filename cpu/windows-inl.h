@@ -1,0 +1,223 @@
+// The sums of common/sampler.h, in 32-bit lanes.
+
+#if defined(TWINCV_CPU_WINDOWS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef TWINCV_CPU_WINDOWS_INL_H_
+#undef TWINCV_CPU_WINDOWS_INL_H_
+#else
+#define TWINCV_CPU_WINDOWS_INL_H_
+#endif
+
+#include "common/sampler.h"
+#include "cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace twincv::internal::cpu::HWY_NAMESPACE {
+
+using Words = hn::ScalableTag<uint32_t>;
+using WordVector = hn::Vec<Words>;
+
+// Transposes the 4x4 words in each 16-byte block. Block b of the vectors belongs to rows 4b to
+// 4b+3.
+HWY_INLINE void TransposeBlocks(WordVector* v) {
+  const Words d;
+  const hn::Repartition<uint64_t, Words> pairs;
+  const hn::Vec<decltype(pairs)> mixed[4] = {
+      hn::BitCast(pairs, hn::InterleaveLower(d, v[0], v[1])),
+      hn::BitCast(pairs, hn::InterleaveUpper(d, v[0], v[1])),
+      hn::BitCast(pairs, hn::InterleaveLower(d, v[2], v[3])),
+      hn::BitCast(pairs, hn::InterleaveUpper(d, v[2], v[3]))};
+  for (ptrdiff_t i = 0; i < 2; ++i) {
+    v[2 * i] = hn::BitCast(d, hn::InterleaveLower(pairs, mixed[i], mixed[i + 2]));
+    v[2 * i + 1] = hn::BitCast(d, hn::InterleaveUpper(pairs, mixed[i], mixed[i + 2]));
+  }
+}
+
+// A block from every fourth row.
+template <class D>
+HWY_INLINE hn::Vec<D> LoadBlocks(D d, const uint8_t* const* rows, ptrdiff_t offset) {
+  constexpr size_t kRows = hn::MaxLanes(D());
+  if constexpr (kRows == 4) {
+    return LoadAs(d, rows[0] + offset);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, LoadBlocks(half, rows + kRows / 2, offset),
+                       LoadBlocks(half, rows, offset));
+  }
+}
+
+template <class D>
+HWY_INLINE void StoreBlocks(hn::Vec<D> blocks, D d, uint32_t* const* rows, ptrdiff_t offset) {
+  constexpr size_t kRows = hn::MaxLanes(D());
+  if constexpr (kRows == 4) {
+    hn::StoreU(blocks, d, rows[0] + offset);
+  } else {
+    const hn::Half<D> half;
+    StoreBlocks(hn::LowerHalf(half, blocks), half, rows, offset);
+    StoreBlocks(hn::UpperHalf(half, blocks), half, rows + kRows / 2, offset);
+  }
+}
+
+template <bool kFromBytes, bool kToFloats>
+void TransposeInLoop(const uint8_t* const* rows, ptrdiff_t bytes, uint32_t* vectors) {
+  const Words d;
+  for (ptrdiff_t i = 0; i < bytes; i += kBlockBytes) {
+    WordVector v[4];
+    for (int r = 0; r < 4; ++r) v[r] = LoadBlocks(d, rows + r, i);
+    TransposeBlocks(v);
+    for (const WordVector words : v) {
+      for (int b = 0; b < (kFromBytes ? 4 : 1); ++b, vectors += kFloats) {
+        WordVector value = b == 0 ? words : hn::ShiftRightSame(words, 8 * b);
+        if (kFromBytes && b < 3) value = hn::And(value, hn::Set(d, 0xFF));
+        if (kFromBytes && kToFloats)
+          value = hn::BitCast(d, hn::ConvertTo(Floats(), hn::BitCast(Ints(), value)));
+        hn::Store(value, d, vectors);
+      }
+    }
+  }
+}
+
+inline void TransposeIn(const uint8_t* const* rows, bool bytes, Lanes lanes, int32_t count,
+                        uint32_t* vectors) {
+  if (!bytes) return TransposeInLoop<false, true>(rows, 4 * count, vectors);
+  (lanes == Lanes::kFloat ? TransposeInLoop<true, true> : TransposeInLoop<true, false>)(rows, count,
+                                                                                        vectors);
+}
+
+inline void TransposeOut(const uint32_t* vectors, int32_t count, uint32_t* const* rows) {
+  const Words d;
+  for (ptrdiff_t i = 0; i < count; i += 4) {
+    WordVector v[4];
+    for (int j = 0; j < 4; ++j) v[j] = hn::Load(d, vectors + (i + j) * kFloats);
+    TransposeBlocks(v);
+    for (int r = 0; r < 4; ++r) StoreBlocks(v[r], d, rows + r, i);
+  }
+}
+
+template <Lanes kLanes>
+HWY_INLINE WordVector Product(WordVector value, WordVector weight) {
+  const Words d;
+  if constexpr (kLanes == Lanes::kFloat) {
+    return hn::BitCast(d, hn::Mul(hn::BitCast(Floats(), value), hn::BitCast(Floats(), weight)));
+  } else if constexpr (kLanes == Lanes::kNarrowInt && HWY_ARCH_X86) {
+    // Half the cost there. The upper halves of the values are 0.
+    return hn::BitCast(d, hn::WidenMulPairwiseAdd(Ints(), hn::BitCast(Shorts(), value),
+                                                  hn::BitCast(Shorts(), weight)));
+  } else {
+    return hn::Mul(value, weight);
+  }
+}
+
+template <Lanes kLanes>
+HWY_INLINE WordVector Plus(WordVector a, WordVector b) {
+  if constexpr (kLanes != Lanes::kFloat) return hn::Add(a, b);
+  return hn::BitCast(Words(), hn::Add(hn::BitCast(Floats(), a), hn::BitCast(Floats(), b)));
+}
+
+// RoundFixedSum before it saturates.
+HWY_INLINE hn::Vec<Ints> RoundOff(WordVector sum, int shift) {
+  return hn::ShiftRightSame(hn::Add(hn::BitCast(Ints(), sum), hn::Set(Ints(), 1 << (shift - 1))),
+                            shift);
+}
+
+// A sum starts as its first product, which is what adding that to kEmptySum gives.
+template <Lanes kLanes, int kChannels>
+void SumColumnsLoop(ColumnSums windows, const uint32_t* vectors, uint32_t* sums) {
+  const Words d;
+  const ptrdiff_t step = windows.source_step * kFloats;
+  ptrdiff_t offsets[kChannels];
+  for (int c = 0; c < kChannels; ++c) offsets[c] = ptrdiff_t{windows.source_offsets[c]} * kFloats;
+  const uint32_t* weights = windows.weights;
+  for (int32_t x = 0; x < windows.columns;
+       ++x, weights += windows.stride, sums += windows.sum_step * kFloats) {
+    const Reach reach = windows.reaches[x];
+    ptrdiff_t at = reach.first * step;
+    WordVector totals[kChannels];
+    for (int c = 0; c < kChannels; ++c) {
+      totals[c] = Product<kLanes>(hn::Load(d, vectors + (at + offsets[c])), hn::Set(d, weights[0]));
+      if (HWY_UNLIKELY(windows.resumes))
+        totals[c] = Plus<kLanes>(hn::Load(d, sums + windows.sum_offsets[c] * kFloats), totals[c]);
+    }
+    for (int32_t tap = 1; tap < reach.count(); ++tap) {
+      at += step;
+      const auto weight = hn::Set(d, weights[tap]);
+      for (int c = 0; c < kChannels; ++c) {
+        totals[c] = Plus<kLanes>(totals[c],
+                                 Product<kLanes>(hn::Load(d, vectors + (at + offsets[c])), weight));
+      }
+    }
+    for (int c = 0; c < kChannels; ++c) {
+      if (kLanes != Lanes::kFloat && windows.shift != 0) {
+        totals[c] = hn::BitCast(d, hn::Clamp(RoundOff(totals[c], windows.shift), hn::Zero(Ints()),
+                                             hn::Set(Ints(), 255)));
+      }
+      hn::Store(totals[c], d, sums + windows.sum_offsets[c] * kFloats);
+    }
+  }
+}
+
+template <Lanes kLanes>
+void SumColumnsOf(const ColumnSums& windows, const uint32_t* vectors, uint32_t* sums) {
+  static constexpr decltype(&SumColumnsLoop<kLanes, 1>) kLoops[] = {
+      SumColumnsLoop<kLanes, 1>, SumColumnsLoop<kLanes, 2>, SumColumnsLoop<kLanes, 3>,
+      SumColumnsLoop<kLanes, 4>};
+  kLoops[windows.channels - 1](windows, vectors, sums);
+}
+
+inline void SumColumns(const ColumnSums& windows, const uint32_t* vectors, uint32_t* sums) {
+  if (windows.lanes == Lanes::kFloat) return SumColumnsOf<Lanes::kFloat>(windows, vectors, sums);
+  if (windows.lanes == Lanes::kInt) return SumColumnsOf<Lanes::kInt>(windows, vectors, sums);
+  SumColumnsOf<Lanes::kNarrowInt>(windows, vectors, sums);
+}
+
+// Four vectors at a time, which make one of bytes. T is uint8_t for those, or uint32_t for sums.
+template <Lanes kLanes, typename T>
+void SumRowsLoop(RowSum window, ptrdiff_t count, T* results) {
+  const Words d;
+  for (ptrdiff_t i = 0; i < count; i += kBytes) {
+    WordVector totals[4];
+    for (ptrdiff_t v = 0; v < 4; ++v) {
+      totals[v] = Product<kLanes>(hn::LoadU(d, window.rows[0] + i + v * kFloats),
+                                  hn::Set(d, window.weights[0]));
+      if (window.earlier != nullptr)
+        totals[v] = Plus<kLanes>(hn::LoadU(d, window.earlier + i + v * kFloats), totals[v]);
+    }
+    for (int32_t tap = 1; tap < window.taps; ++tap) {
+      const auto weight = hn::Set(d, window.weights[tap]);
+      const uint32_t* row = window.rows[tap] + i;
+      for (ptrdiff_t v = 0; v < 4; ++v)
+        totals[v] =
+            Plus<kLanes>(totals[v], Product<kLanes>(hn::LoadU(d, row + v * kFloats), weight));
+    }
+    if constexpr (sizeof(T) == 1) {
+      hn::Vec<Ints> rounded[4];
+      for (int v = 0; v < 4; ++v) {
+        rounded[v] = kLanes == Lanes::kFloat
+                         ? hn::NearestInt(hn::Mul(hn::BitCast(Floats(), totals[v]),
+                                                  hn::Set(Floats(), window.scale)))
+                         : RoundOff(totals[v], window.shift);
+      }
+      StoreUpTo(
+          hn::OrderedDemote2To(Bytes(), hn::OrderedDemote2To(Shorts(), rounded[0], rounded[1]),
+                               hn::OrderedDemote2To(Shorts(), rounded[2], rounded[3])),
+          Bytes(), static_cast<int32_t>(count - i), results + i);
+    } else {
+      for (ptrdiff_t v = 0; v < 4; ++v) hn::StoreU(totals[v], d, results + i + v * kFloats);
+    }
+  }
+}
+
+inline void SumRows(const RowSum& window, int32_t count, uint32_t* sums) {
+  if (window.lanes == Lanes::kFloat) return SumRowsLoop<Lanes::kFloat>(window, count, sums);
+  SumRowsLoop<Lanes::kInt>(window, count, sums);
+}
+
+inline void SumRowsToBytes(const RowSum& window, int32_t count, uint8_t* out) {
+  if (window.lanes == Lanes::kFloat) return SumRowsLoop<Lanes::kFloat>(window, count, out);
+  if (window.lanes == Lanes::kInt) return SumRowsLoop<Lanes::kInt>(window, count, out);
+  SumRowsLoop<Lanes::kNarrowInt>(window, count, out);
+}
+
+}  // namespace twincv::internal::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,42 @@
+// The resize kernels, which all take one ResizeLaunch.
+
+#ifndef TWINCV_CUDA_KERNELS_H_
+#define TWINCV_CUDA_KERNELS_H_
+
+#include <cstdint>
+
+#include "common/resize.h"
+#include "cuda/launch.h"
+#include "cuda/quad_plan.h"
+#include "cuda/tuning.h"
+
+namespace twincv::internal::cuda {
+
+struct ResizeLaunch {
+  Grid grid;
+  int32_t max_taps;  // For SlidingKernel: of any window in the launch.
+  Reader reader;
+  Writer writer;
+  QuadPlan quads;  // For QuadKernel.
+  IndirectImages indirect;
+  Route routes[kJobsPerLaunch];
+};
+
+inline constexpr int kMaxSlidingTaps = 8;
+
+// These three make tiles of kTileColumns from 8-bit values.
+// Arithmetic::kTwoTaps.
+const void* TwoTapKernel(const Reader& reader);
+// kFixed and kFloat, for short windows over packed pixels of 1, 3 or 4 bytes.
+const void* SlidingKernel(Arithmetic arithmetic, int step, int max_taps);
+// Routes that are unchanged and have no padding.
+const void* QuadKernel(Conversion conversion);
+
+// Any route with windows, in tiles of kWindowTileSide.
+const void* WindowKernel(Arithmetic arithmetic);
+// Any route that is unchanged, in tiles of kCopyThreads values.
+const void* CopyKernel();
+
+}  // namespace twincv::internal::cuda
+
+#endif  // TWINCV_CUDA_KERNELS_H_

@@ -1,0 +1,149 @@
+#include "cuda/resize.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "cuda/kernels.h"
+
+namespace twincv::internal::cuda {
+namespace {
+
+enum class Family : uint8_t { kQuads, kTwoTaps, kSliding, kWindows, kCopy };
+
+struct Choice {
+  Family family;
+  const void* kernel;
+};
+
+int32_t MaxTapsOf(const Route& route) { return Max(MaxTaps(route.columns), MaxTaps(route.rows)); }
+
+bool HasPadding(const Route& route) {
+  const auto [width, height] = route.target.size;
+  return route.columns.end - route.columns.begin < width ||
+         route.rows.end - route.rows.begin < height;
+}
+
+// The fastest kernel that can do the job.
+Choice Choose(const ResizeJob& job, const Writer& writer) {
+  const Reader& reader = job.reader;
+  const int step = reader.components[0].step;
+  const bool tiles = reader.depth == DataType::kU8 && reader.inputs > 0 && step <= kMaxChannels &&
+                     writer.step <= writer.channels && writer.means.data == nullptr;
+  if (job.IsUnchanged()) {
+    const bool splits_chroma =
+        reader.conversion == Conversion::kYuvToRgb && job.columns.SourceOf(0) % 2 != 0;
+    if (tiles && reader.source_type == DataType::kU8 && !HasPadding(job) && !splits_chroma) {
+      return {Family::kQuads, QuadKernel(reader.conversion)};
+    }
+    if (!tiles || reader.AddsAlpha()) return {Family::kCopy, CopyKernel()};
+  }
+  if (job.arithmetic == Arithmetic::kTwoTaps) return {Family::kTwoTaps, TwoTapKernel(reader)};
+  if (tiles && reader.IsPacked() && step != 2 && !job.rows_first &&
+      MaxTapsOf(job) <= kMaxSlidingTaps) {
+    return {Family::kSliding, SlidingKernel(job.arithmetic, step, MaxTapsOf(job))};
+  }
+  return {Family::kWindows, WindowKernel(job.arithmetic)};
+}
+
+int32_t TileRows(Family family, const Writer& writer, int64_t tiles_across, int32_t height,
+                 int multiprocessors) {
+  if (family == Family::kWindows) return kWindowTileSide;
+  if (family == Family::kCopy) return kCopyRows;
+  const bool slides = family == Family::kSliding;
+  const auto pixel_bytes = static_cast<unsigned>(writer.channels * BytesOf(writer.type));
+  int32_t rows = slides ? kMaxTileRows
+                        : Clamp(static_cast<int>(std::bit_floor(kTileBytesPerColumn / pixel_bytes)),
+                                kRowsAtOnce, kMaxTileRows);
+  const int64_t enough =
+      int64_t{multiprocessors} * (slides ? kWindowTilesPerMultiprocessor : kTilesPerMultiprocessor);
+  while (rows > kRowsAtOnce && tiles_across * DivideRoundingUp(height, rows) < enough) rows /= 2;
+  if (const char* e = getenv("TILE_ROWS")) rows = atoi(e);  // EXPERIMENT
+  return rows;
+}
+
+// `size` covers the largest of the `count` outputs.
+cudaError_t Launch(Choice choice, ResizeLaunch& launch, Size size, int32_t count,
+                   int multiprocessors, cudaStream_t stream) {
+  const Writer& writer = launch.writer;
+  int32_t across = DivideRoundingUp(size.width, kTileColumns);
+  int threads = kTileColumns;
+  if (choice.family == Family::kWindows) {
+    across = DivideRoundingUp(size.width, kWindowTileSide);
+    threads = kWindowWarps * kWarpSize;
+  } else if (choice.family == Family::kCopy) {
+    across = DivideRoundingUp(size.width * (writer.planar ? 1 : writer.channels), kCopyThreads);
+    threads = kCopyThreads;
+  } else if (choice.family == Family::kQuads) {
+    launch.quads = MakeQuadPlan(launch.reader, writer);
+  }
+  launch.grid.tile_rows =
+      TileRows(choice.family, writer, int64_t{count} * across, size.height, multiprocessors);
+  return LaunchTiles(choice.kernel, launch, across, size.height, count, threads, stream);
+}
+
+// An indirect batch's sizes are unknown here, so each arithmetic that one could need gets a launch.
+bool MightNeed(Arithmetic arithmetic, Interpolation interpolation, DataType depth) {
+  if (depth != DataType::kU8) return arithmetic == Arithmetic::kFloat;
+  if (arithmetic == Arithmetic::kFloat) return interpolation == Interpolation::kArea;
+  return arithmetic == Arithmetic::kTwoTaps || SamplingOf(interpolation) > Sampling::kAreaGrowing;
+}
+
+cudaError_t LaunchIndirect(ResizeLaunch& launch, Size size, int32_t count, int multiprocessors,
+                           cudaStream_t stream) {
+  for (const Arithmetic arithmetic :
+       {Arithmetic::kTwoTaps, Arithmetic::kFixed, Arithmetic::kFloat}) {
+    if (!MightNeed(arithmetic, launch.indirect.interpolation, launch.reader.depth)) continue;
+    const Choice choice = arithmetic == Arithmetic::kTwoTaps
+                              ? Choice{Family::kTwoTaps, TwoTapKernel(launch.reader)}
+                              : Choice{Family::kWindows, WindowKernel(arithmetic)};
+    if (const cudaError_t error = Launch(choice, launch, size, count, multiprocessors, stream))
+      return error;
+  }
+  return cudaSuccess;
+}
+
+}  // namespace
+
+std::vector<const void*> ResizeKernels() {
+  using enum PixelFormat;
+  std::vector<const void*> kernels = {CopyKernel()};
+  for (const PixelFormat from : {kGray, kGrayAlpha, kRgb, kRgba, kRgbPlanar, kNv12, kI420, kP010}) {
+    for (const PixelFormat to :
+         {kGray, from == kGrayAlpha ? from : kRgb, from == kRgba ? from : kRgb}) {
+      const Reader reader = MakeReader(from, DataType::kU8, {}, to);
+      kernels.insert(kernels.end(), {TwoTapKernel(reader), QuadKernel(reader.conversion)});
+    }
+  }
+  for (const Arithmetic arithmetic : {Arithmetic::kFixed, Arithmetic::kFloat}) {
+    kernels.push_back(WindowKernel(arithmetic));
+    for (const int step : {1, 3, 4}) {
+      kernels.insert(kernels.end(), {SlidingKernel(arithmetic, step, 1),
+                                     SlidingKernel(arithmetic, step, kMaxSlidingTaps)});
+    }
+  }
+  return kernels;
+}
+
+cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream_t stream) {
+  ResizeLaunch launch = {};
+  launch.writer = call.writer;
+  launch.indirect = call.indirect;
+  const auto size_of = [](const ResizeJob& job) { return job.target.size; };
+  const auto alike = [&](const ResizeJob& a, const ResizeJob& b) {
+    return a.reader == b.reader && Choose(a, call.writer).kernel == Choose(b, call.writer).kernel;
+  };
+  return ForEachRun(
+      call.jobs, launch.grid, size_of, alike, [&](const ResizeJob* jobs, int32_t count, Size size) {
+        launch.reader = jobs[0].reader;
+        launch.max_taps = 0;
+        for (int32_t i = 0; i < (call.jobs.strided ? 1 : count); ++i)
+          launch.routes[i] = static_cast<const Route&>(jobs[i]);
+        if (call.indirect.batch.images != nullptr)
+          return LaunchIndirect(launch, size, count, multiprocessors, stream);
+        for (int32_t i = 0; i < (call.jobs.strided ? 1 : count); ++i)
+          launch.max_taps = Max(launch.max_taps, MaxTapsOf(jobs[i]));
+        return Launch(Choose(jobs[0], call.writer), launch, size, count, multiprocessors, stream);
+      });
+}
+
+}  // namespace twincv::internal::cuda

@@ -1,0 +1,78 @@
+#include "twincv/color.h"
+
+#include "cv/pairs.h"
+
+namespace twincv {
+namespace internal {
+namespace {
+
+Status ToYuv(ContextState& state, const Pairs& pairs, ChromaSampling chroma) {
+  const ImageView from = pairs.sources[0];
+  const ImageView to = pairs.destinations[0];
+  if (Describe(from.format).model == ColorModel::kYuv || from.type != DataType::kU8) {
+    return Invalid("sources[0] is ", from.format, " of ", from.type,
+                   "; expected grey or RGB of uint8 for ", to.format);
+  }
+  state.encode_jobs.resize(pairs.distinct());
+  for (int64_t i = 0; i < pairs.distinct(); ++i) {
+    state.encode_jobs[i] = {MakeSource(pairs.sources[i]), MakeSource(pairs.destinations[i]),
+                            pairs.sources[i].size};
+  }
+  const FormatInfo format = Describe(to.format);
+  const Encoding encoding = {MakeReader(from.format, from.type, {}, PixelFormat::kRgb),
+                             MakeYuvEncoder(to.yuv),
+                             {format.components[0], format.components[1], format.components[2]},
+                             chroma};
+  return state.backend->Encode({encoding, pairs.JobsOf(state.encode_jobs)});
+}
+
+Status ToPixels(ContextState& state, const Pairs& pairs) {
+  const ImageView from = pairs.sources[0];
+  const ImageView to = pairs.destinations[0];
+  const bool is_p010 = from.format == PixelFormat::kP010;
+  if (to.type != from.type && !(is_p010 && to.type == DataType::kU8)) {
+    return Invalid("destinations[0].type is ", to.type, "; expected ", is_p010 ? "uint8 or " : "",
+                   from.type);
+  }
+  const Reader reader = MakeReader(from.format, from.type, from.yuv, to.format, to.type);
+  state.jobs.resize(pairs.distinct());
+  for (int64_t i = 0; i < pairs.distinct(); ++i) {
+    const Target target = TargetOf(pairs.destinations[i]);
+    const Placement unchanged = Stretched(Whole(target.size), target.size);
+    state.jobs[i] = {
+        MakeRoute(MakeSource(pairs.sources[i]), reader, Interpolation::kNearest, unchanged, target),
+        reader};
+  }
+  return state.backend->Resize(
+      {PlainWriter(Describe(to.format).channels, to.type), pairs.JobsOf(state.jobs)});
+}
+
+Status RunConvertColor(ContextState& state, const Pairs& pairs, const ColorOptions& options) {
+  using enum PixelFormat;
+  TWINCV_RETURN_IF_ERROR(CheckEnum({"chroma"}, options.chroma));
+  TWINCV_RETURN_IF_ERROR(pairs.Check(state));
+  if (pairs.count() == 0) return {};
+  for (int64_t i = 0; i < pairs.distinct(); ++i) {
+    if (pairs.destinations[i].size != pairs.sources[i].size) {
+      return Invalid("destinations[", i, "].size is ", pairs.destinations[i].size,
+                     "; expected its source's, ", pairs.sources[i].size);
+    }
+  }
+  const PixelFormat to = pairs.destinations[0].format;
+  if (to == kGray || (to >= kRgb && to <= kBgra)) return ToPixels(state, pairs);
+  if (to >= kNv12 && to <= kYv12) return ToYuv(state, pairs, options.chroma);
+  return Invalid("destinations[0].format is ", to,
+                 "; expected gray, rgb, bgr, rgba, bgra, nv12, nv21, i420 or yv12");
+}
+
+}  // namespace
+}  // namespace internal
+
+Status ConvertColor(Context& context, const ImageBatch& sources,
+                    const MutableImageBatch& destinations, const ColorOptions& options) {
+  return internal::ContextState::Enter(context, [&](internal::ContextState& state) {
+    return internal::RunConvertColor(state, {sources, destinations}, options);
+  });
+}
+
+}  // namespace twincv

@@ -1,0 +1,28 @@
+// Colour conversion alone.
+
+#ifndef TWINCV_COLOR_H_
+#define TWINCV_COLOR_H_
+
+#include "twincv/context.h"
+#include "twincv/image.h"
+#include "twincv/status.h"
+#include "twincv/types.h"
+
+namespace twincv {
+
+struct ColorOptions {
+  ChromaSampling chroma = ChromaSampling::kMean;  // For YUV destinations.
+};
+
+// Converts each source to the format of its destination, which has the same size and type; P010
+// gives kU8 or kU16. Each YUV view carries its own matrix and range.
+//
+// Any format converts to grey, or to packed RGB with or without alpha. Those that are not YUV, at 8
+// bits, also convert to kNv12, kNv21, kI420 and kYv12. The sources share one format, type and
+// encoding, and so do the destinations. No destination may overlap another view.
+Status ConvertColor(Context& context, const ImageBatch& sources,
+                    const MutableImageBatch& destinations, const ColorOptions& options = {});
+
+}  // namespace twincv
+
+#endif  // TWINCV_COLOR_H_

@@ -1,0 +1,49 @@
+#include "cv/pairs.h"
+
+namespace twincv::internal {
+namespace {
+
+Status CheckLikeFirst(Argument argument, const ImageView& image, const ImageView& first) {
+  if (image.format != first.format || image.type != first.type) {
+    return Invalid(argument, " is ", image.format, " of ", image.type, "; expected ", first.format,
+                   " of ", first.type, ", as the first is");
+  }
+  if (image.yuv == first.yuv || Describe(image.format).model != ColorModel::kYuv) return {};
+  return Invalid(argument, ".yuv is ", image.yuv.matrix, ' ', image.yuv.range, "; expected ",
+                 first.yuv.matrix, ' ', first.yuv.range, ", as the first's is");
+}
+
+// Lists the regions too.
+template <typename Void>
+Status CheckViews(const char* name, const BasicImageBatch<Void>& batch, ContextState& state) {
+  constexpr bool kWritten = !std::is_const_v<Void>;
+  for (int64_t i = 0; i < DistinctImages(batch); ++i) {
+    const ImageView image = batch[i];
+    TWINCV_RETURN_IF_ERROR(CheckView({name, i}, image, state.backend->memory()));
+    if (i > 0) TWINCV_RETURN_IF_ERROR(CheckLikeFirst({name, i}, image, batch[0]));
+    for (int plane = 0; plane < Describe(image.format).planes; ++plane) {
+      const Region region =
+          RegionOf(image, plane, batch.is_list() ? 1 : batch.size(), batch.image_pitch());
+      TWINCV_RETURN_IF_ERROR(kWritten ? CheckOutput({name}, region) : CheckInput({name}, region));
+      state.regions.push_back({{name, i}, region, kWritten, 0, 0});
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Status Pairs::Check(ContextState& state) const {
+  TWINCV_RETURN_IF_ERROR(CheckBatch("sources", sources));
+  TWINCV_RETURN_IF_ERROR(CheckBatch("destinations", destinations));
+  if (destinations.size() != count()) {
+    return Invalid("destinations counts ", destinations.size(), " images; expected ", count(),
+                   ", as in sources");
+  }
+  state.regions.clear();
+  TWINCV_RETURN_IF_ERROR(CheckViews("sources", sources, state));
+  TWINCV_RETURN_IF_ERROR(CheckViews("destinations", destinations, state));
+  return CheckAllApart(state.regions);
+}
+
+}  // namespace twincv::internal

@@ -1,0 +1,41 @@
+// Checks of operations that take a destination for each source.
+
+#ifndef TWINCV_CV_PAIRS_H_
+#define TWINCV_CV_PAIRS_H_
+
+#include "common/jobs.h"
+#include "cv/context_state.h"
+#include "twincv/image.h"
+
+namespace twincv::internal {
+
+struct Pairs {
+  const ImageBatch& sources;
+  const MutableImageBatch& destinations;
+
+  int64_t count() const { return sources.size(); }
+  bool strided() const { return !sources.is_list() && !destinations.is_list(); }
+  // How many need a job of their own.
+  int64_t distinct() const { return strided() ? Min<int64_t>(count(), 1) : count(); }
+
+  // That the counts agree, every view is valid, each batch has one format, type and encoding, and
+  // no destination overlaps another view.
+  Status Check(ContextState& state) const;
+
+  template <typename Job>
+  Jobs<Job> JobsOf(const std::vector<Job>& jobs) const {
+    return {count(), jobs.data(), strided(), sources.image_pitch(), destinations.image_pitch()};
+  }
+};
+
+// One plane of a view.
+inline Target TargetOf(const MutableImageView& image, int plane = 0) {
+  return {static_cast<uint8_t*>(image.planes[plane].data), image.planes[plane].pitch, 0,
+          image.size};
+}
+
+inline Rect Whole(Size size) { return {0, 0, size.width, size.height}; }
+
+}  // namespace twincv::internal
+
+#endif  // TWINCV_CV_PAIRS_H_
