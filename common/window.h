@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "common/axis.h"
+#include "common/border.h"
 #include "common/host_device.h"
 #include "common/interpolation.h"
 
@@ -53,6 +54,29 @@ TWINCV_HD int32_t MaxTaps(const Axis& axis) {
                           : VisitFilter(axis.sampling, []<typename F>(F) { return F::kTaps; });
   return Min(static_cast<int32_t>(taps), axis.source_length);
 }
+
+// Counted from source_begin.
+template <typename F>
+TWINCV_HD int32_t TapPixel(const Axis& axis, Position position, int tap) {
+  return BorderIndex(Border::kReplicate, position.pixel + F::kFirstTap + tap, axis.source_length);
+}
+
+// The taps of one of OpenCV's filters in fixed point, with the edge repeated.
+template <typename F>
+struct FixedTaps {
+  TWINCV_HD FixedTaps(const Axis& axis, int32_t output) {
+    const Position position = PositionOf(axis, output);
+    float weights[F::kTaps];
+    F::Weights(position.t, weights);
+    for (int tap = 0; tap < F::kTaps; ++tap) {
+      index[tap] = axis.source_begin + TapPixel<F>(axis, position, tap);
+      weight[tap] = FixedWeight(weights[tap]);
+    }
+  }
+
+  int32_t index[F::kTaps];
+  int32_t weight[F::kTaps];
+};
 
 class Window {
  public:
@@ -101,9 +125,7 @@ class Window {
   // Taps beyond an edge add their weights to the pixel at it. Fixed-point weights round first.
   template <typename F>
   TWINCV_HD void Place(const Axis& axis, Position position) {
-    const auto pixel = [&](int tap) {
-      return Clamp(position.pixel + F::kFirstTap + tap, 0, axis.source_length - 1);
-    };
+    const auto pixel = [&](int tap) { return TapPixel<F>(axis, position, tap); };
     float weights[F::kTaps];
     F::Weights(position.t, weights);
     reach_ = {pixel(0), pixel(F::kTaps - 1) + 1};

@@ -25,19 +25,14 @@ int32_t CompactColumns(std::span<Taps> all_taps, bool picks, int32_t* columns) {
 
 // Splits each weight as ColumnBlend describes, once for each of a pixel's values.
 void BuildWeights(std::span<const Taps> all_taps, int channels, ColumnBlend& blend, Arena& arena) {
-  static_assert((kWeightOne >> kColumnShift) <= 128 && kColumnShift <= 6);
   auto* high = reinterpret_cast<int8_t*>(arena.Take(blend.pairs.bytes));
   auto* low = reinterpret_cast<int8_t*>(arena.Take(blend.pairs.bytes));
   blend.high = high;
   blend.low = low;
   for (const Taps& taps : all_taps) {
     for (int t = 0; t < 2; ++t) {
-      const int32_t upper = Min(taps.weight[t] >> kColumnShift, 127);
-      const int32_t rest = taps.weight[t] - (upper << kColumnShift);
-      for (int c = 0; c < channels; ++c) {
-        high[2 * c + t] = static_cast<int8_t>(upper);
-        low[2 * c + t] = static_cast<int8_t>(rest);
-      }
+      for (int c = 0; c < channels; ++c)
+        SplitWeight(taps.weight[t], high[2 * c + t], low[2 * c + t]);
     }
     high += ptrdiff_t{2} * channels;
     low += ptrdiff_t{2} * channels;

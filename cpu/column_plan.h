@@ -19,6 +19,7 @@ struct ColumnKey {
   Reader reader;
   Axis columns;  // With begin and end narrowed to the strip.
   std::array<int32_t, kMaxPlanes> row_bytes;
+  uint8_t taps = 2;
 
   friend bool operator==(const ColumnKey&, const ColumnKey&) = default;
 };

@@ -40,6 +40,15 @@ class RowReader {
   // The result is in the source itself, or in `buffer`. Pixels stay packed only if `may_pack`.
   ReadRow Read(int32_t x, int32_t y, int32_t count, bool may_pack, RunBuffer& buffer);
 
+  // Where the run starts in each row, if Read would give the source's own packed pixels; else -1.
+  int64_t DirectOffset(int32_t x, int32_t count) const {
+    const int64_t size = BytesOf(type_);
+    const bool direct = packed_step_ > 1 && reader_.conversion == Conversion::kNone &&
+                        reader_.source_type == type_ &&
+                        (x + count) * size * packed_step_ + kSlackBytes <= source_.row_bytes[0];
+    return direct ? x * size * packed_step_ : -1;
+  }
+
  private:
   // The values from `first` on in a component's row, at a place where they can be overread.
   const uint8_t* Raw(Component component, int32_t y, int32_t first, int32_t count,

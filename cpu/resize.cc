@@ -44,6 +44,8 @@ void ResizeBand(const RowKernels& kernels, const Writer& writer, ResizeJob job, 
     CopyUnchanged(kernels, job, bytes ? kStripColumns : kFloatColumns, rows, scratch);
   } else if (job.arithmetic == Arithmetic::kTwoTaps) {
     BlendTwoTaps(kernels, job, rows, scratch.two_taps);
+  } else if (TakesManyTaps(job)) {
+    SumManyTaps(kernels, job, rows, scratch.many_taps);
   } else {
     SumWindows(kernels, job, rows, scratch.read, scratch.windows);
   }

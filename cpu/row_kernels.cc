@@ -22,6 +22,7 @@
 #include "cpu/color-inl.h"
 #include "cpu/gather-inl.h"
 #include "cpu/interleave-inl.h"
+#include "cpu/many_taps-inl.h"
 #include "cpu/two_taps-inl.h"
 #include "cpu/windows-inl.h"
 #include "cpu/write-inl.h"
@@ -42,6 +43,8 @@ constexpr RowKernels kRowKernels = {
     .decode = DecodeRow,
     .blend_columns = BlendColumnsOfRows,
     .blend_rows = BlendTwoRows,
+    .sum_pairs = SumPairs,
+    .sum_split_rows = SumSplitRows,
     .transpose_in = TransposeIn,
     .sum_columns = SumColumns,
     .transpose_out = TransposeOut,

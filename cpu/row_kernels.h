@@ -31,6 +31,19 @@ struct ColumnBlend {
   const int8_t* low = nullptr;
 };
 
+inline void SplitWeight(int32_t weight, int8_t& high, int8_t& low) {
+  static_assert((kWeightOne >> kColumnShift) <= 128 && kColumnShift <= 6);
+  high = static_cast<int8_t>(Min(weight >> kColumnShift, 127));
+  low = static_cast<int8_t>(weight - high * (1 << kColumnShift));
+}
+
+// The same for each two of a filter's four or eight taps.
+struct TapPairs {
+  int pairs = 0;
+  int32_t values = 0;
+  ColumnBlend blends[kMaxFilterTaps / 2];
+};
+
 // What the 32-bit lanes of a windowed resize hold.
 enum class Lanes : uint8_t {
   kFloat,
@@ -106,6 +119,11 @@ struct RowKernels {
                         int16_t* const* blended);
   void (*blend_rows)(const int16_t* upper, const int16_t* lower, const Taps& taps, int32_t count,
                      uint8_t* out);
+
+  // Sample with four or eight. The sums of the first are in a form that only the second takes.
+  void (*sum_pairs)(const TapPairs& table, const uint8_t* row, uint32_t* sums);
+  void (*sum_split_rows)(const uint32_t* const* rows, const int32_t* weights, int taps,
+                         int32_t count, uint8_t* out);
 
   // Sample with windows. The transpositions take `lanes` rows; those going in hold bytes or floats.
   void (*transpose_in)(const uint8_t* const* rows, bool bytes, Lanes lanes, int32_t count,

@@ -4,6 +4,7 @@
 #ifndef TWINCV_CPU_SCRATCH_H_
 #define TWINCV_CPU_SCRATCH_H_
 
+#include "cpu/many_taps.h"
 #include "cpu/read.h"
 #include "cpu/two_taps.h"
 #include "cpu/windows.h"
@@ -16,6 +17,7 @@ struct Scratch {
   RunBuffer runs[3];
   WriteScratch write;
   TwoTapScratch two_taps;
+  ManyTapScratch many_taps;
   WindowScratch windows;
 };
 

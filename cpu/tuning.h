@@ -20,6 +20,10 @@ inline constexpr size_t kTableBytes = size_t{1} << 20;
 // results in the L1 cache.
 inline constexpr int32_t kFloatColumns = 256;
 
+// The strips of a cubic or Lanczos resize have up to this many values. Narrower ones, which fit
+// the L1 cache, were up to 50% slower: each piece of a row starts a new stream from memory.
+inline constexpr int32_t kManyTapValues = 6144;
+
 // A windowed resize keeps two groups of rows of sums, each row of up to this many values.
 inline constexpr int32_t kRingValues = 1536;
 

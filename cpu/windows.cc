@@ -76,7 +76,12 @@ class ColumnPass {
     const Reader& reader = job_.reader;
     const uint8_t* rows[kMaxChannels][kMaxLanes];
     ReadRow row = {};
+    const int64_t direct = reader_.DirectOffset(columns.first, columns.count());
     for (int r = 0; r < kernels_.lanes; ++r) {
+      if (r > 0 && direct >= 0) {
+        rows[0][r] = job_.source.planes[0] + source_rows[r] * job_.source.pitches[0] + direct;
+        continue;
+      }
       if (r == 0 || source_rows[r] != source_rows[r - 1]) {
         row = reader_.Read(columns.first, source_rows[r], columns.count(), true,
                            scratch_.source_rows[r]);

@@ -50,14 +50,15 @@ int32_t TileRows(Family family, const Writer& writer, int64_t tiles_across, int3
   if (family == Family::kWindows) return kWindowTileSide;
   if (family == Family::kCopy) return kCopyRows;
   const bool slides = family == Family::kSliding;
+  const unsigned column_bytes =
+      family == Family::kQuads ? kQuadTileBytesPerColumn : kTileBytesPerColumn;
   const auto pixel_bytes = static_cast<unsigned>(writer.channels * BytesOf(writer.type));
   int32_t rows = slides ? kMaxTileRows
-                        : Clamp(static_cast<int>(std::bit_floor(kTileBytesPerColumn / pixel_bytes)),
+                        : Clamp(static_cast<int>(std::bit_floor(column_bytes / pixel_bytes)),
                                 kRowsAtOnce, kMaxTileRows);
   const int64_t enough =
       int64_t{multiprocessors} * (slides ? kWindowTilesPerMultiprocessor : kTilesPerMultiprocessor);
   while (rows > kRowsAtOnce && tiles_across * DivideRoundingUp(height, rows) < enough) rows /= 2;
-  if (const char* e = getenv("TILE_ROWS")) rows = atoi(e);  // EXPERIMENT
   return rows;
 }
 

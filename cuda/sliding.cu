@@ -1,5 +1,5 @@
 // A resize with short windows over packed 8-bit pixels. A thread goes down its output column: it
-// sums each source row across, and keeps the last few of those sums in registers to sum down.
+// sums each source row across, and keeps in registers what it needs of those sums to sum down.
 
 #include <cstdint>
 
@@ -9,17 +9,96 @@
 namespace twincv::internal::cuda {
 namespace {
 
-// A window's bytes in one row, from the aligned word that holds the first.
+// A window's bytes in one row.
 template <int kStep, int kTaps>
 struct WindowBytes {
-  static constexpr int kWords = (kTaps * kStep + 6) / 4;
-  uint32_t words[kWords + 1];
-  uint32_t shift;
+  static constexpr int kWords = kTaps * kStep / 4;
+  uint32_t words[kWords];
 
-  // Word i of the window itself.
-  __device__ uint32_t operator[](int i) const {
-    return i < kWords ? __funnelshift_r(words[i], words[i + 1], shift) : 0;
+  __device__ uint32_t operator[](int i) const { return i < kWords ? words[i] : 0; }
+};
+
+// One thread's window in each source row, from the top down. It loads a row ahead of its use.
+template <int kStep, int kTaps>
+class ColumnReader {
+ public:
+  using Bytes = WindowBytes<kStep, kTaps>;
+
+  // Whole words serve only where they lie inside the view, whatever a row's misalignment can be.
+  __device__ ColumnReader(const Source& source, int64_t source_offset, Reach columns, int32_t end)
+      : at_(reinterpret_cast<uintptr_t>(source.planes[0] + source_offset + columns.first * kStep)),
+        pitch_(source.pitches[0]),
+        end_(end),
+        bytes_(columns.count() * kStep) {
+    const bool in_phase = pitch_ % 4 == 0;
+    Move(0);
+    const int32_t lead = in_phase ? lead_ : 3;
+    const int32_t span = (lead + bytes_ + 3) / 4 * 4;
+    const int32_t start = columns.first * kStep;
+    span_ = start >= lead && start - (in_phase ? lead : 0) + span <= source.row_bytes[0] ? span : 0;
   }
+
+  __device__ int32_t row() const { return row_; }
+
+  __device__ void SkipTo(int32_t row) {
+    Move((row - Max(row_, 0)) * pitch_);
+    row_ = row;
+    Load();
+  }
+
+  __device__ Bytes Next() {
+    Bytes bytes;
+#pragma unroll
+    for (int i = 0; i < Bytes::kWords; ++i)
+      bytes.words[i] = __funnelshift_r(loaded_[i], loaded_[i + 1], shift_);
+    Move(pitch_);
+    if (++row_ < end_) Load();
+    if (row_ + kPrefetchedRows < end_)
+      asm volatile("prefetch.global.L2 [%0];" : : "l"(at_ + kPrefetchedRows * pitch_));
+    return bytes;
+  }
+
+ private:
+  __device__ void Move(int64_t bytes) {
+    at_ += bytes + lead_;
+    lead_ = at_ % 4;
+    at_ -= lead_;
+  }
+
+  // What lies past the window has no weight, so it may keep an earlier row's bytes.
+  __device__ void Load() {
+    const auto* words = reinterpret_cast<const uint32_t*>(at_);
+    const auto* bytes = reinterpret_cast<const uint8_t*>(at_ + lead_);
+    shift_ = 8 * lead_;
+#pragma unroll
+    for (int i = 0; i <= Bytes::kWords; ++i) {
+      if (4 * i < span_) loaded_[i] = __ldg(words + i);
+    }
+    if (__builtin_expect(span_ != 0, 1)) return;
+    shift_ = 0;
+#pragma unroll
+    for (int i = 0; i < kTaps * kStep; ++i) {
+      if (i < bytes_)
+        loaded_[i / 4] = __byte_perm(loaded_[i / 4], __ldg(bytes + i),
+                                     (0x3210 & ~(0xF << i % 4 * 4)) | 4 << i % 4 * 4);
+    }
+  }
+
+  uintptr_t at_;       // Of the word that holds the window's first byte,
+  uint32_t lead_ = 0;  // and of that byte in it.
+  int64_t pitch_;
+  int32_t row_ = -1;
+  int32_t end_;
+  int32_t bytes_;
+  int32_t span_;  // The bytes of the words to load, or 0 to load bytes.
+  uint32_t shift_ = 0;
+  uint32_t loaded_[Bytes::kWords + 1] = {};
+};
+
+template <typename Sum, int kTaps>
+struct alignas(16) RowWindow {
+  Sum weights[kTaps];
+  Reach reach;
 };
 
 __device__ int32_t DotOfLowPair(uint32_t weights, uint32_t bytes, int32_t sum) {
@@ -38,6 +117,8 @@ template <int kStep, int kTaps>
 class FixedColumn {
  public:
   using Sum = int32_t;
+  // A window's weights end with its last row, after as many zeros as it takes.
+  static constexpr bool kAlignsEnds = true;
 
   __device__ FixedColumn(const Route& route, const Sum* weights)
       : splits_(route.columns.weight_bits == kPillowBits),
@@ -51,6 +132,30 @@ class FixedColumn {
     }
   }
 
+  __device__ Pixel Sample(ColumnReader<kStep, kTaps>& source, const RowWindow<Sum, kTaps>& window,
+                          Reach rows, int taps) {
+#pragma unroll 1
+    while (source.row() < rows.end) {
+#pragma unroll
+      for (int i = 0; i < (kTaps - 1) * kStep; ++i)
+        recent_[i / kStep][i % kStep] = recent_[i / kStep + 1][i % kStep];
+      Across(source.Next(), taps, recent_[kTaps - 1]);
+    }
+    __builtin_assume(row_shift_ > 0);
+    Pixel pixel{};
+#pragma unroll
+    for (int c = 0; c < kStep; ++c) {
+      Sum sum = 0;
+#pragma unroll
+      for (int tap = 0; tap < kTaps; ++tap) sum += recent_[tap][c] * window.weights[tap];
+      pixel.channel[c] = RoundFixedSum(sum, row_shift_);
+    }
+    return pixel;
+  }
+
+ private:
+  static constexpr int kSplit = 11;
+
   __device__ void Across(const WindowBytes<kStep, kTaps>& bytes, int taps, Sum* sums) const {
     Dot(low_, bytes, taps, sums);
     if (column_shift_ == 0) return;
@@ -60,14 +165,6 @@ class FixedColumn {
     for (int c = 0; c < kStep; ++c)
       sums[c] = RoundFixedSum(sums[c] + upper[c] * (1 << kSplit), column_shift_);
   }
-
-  __device__ int32_t Finish(Sum sum) const {
-    __builtin_assume(row_shift_ > 0);
-    return RoundFixedSum(sum, row_shift_);
-  }
-
- private:
-  static constexpr int kSplit = 11;
 
   static __device__ void Dot(const uint32_t* weights, const WindowBytes<kStep, kTaps>& bytes,
                              int taps, Sum* sums) {
@@ -93,140 +190,62 @@ class FixedColumn {
   bool splits_;
   int column_shift_;
   int row_shift_;
+  Sum recent_[kTaps][kStep] = {};
 };
 
-// Floats, whose weights here are at most 1. A byte's bits are a subnormal float, its value times
-// 2^-149, so it needs no conversion. Scaled weights keep all else normal, and so rounded the same.
+// An area, in floats. Its weights are at most 1, and its windows share at most one row.
+//
+// A byte's bits are a subnormal float, its value times 2^-149, so it needs no conversion. Scaled
+// weights keep all else normal, and so rounded the same.
 template <int kStep, int kTaps>
 class FloatColumn {
  public:
   using Sum = float;
+  static constexpr bool kAlignsEnds = false;
 
   __device__ FloatColumn(const Route& route, const Sum* weights) : scale_(route.scale * 0x1p23f) {
 #pragma unroll
     for (int tap = 0; tap < kTaps; ++tap) weights_[tap] = weights[tap] * 0x1p126f;
   }
 
-  __device__ void Across(const WindowBytes<kStep, kTaps>& bytes, int taps, Sum* sums) const {
+  __device__ Pixel Sample(ColumnReader<kStep, kTaps>& source, const RowWindow<Sum, kTaps>& window,
+                          Reach rows, int taps) {
+    const float* weight = window.weights;
+    const float shared = rows.first < source.row() ? *weight++ : 0;
+    float sums[kStep];
+#pragma unroll
+    for (int c = 0; c < kStep; ++c) sums[c] = last_[c] * shared;
+#pragma unroll 1
+    for (; source.row() < rows.end; ++weight) {
+      Across(source.Next(), taps);
+#pragma unroll
+      for (int c = 0; c < kStep; ++c) sums[c] += last_[c] * *weight;
+    }
+    Pixel pixel{};
+#pragma unroll
+    for (int c = 0; c < kStep; ++c) pixel.channel[c] = SaturateNumber<uint8_t>(sums[c] * scale_);
+    return pixel;
+  }
+
+ private:
+  __device__ void Across(const WindowBytes<kStep, kTaps>& bytes, int taps) {
 #pragma unroll
     for (int tap = 0; tap < kTaps; ++tap) {
-      if (tap >= 4 && tap >= taps) break;
+      if (tap >= 3 && tap >= taps) break;
 #pragma unroll
       for (int c = 0; c < kStep; ++c) {
         const int index = tap * kStep + c;
         const float product =
             __uint_as_float(__byte_perm(bytes[index / 4], 0, 0x4440 + index % 4)) * weights_[tap];
-        sums[c] = tap == 0 ? product : sums[c] + product;
+        last_[c] = tap == 0 ? product : last_[c] + product;
       }
     }
   }
 
-  __device__ int32_t Finish(Sum sum) const { return SaturateNumber<uint8_t>(sum * scale_); }
-
- private:
   float weights_[kTaps];
   float scale_;
+  float last_[kStep] = {};
 };
-
-// Weights end with the window's last row, after as many zeros as it takes.
-template <typename Sum, int kTaps>
-struct alignas(16) RowWindow {
-  Sum weights[kTaps];
-  Reach reach;
-};
-
-// One thread's window in each source row.
-template <int kStep, int kTaps>
-class ColumnReader {
- public:
-  using Bytes = WindowBytes<kStep, kTaps>;
-
-  __device__ ColumnReader(const Source& source, Reach reach, int taps)
-      : top_(source.planes[0] + reach.first * kStep),
-        pitch_(source.pitches[0]),
-        bytes_(reach.count() * kStep),
-        words_((Max(taps, 4) * kStep + 6) / 4),
-        inside_(reach.first * kStep >= 3 &&
-                reach.first * kStep + 4 * words_ <= source.row_bytes[0]) {}
-
-  __device__ const uint8_t* Row(int32_t y) const { return top_ + y * pitch_; }
-  __device__ int64_t pitch() const { return pitch_; }
-
-  // Whole words serve only where they lie inside the view, whatever a row's misalignment is.
-  __device__ Bytes Load(const uint8_t* row) const {
-    Bytes loaded = {};
-    if (inside_) {
-      const auto address = reinterpret_cast<uintptr_t>(row);
-      loaded.shift = 8 * static_cast<uint32_t>(address);
-#pragma unroll
-      for (int i = 0; i < Bytes::kWords; ++i) {
-        if (4 * i < 4 * kStep + 3 || i < words_)
-          loaded.words[i] = __ldg(reinterpret_cast<const uint32_t*>(address & ~uintptr_t{3}) + i);
-      }
-    } else {
-#pragma unroll
-      for (int i = 0; i < kTaps * kStep; ++i) {
-        if (i < bytes_) loaded.words[i / 4] |= uint32_t{__ldg(row + i)} << (i % 4 * 8);
-      }
-    }
-    return loaded;
-  }
-
- private:
-  const uint8_t* top_;
-  int64_t pitch_;
-  int32_t bytes_;
-  int32_t words_;
-  bool inside_;
-};
-
-template <typename Column, int kStep, int kTaps, typename Row>
-__device__ __forceinline__ void SlideDown(const ResizeLaunch& launch, const Route& route,
-                                          const Column& column, Reach reach,
-                                          const RowWindow<typename Column::Sum, kTaps>* rows,
-                                          int first_row, int end_row, Row* tile) {
-  using Sum = typename Column::Sum;
-  const Reader& reader = launch.reader;
-  const ColumnReader<kStep, kTaps> source(route.source, reach, launch.max_taps);
-  const TileSlots<kStep> slots(launch.writer, [&](int c) {
-    return reader.components[reader.output_channel_from[c]].offset;
-  });
-  const int32_t source_end = rows[end_row - 1].reach.end;
-  Sum recent[kTaps][kStep] = {};
-  int32_t next = -1;  // The source row that `loaded` is from, at `at`.
-  const uint8_t* at = nullptr;
-  WindowBytes<kStep, kTaps> loaded = {};
-#pragma unroll 1
-  for (int r = first_row; r < end_row; ++r) {
-    const Reach needed = rows[r].reach;
-    if (next < needed.first) {
-      next = needed.first;
-      at = source.Row(next);
-      loaded = source.Load(at);
-    }
-#pragma unroll 1
-    while (next < needed.end) {
-#pragma unroll
-      for (int i = 0; i < (kTaps - 1) * kStep; ++i)
-        recent[i / kStep][i % kStep] = recent[i / kStep + 1][i % kStep];
-      column.Across(loaded, launch.max_taps, recent[kTaps - 1]);
-      at += source.pitch();
-      if (++next < source_end) loaded = source.Load(at);
-      if (next + kPrefetchedRows < source_end) {
-        asm volatile("prefetch.global.L2 [%0];" : : "l"(at + kPrefetchedRows * source.pitch()));
-      }
-    }
-    Pixel pixel{};
-#pragma unroll
-    for (int c = 0; c < kStep; ++c) {
-      Sum sum = recent[0][c] * rows[r].weights[0];
-#pragma unroll
-      for (int tap = 1; tap < kTaps; ++tap) sum += recent[tap][c] * rows[r].weights[tap];
-      pixel.channel[c] = column.Finish(sum);
-    }
-    slots.Store(launch.writer, pixel, tile[r]);
-  }
-}
 
 // Out of line: the weights' code is long, and needs many registers.
 template <typename Sum>
@@ -248,26 +267,39 @@ __global__ void __launch_bounds__(kTileColumns, kTaps* kStep > 24 ? 6 : kBlocksP
   using Sum = typename Column::Sum;
   __shared__ RowWindow<Sum, kTaps> rows[kMaxTileRows];
   __shared__ TileRow<Max(kStep, 3)> tile[kMaxTileRows];
-  __shared__ Route route;
 
   const TileBounds bounds = BoundsOf(launch, kTileColumns);
   if (bounds.empty()) return;
-  ShareRoute<false>(launch, route);
+  const Route& route = ListedRoute(launch);
   const int thread = threadIdx.x;
   const int first_row = Clamp(route.rows.begin - bounds.y, 0, bounds.rows);
   const int end_row = Clamp(route.rows.end - bounds.y, first_row, bounds.rows);
   const bool samples = first_row < end_row && route.columns.Samples(bounds.x + thread);
   // The last warp is the likeliest to have no columns.
   if (const int r = kTileColumns - 1 - thread; r >= first_row && r < end_row) {
-    rows[r].reach = FindWindow(route.rows, bounds.y + r, kTaps, true, rows[r].weights);
+    rows[r].reach =
+        FindWindow(route.rows, bounds.y + r, kTaps, Column::kAlignsEnds, rows[r].weights);
   }
   Sum weights[kTaps] = {};
   const Reach reach =
       samples ? FindWindow(route.columns, bounds.x + thread, kTaps, false, weights) : Reach{};
-  const Column column(route, weights);
+  Column column(route, weights);
   __syncthreads();
-  if (samples)
-    SlideDown<Column, kStep, kTaps>(launch, route, column, reach, rows, first_row, end_row, tile);
+  if (samples) {
+    const Reader& reader = launch.reader;
+    const TileSlots<kStep> slots(launch.writer, [&](int c) {
+      return reader.components[reader.output_channel_from[c]].offset;
+    });
+    ColumnReader<kStep, kTaps> source(route.source,
+                                      ImageIndex(launch.grid) * launch.grid.source_stride, reach,
+                                      rows[end_row - 1].reach.end);
+#pragma unroll 1
+    for (int r = first_row; r < end_row; ++r) {
+      const Reach needed = rows[r].reach;
+      if (source.row() < needed.first) source.SkipTo(needed.first);
+      slots.Store(launch.writer, column.Sample(source, rows[r], needed, launch.max_taps), tile[r]);
+    }
+  }
   PadAndWriteTile(launch, bounds, first_row, samples ? end_row : first_row, tile);
 }
 

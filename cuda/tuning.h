@@ -14,6 +14,8 @@ inline constexpr int kMaxTileRows = 32;
 // Tiles are as tall as gives about this much output. Of 8, 16 and 32 rows on an H200, 8 was the
 // fastest for float32 RGB (by 8%), whose stores dominate, and 32 for 8-bit RGB (by 16%).
 inline constexpr unsigned kTileBytesPerColumn = 96;
+// An unchanged image has less work in a row: to float32 RGB, 16 rows were 10% faster than 8.
+inline constexpr unsigned kQuadTileBytesPerColumn = 192;
 
 // The most that sm_75 can hold. It caps a thread at 64 registers.
 inline constexpr int kBlocksPerMultiprocessor = 8;
@@ -25,7 +27,7 @@ inline constexpr int kConvertedRowsAtOnce = 2;
 // Tall tiles spread the cost of a thread's set-up, but are halved until each multiprocessor gets
 // this many. Windows cost more to set up than two taps.
 inline constexpr int kTilesPerMultiprocessor = 32;
-inline constexpr int kWindowTilesPerMultiprocessor = 6;
+inline constexpr int kWindowTilesPerMultiprocessor = 16;
 
 // A thread that slides a window down its column asks for the source row this far ahead.
 inline constexpr int kPrefetchedRows = 4;

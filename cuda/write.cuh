@@ -191,8 +191,10 @@ __device__ __forceinline__ void PadAndWriteTile(const ResizeLaunch& launch, cons
   for (int c = 0; end_row - first_row < tile.rows && c < writer.channels; ++c) {
     const int slot = TileIndex(writer, threadIdx.x, c);
     const uint8_t fill = writer.fill[c];
-    for (int r = 0; r < first_row; ++r) rows[r].values[slot] = fill;
-    for (int r = end_row; r < tile.rows; ++r) rows[r].values[slot] = fill;
+#pragma unroll 4
+    for (int r = 0; r < tile.rows; ++r) {
+      if (r < first_row || r >= end_row) rows[r].values[slot] = fill;
+    }
   }
   __syncthreads();
   WriteTile(writer, TargetOf(launch), tile, rows);

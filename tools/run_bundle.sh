@@ -20,7 +20,7 @@ for step in "$@"; do
         echo "compute-sanitizer: $tool"
         # Some tests make CUDA calls fail on purpose.
         compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-          bin/twincv_test --require-gpu --gtest_brief=1 --gtest_filter='*cuda*:Cuda*-*Large*'
+          bin/twincv_test --require-gpu --gtest_brief=1 --gtest_filter='*cuda*:Cuda*-*Large*:*Long*'
       done
       ;;
     bench)
