@@ -8,6 +8,7 @@ _FLAGS = [
     "-O3",
     "--fmad=false",
     "--expt-relaxed-constexpr",
+    "-Xfatbin=-compress-all",
     "-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra",
     # One PTX for the oldest architecture serves them all, which halves the build's time.
     "-arch=compute_" + ARCHITECTURES[0],

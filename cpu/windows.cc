@@ -264,7 +264,7 @@ void SumRowsFirst(const RowKernels& kernels, const ResizeJob& job, RowWriter& wr
     second.reader.conversion = Conversion::kNone;
     second.reader.source_type = DataType::kU8;
     second.reader.inputs = job.reader.channels;
-    for (uint8_t c = 0; c < channels; ++c) {
+    for (uint8_t c = 0; c < job.reader.channels; ++c) {
       first.reader.output_channel_from[c] = c;
       second.reader.components[c] = {0, c, job.reader.channels, 0, 0};
     }

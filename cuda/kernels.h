@@ -32,6 +32,11 @@ const void* SlidingKernel(Arithmetic arithmetic, int step, int max_taps);
 // Routes that are unchanged and have no padding.
 const void* QuadKernel(Conversion conversion);
 
+inline constexpr int kMaxDirectTaps = 4;
+
+// Short windows over aligned values of 16 bits or floats that need no conversion, in tiles of
+// kTileColumns values.
+const void* DirectKernel(DataType type, int max_taps);
 // Any route with windows, in tiles of kWindowTileSide.
 const void* WindowKernel(Arithmetic arithmetic);
 // Any route that is unchanged, in tiles of kCopyThreads values.

@@ -8,7 +8,7 @@
 namespace twincv::internal::cuda {
 namespace {
 
-enum class Family : uint8_t { kQuads, kTwoTaps, kSliding, kWindows, kCopy };
+enum class Family : uint8_t { kQuads, kTwoTaps, kSliding, kDirect, kWindows, kCopy };
 
 struct Choice {
   Family family;
@@ -23,8 +23,16 @@ bool HasPadding(const Route& route) {
          route.rows.end - route.rows.begin < height;
 }
 
+bool IsAligned(const ResizeJob& job, int64_t source_stride) {
+  auto bits = static_cast<uintptr_t>(source_stride);
+  for (int p = 0; p < kMaxPlanes; ++p)
+    bits |= reinterpret_cast<uintptr_t>(job.source.planes[p]) | job.source.pitches[p];
+  return bits % BytesOf(job.reader.source_type) == 0;
+}
+
 // The fastest kernel that can do the job.
-Choice Choose(const ResizeJob& job, const Writer& writer) {
+Choice Choose(const ResizeJob& job, const ResizeLaunch& launch) {
+  const Writer& writer = launch.writer;
   const Reader& reader = job.reader;
   const int step = reader.components[0].step;
   const bool tiles = reader.depth == DataType::kU8 && reader.inputs > 0 && step <= kMaxChannels &&
@@ -42,6 +50,10 @@ Choice Choose(const ResizeJob& job, const Writer& writer) {
       MaxTapsOf(job) <= kMaxSlidingTaps) {
     return {Family::kSliding, SlidingKernel(job.arithmetic, step, MaxTapsOf(job))};
   }
+  if (reader.depth != DataType::kU8 && reader.conversion == Conversion::kNone &&
+      MaxTapsOf(job) <= kMaxDirectTaps && IsAligned(job, launch.grid.source_stride)) {
+    return {Family::kDirect, DirectKernel(reader.depth, MaxTapsOf(job))};
+  }
   return {Family::kWindows, WindowKernel(job.arithmetic)};
 }
 
@@ -49,7 +61,7 @@ int32_t TileRows(Family family, const Writer& writer, int64_t tiles_across, int3
                  int multiprocessors) {
   if (family == Family::kWindows) return kWindowTileSide;
   if (family == Family::kCopy) return kCopyRows;
-  const bool slides = family == Family::kSliding;
+  const bool slides = family == Family::kSliding || family == Family::kDirect;
   const unsigned column_bytes =
       family == Family::kQuads ? kQuadTileBytesPerColumn : kTileBytesPerColumn;
   const auto pixel_bytes = static_cast<unsigned>(writer.channels * BytesOf(writer.type));
@@ -74,6 +86,8 @@ cudaError_t Launch(Choice choice, ResizeLaunch& launch, Size size, int32_t count
   } else if (choice.family == Family::kCopy) {
     across = DivideRoundingUp(size.width * (writer.planar ? 1 : writer.channels), kCopyThreads);
     threads = kCopyThreads;
+  } else if (choice.family == Family::kDirect) {
+    across = DivideRoundingUp(size.width * writer.step, kTileColumns) * writer.Planes();
   } else if (choice.family == Family::kQuads) {
     launch.quads = MakeQuadPlan(launch.reader, writer);
   }
@@ -122,6 +136,9 @@ std::vector<const void*> ResizeKernels() {
                                      SlidingKernel(arithmetic, step, kMaxSlidingTaps)});
     }
   }
+  for (const DataType type : {DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32}) {
+    kernels.insert(kernels.end(), {DirectKernel(type, 1), DirectKernel(type, kMaxDirectTaps)});
+  }
   return kernels;
 }
 
@@ -131,7 +148,7 @@ cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream
   launch.indirect = call.indirect;
   const auto size_of = [](const ResizeJob& job) { return job.target.size; };
   const auto alike = [&](const ResizeJob& a, const ResizeJob& b) {
-    return a.reader == b.reader && Choose(a, call.writer).kernel == Choose(b, call.writer).kernel;
+    return a.reader == b.reader && Choose(a, launch).kernel == Choose(b, launch).kernel;
   };
   return ForEachRun(
       call.jobs, launch.grid, size_of, alike, [&](const ResizeJob* jobs, int32_t count, Size size) {
@@ -143,7 +160,7 @@ cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream
           return LaunchIndirect(launch, size, count, multiprocessors, stream);
         for (int32_t i = 0; i < (call.jobs.strided ? 1 : count); ++i)
           launch.max_taps = Max(launch.max_taps, MaxTapsOf(jobs[i]));
-        return Launch(Choose(jobs[0], call.writer), launch, size, count, multiprocessors, stream);
+        return Launch(Choose(jobs[0], launch), launch, size, count, multiprocessors, stream);
       });
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cuda/route.cuh"
+#include "cuda/window.cuh"
 #include "cuda/write.cuh"
 
 namespace twincv::internal::cuda {
@@ -93,12 +94,6 @@ class ColumnReader {
   int32_t span_;  // The bytes of the words to load, or 0 to load bytes.
   uint32_t shift_ = 0;
   uint32_t loaded_[Bytes::kWords + 1] = {};
-};
-
-template <typename Sum, int kTaps>
-struct alignas(16) RowWindow {
-  Sum weights[kTaps];
-  Reach reach;
 };
 
 __device__ int32_t DotOfLowPair(uint32_t weights, uint32_t bytes, int32_t sum) {
@@ -246,19 +241,6 @@ class FloatColumn {
   float scale_;
   float last_[kStep] = {};
 };
-
-// Out of line: the weights' code is long, and needs many registers.
-template <typename Sum>
-__device__ __noinline__ Reach FindWindow(const Axis& axis, int32_t output, int taps, bool at_end,
-                                         Sum* weights) {
-  const Window window(axis, output);
-  const int count = window.reach().count();
-  for (int i = 0; i < taps; ++i) {
-    const int tap = at_end ? i - (taps - count) : i;
-    weights[i] = tap >= 0 && tap < count ? window.Weight<Sum>(tap) : 0;
-  }
-  return window.reach();
-}
 
 template <template <int, int> typename ColumnOf, int kStep, int kTaps>
 __global__ void __launch_bounds__(kTileColumns, kTaps* kStep > 24 ? 6 : kBlocksPerMultiprocessor)

@@ -105,7 +105,7 @@ ResizeJob JobFor(const TensorShape& from, const Target& image, const Selection& 
   reader.source_type = reader.depth = from.type;
   reader.inputs = reader.channels = static_cast<uint8_t>(channels);
   Source source = {};
-  for (uint8_t c = 0; c < channels; ++c) {
+  for (uint8_t c = 0; c < reader.channels; ++c) {
     const int32_t channel = selection.ChannelFor(first + c);
     const uint8_t plane = packed ? 0 : c;
     reader.components[c] = {plane, static_cast<uint8_t>(packed ? channel : 0), step, 0, 0};

@@ -142,8 +142,9 @@ BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, int64_t channel
                                             frames.format, memory, frames.arrays[0].type);
   for (size_t p = 1; p < frames.arrays.size(); ++p) view.planes[p] = plane(p);
   for (int64_t p = 1; frames.channels_first && frames.format != kGray && p < 3; ++p) {
-    view.planes[p] = {static_cast<uint8_t*>(const_cast<void*>(plane(0).data)) + p * channel_pitch,
-                      plane(0).pitch};
+    view.planes[p] = {
+        frames.arrays[0].address + image * frames.arrays[0].strides[0] + p * channel_pitch,
+        plane(0).pitch};
   }
   view.yuv = frames.yuv;
   return view;

@@ -118,6 +118,28 @@ TEST_P(SameBytesTest, ConvertColor) {
   }
 }
 
+// Dense rows are aligned, which a GPU's fastest path for these types needs.
+TEST_P(SameBytesTest, WideTypesInDenseRows) {
+  using enum Interpolation;
+  for (int i = 0; i < 300 && !HasFailure(); ++i) {
+    Random random(i);
+    PreprocessOptions options = RandomPreprocessCase(i).options;
+    options.geometry.source.reset();
+    options.interpolation = random.Pick({kNearest, kLinear, kCubic, kPillowBilinear});
+    const DataType type =
+        random.Pick({DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32});
+    if (random.OneIn(2)) {
+      options.normalization = {};
+      options.type = type;
+    }
+    const PixelFormat format = random.Pick({kGray, kBgr, kRgba, kRgbPlanar});
+    const Size size = random.AnySize();
+    ExpectSame(MakeCase(
+        options,
+        {TestImage::Dense(size, format, random.Values(ImageBytes(size, format), type), type)}));
+  }
+}
+
 // Windows longer than a chunk of columns or a group of rows, and tables of several parts.
 TEST_P(SameBytesTest, LongWindows) {
   using enum Interpolation;
