@@ -66,18 +66,31 @@ class Cuda final : public Machine {
 
   Work Floor(const Traffic& traffic) override {
     const size_t ranges = traffic.reads.size();
-    const uint32_t threads_per_read = traffic.reads[0].size < 2048 ? 32 : kThreads;
-    const size_t blocks = (ranges * threads_per_read + kThreads - 1) / kThreads;
+
     ByteRange* table = nullptr;
     Check(cudaMalloc(&table, ranges * sizeof(ByteRange)));
     const std::shared_ptr<ByteRange> reads(table, cudaFree);
     Check(cudaMemcpy(table, traffic.reads.data(), ranges * sizeof(ByteRange), cudaMemcpyDefault));
     auto* out = reinterpret_cast<uint4*>(traffic.write.data);
     const size_t count = traffic.write.size / sizeof(uint4);
-    const size_t share = (count / blocks + 8) / 8 * 8;  // Whole cache lines.
-    return [=] {
-      FloorKernel<<<blocks, kThreads>>>(reads.get(), ranges, threads_per_read, out, count, share);
-    };
+    // Ranges differ in length from job to job, so the floor is the fastest way to share them out.
+    Work fastest;
+    double least = 0;
+    for (uint32_t threads_per_read = 32; threads_per_read <= kThreads; threads_per_read *= 2) {
+      const size_t blocks = (ranges * threads_per_read + kThreads - 1) / kThreads;
+      const size_t share = (count / blocks + 8) / 8 * 8;  // Whole cache lines.
+      const Work floor = [=] {
+        FloorKernel<<<blocks, kThreads>>>(reads.get(), ranges, threads_per_read, out, count, share);
+      };
+      floor();
+      const double seconds = Seconds([&] {
+        for (int i = 0; i < 8; ++i) floor();
+      });
+      if (fastest && seconds >= least) continue;
+      fastest = floor;
+      least = seconds;
+    }
+    return fastest;
   }
 
   void Copy(void* destination, const void* source, size_t bytes) override {

@@ -50,6 +50,7 @@ struct Trial {
     // The reference is too slow for a whole batch. It checks the start, and the CPU all of it.
     Context reference = Context::Reference();
     Context cpu = Context::Cpu();
+    jobs[0]->Run();  // The floor may have written over its output.
     const std::vector<uint8_t> output = jobs[0]->Output();
     const std::vector<uint8_t> first = Job(workload, 1, reference).Output();
     if (!std::equal(first.begin(), first.end(), output.begin()) ||

@@ -27,12 +27,12 @@ void ReadPacked(Label label, FormatHint hint, Frames& frames) {
   frames.size = SizeOfSides(shape[rows + 1], shape[rows]);
   // A Pillow image's mode knows its channels.
   if (frames.arrays[0].is_pillow())
-    hint = {std::nullopt, hint.format == kBgr || hint.format == kBgra};
-  frames.format = hint.format     ? *hint.format
-                  : channels == 3 ? (hint.bgr ? kBgr : kRgb)
-                  : channels == 4 ? (hint.bgr ? kBgra : kRgba)
-                  : channels == 2 ? kGrayAlpha
-                                  : kGray;
+    hint = {.bgr = hint.format == kBgr || hint.format == kBgra, .any_channels = true};
+  frames.format = hint.format                          ? *hint.format
+                  : channels == 3                      ? (hint.bgr ? kBgr : kRgb)
+                  : channels == 4                      ? (hint.bgr ? kBgra : kRgba)
+                  : channels == 2 && hint.any_channels ? kGrayAlpha
+                                                       : kGray;
   if (IsPackedYuv(frames.format) && frames.size.width % 2 != 0) {
     Raise(PyExc_ValueError,
           "{} has shape {}; expected whole pairs of pixels for \"{}\" (crop an odd width with "
@@ -45,8 +45,10 @@ void ReadPacked(Label label, FormatHint hint, Frames& frames) {
           shape.Tuple(), ChannelsOf(frames.format), Name(frames.format));
   }
   Raise(PyExc_ValueError,
-        "{} has shape {}; expected 1 to 4 channels in the last axis of (H, W, C) or (N, H, W, C)",
-        label.Text(), shape.Tuple());
+        "{} has shape {}; expected {} channels in the last axis of (H, W, C) or (N, H, W, C){}",
+        label.Text(), shape.Tuple(), hint.any_channels ? "1 to 4" : "1, 3 or 4",
+        hint.any_channels ? ", or layout=\"chw\""
+                          : ", or a format such as \"rgb_planar\" or \"yuyv\"");
 }
 
 // ([N,] C, H, W), or (H, W) of grey.

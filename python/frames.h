@@ -31,6 +31,8 @@ struct FormatHint {
   bool bgr = false;  // Without a format: the order of three or four channels.
   bool channels_first = false;
   YuvEncoding yuv = {};
+  // Whether two channels need no format. Where colour matters they might be grey and alpha, or YUV.
+  bool any_channels = false;
 };
 
 // An argument that is one Frames, or a list of single images.

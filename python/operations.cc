@@ -35,8 +35,9 @@ nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle interpolat
                         nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend) {
   const Size resized = ToSize("size", size);
   const ResizeOptions options = {ToEnum<Interpolation>("interpolation", interpolation)};
-  FrameList sources("image", image,
-                    {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw});
+  FrameList sources(
+      "image", image,
+      {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw, .any_channels = true});
   Call call(sources.first(), backend, stream);
   sources.PlaceAsInput(call);
   FrameList results = sources;

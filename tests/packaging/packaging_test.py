@@ -19,6 +19,7 @@ ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not re.match("TWINCV_|PYTHONP", name)},
     "TWINCV_CUDA_ARCHITECTURES": "90",
 }
+HOST_PLATFORM = 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")'
 NOT_BUILT = "this build of twincv has no CUDA support"
 
 
@@ -123,6 +124,34 @@ def bazel(source, tmp_path):
     ]
     yield lambda command, *more: run(*start, command, *stand_ins, *more, cwd=consumer)
     run(*start, "clean", "--expunge", cwd=consumer)
+
+
+def test_the_bazel_module(bazel, source, tmp_path):
+    """Analyses the consumer with Bzlmod. Empty modules stand in for the registry's."""
+    overrides = []
+    for name in (
+        "apple_support",
+        "buildozer",
+        "protobuf",
+        "rules_java",
+        "rules_license",
+        "rules_proto",
+        "zlib",
+        "rules_cc",
+        "rules_python",
+        "platforms",
+    ):
+        stand_in = source / "bazel/stand_ins" / name
+        if name == "platforms":
+            stand_in = Path(bazel("info", "--noenable_bzlmod", "install_base").strip(), name)
+        folder = tmp_path / "modules" / name
+        shutil.copytree(stand_in, folder) if stand_in.exists() else folder.mkdir(parents=True)
+        (folder / "MODULE.bazel").write_text(
+            f'module(name = "{name}")\n' + HOST_PLATFORM * (name == "platforms")
+        )
+        overrides.append(f"--override_module={name}={folder}")
+    (tmp_path / "consumer/WORKSPACE").unlink()
+    bazel("build", "--enable_bzlmod", "--noenable_workspace", "--nobuild", *overrides, "//...")
 
 
 def test_the_bazel_consumer(bazel, frame, tmp_path):

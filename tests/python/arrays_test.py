@@ -200,6 +200,7 @@ def read_only(array):
         (lambda: PLAN(IMAGE, out=noise(1, 3, 32, 32)), TypeError, "uint8; expected float32"),
         (lambda: tc.resize(IMAGE, (1, 1), out=read_only(noise(1, 1, 3))), ValueError, "read-only"),
         (lambda: PLAN(IMAGE, "yuv"), ValueError, '"yuv"; expected one of gray'),
+        (lambda: PLAN(noise(8, 8, 2)), ValueError, "shape (8, 8, 2); expected 1, 3 or 4 channels"),
         (lambda: PLAN(IMAGE, "bgra"), ValueError, 'expected (H, W, 4) for "bgra"'),
         (lambda: PLAN(noise(7, 8), "nv12"), ValueError, "shape (7, 8); for"),
         (lambda: PLAN([IMAGE, IMAGE[None]]), ValueError, "images[1] has shape (1, 40, 60, 3)"),
