@@ -54,7 +54,8 @@ def _entry(job: Job, peer: str, method: str, build: Callable[[Job, Chain], objec
 def entries(job: Job, place: str) -> Iterator[Entry]:
     del place
     stream()
-    if "mixed" in job.name:  # Neither letterboxes a batch of different sizes.
+    # Neither letterboxes a batch of different sizes, and these chains are arranged for batches.
+    if "mixed" in job.name or "single" in job.name:
         return
     for peer, methods in (("CV-CUDA", peer_cvcuda.METHODS), ("NPP", peer_npp.METHODS)):
         if peer == "NPP" and job.name.endswith("_float"):  # Only its 8-bit calls are set up here.

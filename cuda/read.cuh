@@ -12,6 +12,7 @@
 #include "common/read.h"
 #include "common/taps.h"
 #include "cuda/blend.cuh"
+#include "cuda/prefetch.cuh"
 #include "cuda/tuning.h"
 
 namespace twincv::internal::cuda {
@@ -137,6 +138,8 @@ class PackedReader {
   }
 
   __device__ Access access() const { return access_; }
+
+  __device__ void Prefetch(const Row& row) const { PrefetchLine(row.planes[0] + first_); }
 
   __device__ Pixel LoadOne(const Row& row) const {
     const uint8_t* pixel = row.planes[0] + first_;

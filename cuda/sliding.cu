@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cuda/prefetch.cuh"
 #include "cuda/route.cuh"
 #include "cuda/window.cuh"
 #include "cuda/write.cuh"
@@ -55,7 +56,7 @@ class ColumnReader {
     Move(pitch_);
     if (++row_ < end_) Load();
     if (row_ + kPrefetchedRows < end_)
-      asm volatile("prefetch.global.L2 [%0];" : : "l"(at_ + kPrefetchedRows * pitch_));
+      PrefetchLine(reinterpret_cast<const void*>(at_ + kPrefetchedRows * pitch_));
     return bytes;
   }
 
