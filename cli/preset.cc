@@ -40,8 +40,8 @@ void Flatten(const std::string& prefix, const json& entries, std::vector<Setting
     } else if (value.is_array() && std::ranges::all_of(value, &json::is_number)) {
       setting.value = value.get<std::vector<double>>();
     } else if (!value.is_null()) {
-      setting.value =
-          value.is_string() ? value.get<std::string>() : std::string("an ") + value.type_name();
+      setting.value = value.is_string() ? value.get<std::string>()
+                                        : std::string("a mixed or nested ") + value.type_name();
     }
   }
 }

@@ -50,10 +50,7 @@ Array Describe(Label label, nb::handle value, bool writing) {
   const auto [shape, strides] = std::pair<nb::tuple, nb::tuple>(fields[4], fields[5]);
   const Result<DataType> type = Parse<DataType>(ToText("dtype", fields[6]));
   if (!type.ok()) {
-    Raise(
-        PyExc_TypeError,
-        "{} has dtype {}; expected uint8, int8, uint16, int16, int32, float16, bfloat16 or float32",
-        label.Text(), fields[6]);
+    Raise(PyExc_TypeError, "{} has dtype {}; expected {}", label.Text(), fields[6], label.dtypes);
   }
   if (shape.size() < 2 || shape.size() > Axes::kCapacity) {
     Raise(PyExc_ValueError, "{} has shape {}; expected (H, W), (H, W, C) or (N, H, W, C)",

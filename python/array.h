@@ -16,6 +16,8 @@ namespace twincv::python {
 struct Label {
   const char* name;
   int64_t index = -1;
+  const char* dtypes =
+      "uint8, int8, uint16, int16, int32, float16, bfloat16 or float32";  // Those it accepts.
 
   nb::str Text() const;
 };

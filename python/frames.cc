@@ -99,12 +99,15 @@ bool TakesPlanes(const FormatHint& hint) { return hint.format && HasChromaPlane(
 
 Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
   Frames frames;
+  frames.format = hint.format.value_or(kGray);
+  const bool is_yuv = HasChromaPlane(frames.format) || IsPackedYuv(frames.format);
+  const DataType of_yuv = frames.format == kP010 ? DataType::kU16 : DataType::kU8;
+  label.dtypes = is_yuv ? Name(of_yuv) : "uint8, uint16, int16, float16 or float32";
   if (TakesPlanes(hint) && nb::isinstance<nb::tuple>(value) && nb::len(value) > 0) {
     for (const nb::handle plane : value) frames.arrays.push_back(Array::From(label, plane));
   } else {
     frames.arrays.push_back(Array::From(label, value));
   }
-  frames.format = hint.format.value_or(kGray);
   frames.yuv = hint.yuv;
   if (TakesPlanes(hint)) {
     ReadYuv420(label, frames);
@@ -114,13 +117,11 @@ Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
     ReadPacked(label, hint, frames);
   }
   using enum DataType;
-  const bool is_yuv = HasChromaPlane(frames.format) || IsPackedYuv(frames.format);
-  const DataType of_yuv = frames.format == kP010 ? kU16 : kU8;
   for (const Array& array : frames.arrays) {
     if (is_yuv ? array.type != of_yuv
                : array.type == kI8 || array.type == kI32 || array.type == kBF16) {
       Raise(PyExc_TypeError, "{} has dtype {}; expected {}", label.Text(), Name(array.type),
-            is_yuv ? Name(of_yuv) : "uint8, uint16, int16, float16 or float32");
+            label.dtypes);
     }
   }
   if (ImageBytes(frames.size, kGray) == 0 || frames.count > kMaxBatch) {

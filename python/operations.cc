@@ -20,7 +20,8 @@ nb::object OutFor(const FrameList& sources, size_t index, nb::handle out) {
 nb::object Results(const Call& call, const FrameList& results, nb::handle out) {
   if (!out.is_none()) return nb::borrow(out);
   const auto result_of = [&](const Frames& frames) -> nb::object {
-    if (frames.arrays.size() == 1) return call.AsImage(frames.arrays[0]);
+    if (frames.format < PixelFormat::kNv12) return call.AsImage(frames.arrays[0]);
+    if (frames.arrays.size() == 1) return frames.arrays[0].data;
     nb::list planes;
     for (const Array& plane : frames.arrays) planes.append(plane.data);
     return nb::tuple(planes);
@@ -89,6 +90,10 @@ nb::object ConvertImages(nb::handle image, nb::handle source, nb::handle destina
 
 // Sets the options for a sequence of channels, and returns how many there are.
 int32_t SelectChannels(nb::handle channels, TensorOptions& options) {
+  if (PySequence_Check(channels.ptr()) == 0) {
+    Raise(PyExc_TypeError, "channels is {!r}; expected a sequence of indices, such as a range",
+          channels);
+  }
   std::vector<int32_t> list;
   for (const nb::handle channel : channels) list.push_back(ToInteger("channels", channel));
   if (!list.empty() && std::ranges::adjacent_find(

@@ -182,7 +182,7 @@ def read_only(array):
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: tc.resize(IMAGE / 2, (4, 4)), TypeError, "dtype float64; expected uint8"),
+        (lambda: tc.resize(IMAGE / 2, (4, 4)), TypeError, "float64; expected uint8, uint16"),
         (lambda: tc.resize("a.jpg", (4, 4)), TypeError, "image is a str; expected a NumPy"),
         (lambda: tc.resize(None, (4, 4)), TypeError, "image is a NoneType"),
         (lambda: tc.resize(noise(5), (4, 4)), ValueError, "shape (5,); expected (H, W)"),

@@ -107,6 +107,7 @@ def test_an_old_config_takes_its_type_from_the_model(tmp_path):
         (lambda: tc.convert_color(IMAGE, "rgb", "bgr", size=(17, 1)), ValueError, "at most"),
         (lambda: tc.normalize(IMAGE, 0, 0), ValueError, "divides by 0"),
         (lambda: tc.normalize(IMAGE[..., 0], (1, 2, 3), 1), ValueError, "mean has 3 values"),
+        (lambda: tc.convert_tensor(IMAGE, channels=3), TypeError, "channels is 3"),
         (lambda: tc.convert_tensor(IMAGE, channels=(3, 0)), ValueError, "order holds 3"),
         (lambda: tc.convert_tensor(IMAGE, crop=(0, 0, -1, 1)), ValueError, "expected sides from 1"),
         (lambda: tc.convert_tensor(IMAGE[None], count=2), ValueError, "count is 2"),
