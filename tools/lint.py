@@ -11,6 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# Bazel 7's own C++ rules are used, so that a workspace needs no particular rules_cc.
+NATIVE_CC = ",".join(
+    f"-native-cc-{name}" for name in ("binary", "common", "info", "library", "test")
+)
 
 
 def files(*patterns: str) -> list[str]:
@@ -57,7 +61,13 @@ def main() -> int:
     starlark = files("*.bzl", "*BUILD", "*WORKSPACE", "*.bazel")
     fixers = [
         [f"{tools}/clang-format", *(["-i"] if fix else ["--dry-run", "--Werror"]), *cpp],
-        [f"{tools}/buildifier", *([] if fix else ["--mode=check", "--lint=warn"]), *starlark],
+        [
+            f"{tools}/buildifier",
+            *([] if fix else ["--mode=check"]),
+            "--lint=warn",
+            f"--warnings={NATIVE_CC}",
+            *starlark,
+        ],
         [*python, "ruff", "format", *([] if fix else ["--diff"])],
         [*python, "ruff", "check", *(["--fix"] if fix else [])],
     ]
