@@ -40,6 +40,8 @@ def _installed_library(ctx):
             ctx.symlink("{}/include/{}".format(prefix, entry), "include/" + entry)
         if linkopts:
             linkopts = ["-L{}/lib".format(prefix), "-Wl,-rpath,{}/lib".format(prefix)] + linkopts
+    for entry in ctx.attr.nested_headers:
+        ctx.symlink("{}/include/{}".format(prefix, entry), "include/" + entry.split("/")[-1])
     ctx.file("BUILD", _BUILD.format(name = ctx.name.replace("+", "~").split("~")[-1], linkopts = linkopts))
 
 installed_library = repository_rule(
@@ -48,6 +50,7 @@ installed_library = repository_rule(
         "conda_package": attr.string(doc = "What to fetch if it is not installed and conda is."),
         "headers": attr.string_list(doc = "Its files and folders under include/."),
         "libraries": attr.string_list(doc = "What to link, as for -l."),
+        "nested_headers": attr.string_list(doc = "Folders deeper under include/ that are included by their last name."),
         "package": attr.string(mandatory = True, doc = "What to install, for the error message."),
         "probe": attr.string(mandatory = True, doc = "A header that shows a usable version."),
     },

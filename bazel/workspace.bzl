@@ -47,6 +47,7 @@ def twincv_dev_workspace():
             name = name,
             headers = [header.split("/")[0]],
             libraries = libraries,
+            nested_headers = ["eigen3/Eigen"] if name == "eigen" else [],
             package = package,
             probe = header,
         )

@@ -19,6 +19,7 @@ cc_binary(
     name = "suite",
     srcs = [
         "suite.cc",
+        "warp_jobs.cc",
         "workloads.cc",
         "workloads.h",
     ],

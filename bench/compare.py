@@ -57,11 +57,11 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
     with tempfile.TemporaryDirectory() as folder:
         ours = [time_twincv(suite, name, place, f"--export={folder}")]
         if peers and name != "call_overhead":
-            data, expected = (
+            data, extra, expected = (
                 np.fromfile(Path(folder, f"{name}.{place}.{end}"), np.uint8)
-                for end in ("in", "out")
+                for end in ("in", "extra", "out")
             )
-            for entry in peers.entries(load_job(name, data), place):
+            for entry in peers.entries(load_job(name, data, extra), place):
                 try:
                     entries.append((entry, share_different(entry, expected), []))
                 except RuntimeError as error:

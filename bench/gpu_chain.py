@@ -18,6 +18,7 @@ class Chain:
     """Steps that are timed, and how to get their result, which is not."""
 
     def __init__(self, frames: Any) -> None:
+        """`frames` is one tensor, or a list where their sizes differ."""
         self.frames = frames
         self.steps: list[Callable[[], object]] = []
         self.output: Callable[[], Any] = lambda: self.kept[-1]
@@ -25,6 +26,18 @@ class Chain:
 
     def add(self, function: Callable[..., object], *arguments: object, **options: object) -> None:
         self.steps.append(partial(function, *arguments, **options))
+
+    def upload(self, array: Any) -> Any:
+        self.kept.insert(0, torch.as_tensor(array).cuda())
+        return self.kept[0]
+
+    def empty_like_frames(self) -> Any:
+        """The output of a warp."""
+        if not isinstance(self.frames, list):
+            return self.empty(*self.frames.shape[1:], dtype=self.frames.dtype)
+        outputs = [torch.zeros_like(frame) for frame in self.frames]
+        self.output = lambda: torch.cat([each.flatten() for each in outputs])
+        return outputs
 
     def empty(self, *shape: int, dtype: Any = torch.uint8) -> Any:
         """Memory for each of the frames. By default the last is the output."""

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 import cvcuda
+import numpy as np
 import torch
 
-from contest import FILL, MEAN, RESIZED, SIDE, STD, Job
+from contest import CROP_SIZE, FILL, MEAN, RESIZED, SIDE, STD, Job
 from gpu_chain import Chain, stream
 
 Method = Callable[[Job, Chain], object]
@@ -108,10 +109,74 @@ def _to_tensor(tail: Callable[..., None], job: Job, chain: Chain) -> None:
     tail(chain, chain.frames, (0, 0, *job.size()))
 
 
+def _warp(job: Job, chain: Chain) -> None:
+    name, rows = ("warp_affine", 2) if job.name == "warp_affine" else ("warp_perspective", 3)
+    images = _nhwc(chain.empty_like_frames()), _nhwc(chain.frames)
+    border = {"border_mode": cvcuda.Border.CONSTANT, "border_value": np.zeros(3, np.float32)}
+    _add(chain, name, *images, job.matrix[:rows].astype(np.float32), cvcuda.Interp.LINEAR, **border)
+
+
+def _warp_letterbox(job: Job, chain: Chain) -> None:
+    pixels, canvas = _to_rgb(job, chain), chain.empty(SIDE, SIDE, 3)
+    border = {"border_mode": cvcuda.Border.CONSTANT, "border_value": np.full(3, FILL, np.float32)}
+    arguments = (
+        _nhwc(canvas),
+        _nhwc(pixels),
+        job.matrix[:2].astype(np.float32),
+        cvcuda.Interp.LINEAR,
+    )
+    _add(chain, "warp_affine", *arguments, **border)
+    tensor = _nchw(chain.empty(3, SIDE, SIDE, dtype=torch.float32))
+    rest = tensor, _nhwc(canvas), (SIDE, SIDE), cvcuda.Interp.NEAREST, (0, 0)
+    _add(chain, "resize_crop_convert_reformat", *rest, scale=1 / 255)
+
+
+def _remap(job: Job, chain: Chain) -> None:
+    """Its batches of different sizes share one size of map, so each such image is a call."""
+    filter = getattr(cvcuda.Interp, job.remap_filter.upper())
+    options: dict[str, Any] = {"src_interp": filter}
+    if job.name == "remap_grid":
+        kind = cvcuda.Remap.RELATIVE_NORMALIZED
+        options |= {"map_interp": filter, "map_type": kind, "border": cvcuda.Border.REFLECT101}
+    outputs = chain.empty_like_frames()
+    calls = [(outputs, chain.frames, job.maps)]
+    if isinstance(outputs, list):
+        triples = zip(outputs, chain.frames, job.maps, strict=True)
+        calls = [(out[None], frame[None], [map]) for out, frame, map in triples]
+    for out, frames, maps in calls:
+        _add(
+            chain,
+            "remap",
+            _nhwc(out),
+            _nhwc(frames),
+            _nhwc(chain.upload(np.stack(maps))),
+            **options,
+        )
+
+
+def _crops(job: Job, chain: Chain) -> None:
+    """The boxes are known on the host. The mean, the deviation and float16 are not timed."""
+    slices = [
+        frame[y1:y2, x1:x2]
+        for frame, boxes in zip(chain.frames, job.boxes, strict=True)
+        for x1, y1, x2, y2 in boxes
+    ]
+    tensor = chain.upload(np.zeros((len(slices), 3, *CROP_SIZE[::-1]), np.float32))
+    arguments = _nchw(tensor), cvcuda.as_images(slices), CROP_SIZE, cvcuda.Interp.LINEAR, (0, 0)
+    _add(chain, "resize_crop_convert_reformat", *arguments, manip=cvcuda.ChannelManip.REVERSE)
+    mean, std = (torch.tensor(each, device="cuda").reshape(3, 1, 1) for each in (MEAN, STD))
+    chain.output = lambda: ((tensor / 255 - mean) / std).half()
+
+
 _TAILS = {"fused normalise": _fused_tail, "separate steps": _separate_tail}
 METHODS: dict[str, dict[str, Method]] = {
     "letterbox": {"fused": _letterbox},
     "resize": {"resize": _resize},
+    "warp_affine": {"warp": _warp},
+    "warp_perspective": {"warp": _warp},
+    "warp_letterbox_nv12": {"chain": _warp_letterbox},
+    "remap": {"remap": _remap},
+    "crops": {"fused": _crops},
     "classify": {name: partial(_classify, tail) for name, tail in _TAILS.items()},
     "nv12_to_rgb": {"cvtcolor": _to_rgb},
     "rgb_to_i420": {"cvtcolor": _to_i420},

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 
-from contest import FILL, MEAN, RESIZED, SIDE, STD, Job
+from contest import CROP_SIZE, FILL, MEAN, RESIZED, SIDE, STD, Job
 from gpu_chain import Chain, stream
 
-FILTERS = {"linear": 2, "cubic": 4, "area": 8}
+FILTERS = {"nearest": 1, "linear": 2, "cubic": 4, "area": 8}
 
 
 def _ints(*names: str) -> list[tuple[str, Any]]:
@@ -132,7 +133,77 @@ def _classify(job: Job, chain: Chain) -> None:
     _to_planes(chain, cropped, False, MEAN, STD)
 
 
+def _warp_views(chain: Chain, name: str, sources: Any, targets: Any, matrix: Any) -> None:
+    """It leaves the border unwritten."""
+    coefficients = chain.upload(np.ascontiguousarray(matrix))
+    # Each entry ends with room for the coefficients that the first call works out.
+    table = np.zeros((len(sources), 5 + matrix.size), np.int64)
+    for entry, source, target in zip(table, sources, targets, strict=True):
+        views = source.data_ptr(), source.stride(0), target.data_ptr(), target.stride(0)
+        entry[:5] = *views, coefficients.data_ptr()
+    entries = _at(chain.upload(table)), len(table)
+    _call("ig", f"{name}BatchInit", *entries)
+    before, after = (each.shape[2:0:-1] for each in (sources, targets))
+    extents = _Size(*before), _Rect(0, 0, *before), _Rect(0, 0, *after)
+    chain.add(_call, "ig", f"{name}Batch_8u_C3R", *extents, FILTERS["linear"], *entries)
+
+
+def _warp(job: Job, chain: Chain) -> None:
+    name, rows = ("WarpAffine", 2) if job.name == "warp_affine" else ("WarpPerspective", 3)
+    _warp_views(chain, name, chain.frames, chain.empty_like_frames(), job.matrix[:rows])
+
+
+def _warp_letterbox(job: Job, chain: Chain) -> None:
+    pixels, canvas = _to_rgb(job, chain), chain.empty(SIDE, SIDE, 3).fill_(FILL)
+    _warp_views(chain, "WarpAffine", pixels, canvas, job.matrix[:2])
+    _to_planes(chain, canvas, False, [0] * 3, [1] * 3)
+
+
+def _remap(job: Job, chain: Chain) -> None:
+    for frame, map, out in zip(chain.frames, job.maps, chain.empty_like_frames(), strict=True):
+        height, width, channels = frame.shape
+        name = f"Remap_{'32f' if frame.is_floating_point() else '8u'}_C{channels}R"
+        size, pitch = _Size(width, height), frame[0].nbytes
+        x, y = (_at(chain.upload(map[..., axis].copy())) for axis in range(2))
+        source = _at(frame), size, pitch, _Rect(0, 0, width, height)
+        rest = x, 4 * width, y, 4 * width, _at(out), pitch, size, FILTERS[job.remap_filter]
+        chain.add(_call, "ig", name, *source, *rest)
+
+
+def _crops(job: Job, chain: Chain) -> None:
+    """The boxes are known on the host. The conversion to float16 is not timed."""
+    resized = chain.upload(np.zeros((job.boxes.size // 4, *CROP_SIZE[::-1], 3), np.uint8))
+    views: list[list[tuple[int, int, int]]] = [[], []]
+    rects: list[tuple[int, ...]] = []
+    for frame, boxes in zip(chain.frames, job.boxes, strict=True):
+        for x1, y1, x2, y2 in boxes:
+            # A pointer, then a pitch, a width and a height as three ints.
+            for side, view in zip(views, (frame[y1:y2, x1:x2], resized[len(rects)]), strict=True):
+                side.append((view.data_ptr(), view.stride(0) | view.shape[1] << 32, view.shape[0]))
+            rects.append((0, 0, x2 - x1, y2 - y1, 0, 0, *CROP_SIZE))
+    tables = *(np.array(side, np.int64) for side in views), np.array(rects, np.int32)
+    lists = (_at(chain.upload(table)) for table in tables)
+    chain.add(
+        _call,
+        "ig",
+        "ResizeBatch_8u_C3R_Advanced",
+        *CROP_SIZE,
+        *lists,
+        len(rects),
+        FILTERS["linear"],
+    )
+    chain.kept.append(chain.frames)
+    chain.frames = resized
+    _to_planes(chain, resized, True, MEAN, STD)
+    chain.output = lambda: chain.kept[-1].half()
+
+
 METHODS: dict[str, dict[str, Callable[[Job, Chain], object]]] = {
+    "warp_affine": {"batch": _warp},
+    "warp_perspective": {"batch": _warp},
+    "warp_letterbox_nv12": {"chain": _warp_letterbox},
+    "remap": {"per frame": _remap},
+    "crops": {"chain": _crops},
     "letterbox": {"chain": _letterbox},
     "resize": {"resize": _resize},
     "classify": {"chain": _classify},

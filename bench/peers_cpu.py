@@ -12,7 +12,7 @@ import PIL
 from numpy.typing import NDArray
 from PIL import Image
 
-from contest import FILL, MEAN, RESIZED, SIDE, STD, Entry, Job
+from contest import CROP_SIZE, FILL, MEAN, RESIZED, SIDE, STD, Entry, Job
 
 Array = NDArray[Any]
 ToTensor = Callable[[Array, Array, bool], object]
@@ -148,7 +148,82 @@ def _to_tensor(job: Job) -> Iterator[Entry]:
         yield Entry("OpenCV", method, partial(to_tensor, frame, tensor, False), lambda: tensor)
 
 
+def _warp(job: Job) -> Iterator[Entry]:
+    frame, out = job.frames[0], np.empty_like(job.frames[0])
+    affine = job.name == "warp_affine"
+    function, matrix = (
+        (cv2.warpAffine, job.matrix[:2]) if affine else (cv2.warpPerspective, job.matrix)
+    )
+    yield Entry("OpenCV", "warp", partial(function, frame, matrix, job.size(), out), lambda: out)
+
+
+def _warp_letterbox(job: Job) -> Iterator[Entry]:
+    rgb, canvas = np.empty((*job.size()[::-1], 3), np.uint8), np.empty((SIDE, SIDE, 3), np.uint8)
+    tensor, matrix = np.empty((3, SIDE, SIDE), np.float32), job.matrix[:2]
+
+    def run(to_tensor: ToTensor) -> None:
+        cv2.cvtColor(job.frames[0], cv2.COLOR_YUV2RGB_NV12, rgb)
+        cv2.warpAffine(rgb, matrix, (SIDE, SIDE), canvas, borderValue=(FILL,) * 3)
+        to_tensor(canvas, tensor, False)
+
+    for method, to_tensor in _to_tensor_methods(canvas, [0] * 3, [1] * 3).items():
+        yield Entry("OpenCV", f"warp, {method}", partial(run, to_tensor), lambda: tensor)
+
+
+def _remap(job: Job) -> Iterator[Entry]:
+    """OpenCV has no stretched maps. It gets a full one, whose making is not timed."""
+    maps, border = job.maps, cv2.BORDER_CONSTANT
+    if job.name == "remap_grid":
+        size = np.array(job.size(), np.float32)
+        places = np.moveaxis(np.indices(job.size()[::-1], np.float32)[::-1], 0, -1).copy()
+        at = (places + 0.5) * 3 / size
+        moves = cv2.remap(maps[0], at, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+        maps, border = [places + moves * (size - 1)], cv2.BORDER_REFLECT_101
+    outs = [np.empty_like(frame) for frame in job.frames]
+    flag = getattr(cv2, f"INTER_{job.remap_filter.upper()}")
+
+    def run(pairs: list[tuple[Array, Array | None]]) -> None:
+        for frame, pair, out in zip(job.frames, pairs, outs, strict=True):
+            cv2.remap(frame, *pair, flag, out, border)
+
+    forms: dict[str, list[tuple[Array, Array | None]]] = {
+        "paired map": [(map, None) for map in maps],
+        "two maps": [(map[..., 0].copy(), map[..., 1].copy()) for map in maps],
+    }
+    for method, pairs in forms.items():
+        yield Entry("OpenCV", method, partial(run, pairs), lambda: np.concatenate(outs, None))
+
+
+def _crops(job: Job) -> Iterator[Entry]:
+    slices = [
+        frame[y1:y2, x1:x2]
+        for frame, boxes in zip(job.frames, job.boxes, strict=True)
+        for x1, y1, x2, y2 in boxes
+    ]
+    resized = np.empty((*CROP_SIZE[::-1], 3), np.uint8)
+    planes = list(np.empty((3, *CROP_SIZE[::-1]), np.uint8))
+    tensor = np.empty((len(slices), 3, *CROP_SIZE[::-1]), np.float16)
+    values = np.arange(256, dtype=np.float32) / np.float32(255)
+    tables = [
+        ((values - np.float32(MEAN[c])) / np.float32(STD[c])).astype(np.float16).view(np.uint16)
+        for c in range(3)
+    ]
+
+    def run() -> None:
+        for part, out in zip(slices, tensor.view(np.uint16), strict=True):
+            cv2.split(cv2.resize(part, CROP_SIZE, resized), planes)
+            for c in range(3):
+                cv2.LUT(planes[2 - c], tables[c], out[c])
+
+    yield Entry("OpenCV", "resize, split, LUT", run, lambda: tensor)
+
+
 _KINDS: dict[str, Callable[[Job], Iterator[Entry]]] = {
+    "warp_affine": _warp,
+    "warp_perspective": _warp,
+    "warp_letterbox_nv12": _warp_letterbox,
+    "remap": _remap,
+    "crops": _crops,
     "letterbox": _letterbox,
     "resize": _resize,
     "classify": _classify,

@@ -3,7 +3,6 @@
 import statistics
 from collections.abc import Callable, Iterator
 
-import numpy as np
 import torch
 
 import peer_cvcuda
@@ -40,9 +39,10 @@ def _entry(job: Job, peer: str, method: str, build: Callable[[Job, Chain], objec
 
     def run() -> None:
         if not chains:
-            host = torch.from_numpy(np.stack(job.frames))
-            for _ in range(int(WORKING_SET // (host.nbytes + 4e6)) + 1):
-                chains.append(Chain(host.cuda()))
+            frames = [torch.from_numpy(frame) for frame in job.frames]
+            for _ in range(int(WORKING_SET // (sum(each.nbytes for each in frames) + 4e6)) + 1):
+                on_gpu = [frame.cuda() for frame in frames]
+                chains.append(Chain(on_gpu if "mixed" in job.name else torch.stack(on_gpu)))
                 build(job, chains[-1])
         chains.insert(0, chains.pop())
         for step in chains[0].steps:
@@ -55,10 +55,13 @@ def entries(job: Job, place: str) -> Iterator[Entry]:
     del place
     stream()
     # Neither letterboxes a batch of different sizes, and these chains are arranged for batches.
-    if "mixed" in job.name or "single" in job.name:
+    if job.kind == "letterbox" and ("mixed" in job.name or "single" in job.name):
         return
     for peer, methods in (("CV-CUDA", peer_cvcuda.METHODS), ("NPP", peer_npp.METHODS)):
-        if peer == "NPP" and job.name.endswith("_float"):  # Only its 8-bit calls are set up here.
+        # NPP has no stretched maps, and of its float calls only remap is set up here.
+        if peer == "NPP" and (
+            job.name == "remap_grid" or (job.name.endswith("_float") and job.kind != "remap")
+        ):
             continue
         for method, build in methods.get(job.kind, {}).items():
             yield _entry(job, peer, method, build)

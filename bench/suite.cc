@@ -1,7 +1,7 @@
 // Times each workload on each backend, in turns with its floor.
 //
 // Besides Google Benchmark's flags, --export=DIR writes each job's input and output to
-// DIR/WORKLOAD.PLACE.in and .out, so that other libraries can be given the same.
+// DIR/WORKLOAD.PLACE.in, .extra and .out, so that other libraries can be given the same.
 
 #include <benchmark/benchmark.h>
 
@@ -60,6 +60,7 @@ struct Trial {
     if (export_dir.empty()) return;
     const std::string stem = export_dir + "/" + workload.name + "." + place.name;
     Export(stem + ".in", jobs[0]->input());
+    Export(stem + ".extra", jobs[0]->extra());
     Export(stem + ".out", output);
   }
 

@@ -19,7 +19,7 @@ constexpr size_t kRangeBytes = 8192;
 // Gradients under noise: smooth enough to tell a peer's other rounding from a wrong result.
 void Paint(Size size, PixelFormat format, uint32_t seed, std::vector<uint8_t>& pixels) {
   const int64_t rows = format == PixelFormat::kNv12 ? size.height * 3 / 2 : size.height;
-  const int64_t channels = format == PixelFormat::kNv12 ? 1 : 3;
+  const int64_t channels = format == PixelFormat::kNv12 || format == PixelFormat::kGray ? 1 : 3;
   uint32_t noise = seed;
   for (int64_t y = 0; y < rows; ++y) {
     for (int64_t x = 0; x < size.width; ++x) {
@@ -48,7 +48,8 @@ void AddRead(const uint8_t* row, size_t bytes, std::vector<ByteRange>& reads) {
   const size_t lead = reinterpret_cast<uintptr_t>(row) % 16;
   uint8_t* begin = const_cast<uint8_t*>(row) - lead;
   uint8_t* const end = begin + (lead + bytes + 15) / 16 * 16;
-  if (!reads.empty() && reads.back().data + reads.back().size >= begin) {
+  if (!reads.empty() && reads.back().data <= begin &&
+      reads.back().data + reads.back().size >= begin) {
     begin = reads.back().data;
     reads.pop_back();
   }
@@ -69,6 +70,11 @@ const std::vector<Workload>& Workloads() {
                                            {1080, 1350}, {2560, 1440}, {854, 480},   {1600, 1200}};
   const TensorOptions to_tensor = {
       .normalization = Normalization::MeanStd(presets::kImageNetMean, presets::kImageNetStd)};
+  using enum Warping::By;
+  const Cropping crops = {64,
+                          {.geometry = {Stretch{{128, 256}}},
+                           .normalization = to_tensor.normalization,
+                           .type = DataType::kF16}};
   static const std::vector<Workload> kWorkloads = {
       {"letterbox_bgr", kBgr, {k1080p}, 1, 32, letterbox},
       {"letterbox_nv12", kNv12, {k1080p}, 1, 32, letterbox},
@@ -86,6 +92,18 @@ const std::vector<Workload>& Workloads() {
       {"rgb_to_i420", kRgb, {k1080p}, 1, 32, kI420},
       {"to_tensor", kRgb, {k1080p}, 1, 32, to_tensor},
       {"to_tensor_float", kRgb, {k1080p}, 1, 8, to_tensor, DataType::kF32},
+      {"warp_affine", kBgr, {k1080p}, 1, 32, Warping{kTurn}},
+      {"warp_perspective", kBgr, {k1080p}, 1, 32, Warping{kKeystone}},
+      {"warp_letterbox_nv12", kNv12, {k1080p}, 1, 32, AffineLetterbox{letterbox}},
+      {"remap_dense", kBgr, {k1080p}, 1, 32, Warping{kLens, Interpolation::kNearest}},
+      {"remap_linear", kBgr, {k1080p}, 1, 32, Warping{kLens}},
+      {"remap_random", kBgr, {k1080p}, 1, 32, Warping{kRandomMap}},
+      {"remap_gray", kGray, {k1080p}, 1, 32, Warping{kLens}},
+      {"remap_float", kBgr, {k1080p}, 1, 8, Warping{kLens}, DataType::kF32},
+      {"remap_gray_float", kGray, {k1080p}, 1, 8, Warping{kLens}, DataType::kF32},
+      {"remap_mixed", kBgr, kMixed, 8, 32, Warping{kLens}},
+      {"remap_grid", kBgr, {k1080p}, 1, 32, Warping{kGrid, Interpolation::kCubic}},
+      {"crops", kBgr, {k1080p}, 8, 8, crops},
       {"call_overhead", kBgr, {{8, 8}}, 1, 0, Resizing{{4, 4}}},
   };
   return kWorkloads;
@@ -100,7 +118,7 @@ Job::Job(const Workload& workload, int batch, Context& context)
     pixels_.resize(floats.size() * sizeof(float));
     std::memcpy(pixels_.data(), floats.data(), pixels_.size());
   }
-  input_ = Allocate(pixels_.size() + 16);
+  input_ = Allocate(pixels_.size() + kSectorBytes);
   Require(context.Copy(input_.data(), pixels_.data(), pixels_.size()));
   const auto* next = static_cast<const uint8_t*>(input_.data());
   for (int i = 0; i < batch; next += ImageBytes(size_of(i++), workload.format, workload.type)) {
@@ -133,13 +151,17 @@ MutableImageBatch Job::Destinations(Size size, PixelFormat format) {
       std::ssize(images_), bytes);
 }
 
+TensorView Job::Tensor(const TensorShape& shape) {
+  output_ = Allocate(shape.bytes());
+  return {output_.data(), shape, context_.memory()};
+}
+
 void Job::Prepare(const PreprocessOptions& options) {
   const Preprocess plan = *Preprocess::Create(options);
   const Result<TensorShape> shape = plan.OutputShape(images_);
   Require(shape.status());
-  output_ = Allocate(shape->bytes());
   interpolation_ = options.interpolation;
-  const TensorView tensor = {output_.data(), *shape, context_.memory()};
+  const TensorView tensor = Tensor(*shape);
   run_ = [=, this] { return plan.Run(context_, Sources(), tensor, placements_); };
 }
 
@@ -172,7 +194,15 @@ Traffic Job::Floor() const {
   using enum internal::Direction;
   Traffic traffic = {{}, {static_cast<uint8_t*>(output_.data()), output_.size()}};
   const internal::FormatInfo format = internal::Describe(workload_.format);
-  for (size_t i = 0; i < images_.size(); ++i) {
+  if (!maps_.empty())
+    AddRead(static_cast<const uint8_t*>(extra_input_.data()), extra_.size(), traffic.reads);
+
+  for (size_t i = 0; i < touched_.size(); ++i) {
+    if (touched_[i])
+      AddRead(static_cast<const uint8_t*>(input_.data()) + i * kSectorBytes, kSectorBytes,
+              traffic.reads);
+  }
+  for (size_t i = 0; touched_.empty() && i < images_.size(); ++i) {
     const internal::Source source = internal::MakeSource(images_[i]);
     const internal::Sampler sampler =
         internal::MakeSampler(interpolation_, placements_[i], workload_.type, 3);

@@ -21,6 +21,21 @@ struct Resizing {
   Interpolation interpolation = Interpolation::kLinear;
 };
 
+// To the source's own size.
+struct Warping {
+  enum class By : uint8_t { kTurn, kKeystone, kLens, kRandomMap, kGrid } by;
+  Interpolation interpolation = Interpolation::kLinear;
+};
+struct AffineLetterbox {
+  PreprocessOptions options;
+};
+
+// Boxes in the context's memory.
+struct Cropping {
+  int boxes_per_frame;
+  PreprocessOptions options;
+};
+
 struct Workload {
   std::string name;
   PixelFormat format;
@@ -28,7 +43,9 @@ struct Workload {
   int cpu_batch;
   int gpu_batch;
   // A format stands for ConvertColor, and TensorOptions for a conversion to float32 NCHW.
-  std::variant<PreprocessOptions, Resizing, PixelFormat, TensorOptions> operation;
+  std::variant<PreprocessOptions, Resizing, PixelFormat, TensorOptions, Warping, AffineLetterbox,
+               Cropping>
+      operation;
   DataType type = DataType::kU8;
 };
 
@@ -37,6 +54,7 @@ const std::vector<Workload>& Workloads();
 // A workload's inputs and output, in a context's memory.
 class Job {
  public:
+  static constexpr size_t kSectorBytes = 32;
   Job(const Workload& workload, int batch, Context& context);
 
   void Run() { Require(run_()); }
@@ -45,23 +63,40 @@ class Job {
 
   // Dense images, one after another.
   const std::vector<uint8_t>& input() const { return pixels_; }
+  // The matrix, the maps or the boxes.
+  const std::vector<uint8_t>& extra() const { return extra_; }
   std::vector<uint8_t> Output();
 
  private:
   Buffer Allocate(size_t bytes);
   ImageBatch Sources() const;
   MutableImageBatch Destinations(Size size, PixelFormat format);
+  TensorView Tensor(const TensorShape& shape);
+  template <typename T>
+  void SetExtra(const T* values, size_t count);
+  // Marks source pixels as read, where the placements cannot say which are.
+  void Touch(size_t image, int32_t y, int32_t left, int32_t right);
+  void TouchUnder(const Homography& forward, Size output);
   void Prepare(const PreprocessOptions& options);
   void Prepare(const Resizing& resizing);
   void Prepare(PixelFormat format);
   void Prepare(const TensorOptions& options);
+  void Prepare(const Warping& warping);
+  void PrepareRemap(const Warping& warping);
+  void Prepare(const AffineLetterbox& letterbox);
+  void Prepare(const Cropping& cropping);
 
   const Workload& workload_;
   Context& context_;
   std::vector<uint8_t> pixels_;
   Buffer input_;
   Buffer output_;
+  std::vector<uint8_t> extra_;
+  Buffer extra_input_;
+  std::vector<bool> touched_;  // For each 32 bytes of the input.
   std::vector<ImageView> images_;
+  std::vector<ImageView> maps_;
+  std::vector<MutableImageView> destinations_;
   std::vector<Placement> placements_;
   Interpolation interpolation_ = Interpolation::kNearest;
   std::function<Status()> run_;

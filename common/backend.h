@@ -9,6 +9,7 @@
 #include <new>
 #include <string>
 
+#include "common/crop.h"
 #include "common/encode.h"
 #include "common/resize.h"
 #include "twincv/status.h"
@@ -29,6 +30,8 @@ class Backend {
   virtual Status Reserve() = 0;
   virtual Status Resize(const ResizeCall& call) = 0;
   virtual Status Encode(const EncodeCall& call) = 0;
+  virtual Status Warp(const WarpCall& call) = 0;
+  virtual Status Crop(const CropCall& call) = 0;
 
   // The result frees itself, and may outlive the backend. `bytes` is not 0.
   virtual Result<std::shared_ptr<void>> Allocate(size_t bytes) = 0;
@@ -42,6 +45,9 @@ class HostBackend : public Backend {
  public:
   Memory memory() const final { return Memory::Host(); }
 
+  // By way of Resize or Warp.
+  Status Crop(const CropCall& call) final;
+
   Result<std::shared_ptr<void>> Allocate(size_t bytes) final {
     static constexpr std::align_val_t kCacheLine{64};
     return std::shared_ptr<void>(operator new(bytes, kCacheLine),
@@ -54,6 +60,12 @@ class HostBackend : public Backend {
   }
 
   Status Synchronize() final { return {}; }
+
+ private:
+  static constexpr int kCropsAtOnce = 256;
+
+  ResizeJob resizes_[kCropsAtOnce];
+  WarpJob warps_[kCropsAtOnce];
 };
 
 }  // namespace twincv::internal

@@ -136,6 +136,14 @@ TWINCV_HD Framing Frame(const FramingRule& rule, Size image) {
   return framing;
 }
 
+// From the placement of a part of an image, as if that were the whole, to one in the image's
+// coordinates.
+TWINCV_HD Placement PlacedWithin(const Rect& part, Placement placement) {
+  placement.source.x += part.x;
+  placement.source.y += part.y;
+  return placement;
+}
+
 // Where a source rectangle lands when it is stretched over the whole of an output.
 TWINCV_HD Placement Stretched(const Rect& source, Size output) {
   const Rect whole = {0, 0, output.width, output.height};

@@ -12,6 +12,14 @@
 #define TWINCV_HD_COLD inline
 #endif
 
+#if defined(__CUDA_ARCH__)
+#define TWINCV_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define TWINCV_UNROLL
+#else
+#define TWINCV_UNROLL _Pragma("GCC unroll 8")
+#endif
+
 namespace twincv::internal {
 
 // By value, unlike the standard ones: device code cannot refer to a host constant's address.

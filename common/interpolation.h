@@ -78,6 +78,41 @@ struct Filter<Interpolation::kLanczos4> {
   }
 };
 
+// The same filter for warps, which need new weights at every pixel and have no library's bytes to
+// match. Each is multiplied by t (1 - t) / sin(pi t), which leaves no pole, and angles of at most
+// pi / 4.
+struct FloatLanczos4 {
+  static constexpr int kTaps = 8;
+  static constexpr int kFirstTap = -3;
+  static TWINCV_HD void Weights(float t, float* out) {
+    constexpr auto kEighthTurn = static_cast<float>(kPi / 4);
+    const float near[2] = {t, 1 - t};
+    float sinc[2];
+    float cosine[2];
+    TWINCV_UNROLL
+    for (int side = 0; side < 2; ++side) {
+      const float square = near[side] * near[side] * (kEighthTurn * kEighthTurn);
+      sinc[side] = 1 + SeriesTail<2, 4>(square);
+      cosine[side] = (1 + SeriesTail<1, 4>(square)) * (1 / kEighthTurn);
+    }
+    float total = 0;
+    TWINCV_UNROLL
+    for (int i = 0; i < kTaps; ++i) {
+      const int side = i / 4;
+      const int k = side == 0 ? 3 - i : i - 4;  // Whole pixels beyond the nearest on that side.
+      const float distance = near[side] + static_cast<float>(k);
+      const float sine = k == 1   ? -cosine[1 - side]
+                         : k == 2 ? cosine[side]
+                                  : -sinc[1 - side] * near[1 - side];
+      out[i] =
+          k == 0 ? sinc[side] * near[1 - side] : sine * (near[0] * near[1]) / (distance * distance);
+      total += out[i];
+    }
+    TWINCV_UNROLL
+    for (int i = 0; i < kTaps; ++i) out[i] *= 1 / total;
+  }
+};
+
 inline constexpr int kMaxFilterTaps = 8;
 
 // Pillow's filters, which are functions of a distance and widen as an image shrinks.

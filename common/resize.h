@@ -49,26 +49,35 @@ struct IndirectImages {
   FramingRule rule;
 };
 
-// Nobody is there to take an error, so an invalid view, or one whose output does not fit the
-// target, gives an unchanged route of padding alone and an empty placement.
-TWINCV_HD Route MakeIndirectRoute(const IndirectImages& indirect, int64_t index,
-                                  const Reader& reader, const Target& target,
-                                  Placement& placement) {
-  const IndirectBatch& batch = indirect.batch;
+// Null if the view is invalid.
+TWINCV_HD const ImageView* ValidView(const IndirectBatch& batch, int64_t index) {
   const ImageView& image = batch.images[index];
-  if (image.format == batch.format && image.type == batch.type && image.yuv == batch.yuv &&
-      CheckImage(image, batch.memory).kind == ImageProblem::Kind::kNone) {
-    const Framing framing = Frame(indirect.rule, image.size);
+  const bool valid = image.format == batch.format && image.type == batch.type &&
+                     image.yuv == batch.yuv &&
+                     CheckImage(image, batch.memory).kind == ImageProblem::Kind::kNone;
+  return valid ? &image : nullptr;
+}
+
+// Treats `part` of an image as if it were the whole. Nobody is there to take an error, so no image,
+// an empty part or an output that does not fit the target gives an unchanged route of padding
+// alone, and an empty placement.
+TWINCV_HD Route MakeLenientRoute(const ImageView* image, const Rect& part, const FramingRule& rule,
+                                 Interpolation interpolation, const Reader& reader,
+                                 const Target& target, Placement& placement) {
+  if (image != nullptr && part.width > 0) {
+    const Framing framing = Frame(rule, part.size());
     if (framing.error == FramingError::kNone && framing.output.width <= target.size.width &&
         framing.output.height <= target.size.height) {
-      placement = framing.placement;
-      return MakeRoute(MakeSource(image), reader, indirect.interpolation, placement, target);
+      placement = PlacedWithin(part, framing.placement);
+      return MakeRoute(MakeSource(*image), reader, interpolation, placement, target);
     }
   }
   placement = {};
   constexpr Rect kPixel = {0, 0, 1, 1};
   return MakeRoute({}, reader, Interpolation::kNearest, {kPixel, kPixel, {}}, target);
 }
+
+TWINCV_HD Rect Whole(Size size) { return {0, 0, size.width, size.height}; }
 
 struct ResizeCall {
   Writer writer = {};

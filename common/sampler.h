@@ -22,6 +22,7 @@ enum class Arithmetic : uint8_t {
   kFixed,    // Windows with fixed-point weights.
   kFloat,    // Windows with float32 weights. Each product and each sum rounds.
   kLongSum,  // Box sums too large for float32 to hold, in 64 bits.
+  kSkipped,  // A slot that a kernel finds it must leave alone.
 };
 
 // A float sum starts here, so that one tap of weight 1 changes nothing, not even a zero's sign.

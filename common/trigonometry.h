@@ -14,12 +14,12 @@ inline constexpr double kPi = 0x1.921fb54442d18p1;
 
 // Taylor's series without its first term and divided by it: the sine's if `first` is 2, the
 // cosine's if it is 1.
-template <int kFirst, int kTerms = 9>
-TWINCV_HD constexpr double SeriesTail(double square) {
+template <int kFirst, int kTerms = 9, typename Real>
+TWINCV_HD constexpr Real SeriesTail(Real square) {
   if constexpr (kTerms == 0) {
     return 0;
   } else {
-    constexpr double kRatio = -1.0 / (kFirst * (kFirst + 1));
+    constexpr auto kRatio = static_cast<Real>(-1.0 / (kFirst * (kFirst + 1)));
     return square * kRatio * (1 + SeriesTail<kFirst + 2, kTerms - 1>(square));
   }
 }

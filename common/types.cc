@@ -7,6 +7,7 @@
 #include "common/guard.h"
 #include "common/type_traits.h"
 #include "twincv/geometry.h"
+#include "twincv/transforms.h"
 
 namespace twincv {
 namespace {
@@ -102,9 +103,19 @@ struct Names<CropRounding> {
   static constexpr const char* kAll[] = {"half_to_even", "floor", "truncate"};
 };
 
-constexpr std::pair<const char*, const char*> kOtherSpellings[] = {
-    {"centre", "center"}, {"yuy2", "yuyv"}, {"pil", "pillow"},
-    {"grey", "gray"},     {"chw", "nchw"},  {"hwc", "nhwc"}};
+template <>
+struct Names<MapKind> {
+  static constexpr const char* kKind = "map kind";
+  static constexpr const char* kAll[] = {"absolute", "absolute_normalized", "relative_normalized"};
+};
+
+constexpr std::pair<const char*, const char*> kOtherSpellings[] = {{"centre", "center"},
+                                                                   {"yuy2", "yuyv"},
+                                                                   {"pil", "pillow"},
+                                                                   {"grey", "gray"},
+                                                                   {"chw", "nchw"},
+                                                                   {"hwc", "nhwc"},
+                                                                   {"reflect_101", "reflect101"}};
 
 template <typename Enum>
 bool IsEnumerator(Enum value) {
@@ -177,5 +188,6 @@ TWINCV_INSTANTIATE(Resample);
 TWINCV_INSTANTIATE(Pipeline);
 TWINCV_INSTANTIATE(Anchor);
 TWINCV_INSTANTIATE(CropRounding);
+TWINCV_INSTANTIATE(MapKind);
 
 }  // namespace twincv

@@ -20,6 +20,7 @@ namespace twincv::internal::cpu {
 namespace {
 
 Size SizeOf(const ResizeJob& job) { return job.target.size; }
+Size SizeOf(const WarpJob& job) { return job.target.size; }
 Size SizeOf(const EncodeJob& job) { return job.size; }
 
 // In output pixels of the cheapest kind. Windows also pass over all of their source.
@@ -29,7 +30,7 @@ double WorkOf(const Job& job) {
   if constexpr (std::is_same_v<Job, ResizeJob>) {
     if (job.arithmetic != Arithmetic::kTwoTaps) pixels *= 1 + job.columns.step * job.rows.step / 2;
   }
-  return pixels;
+  return std::is_same_v<Job, WarpJob> ? 4 * pixels : pixels;
 }
 
 class CpuBackend final : public HostBackend {
@@ -59,6 +60,13 @@ class CpuBackend final : public HostBackend {
                    [&](const EncodeJob& job, int32_t begin, int32_t end, Scratch& scratch) {
                      EncodeBand(kernels_, call.encoding, job, begin, end, scratch);
                    });
+  }
+
+  Status Warp(const WarpCall& call) override {
+    return InBands(call.jobs, [&](const WarpJob& job, int32_t begin, int32_t end,
+                                  Scratch& scratch) {
+      WarpBand(kernels_, call.stages, job, begin, end, scratch.read, scratch.write, scratch.warp);
+    });
   }
 
  private:

@@ -22,7 +22,9 @@
 #include "cpu/color-inl.h"
 #include "cpu/gather-inl.h"
 #include "cpu/interleave-inl.h"
+#include "cpu/locate-inl.h"
 #include "cpu/many_taps-inl.h"
+#include "cpu/points-inl.h"
 #include "cpu/two_taps-inl.h"
 #include "cpu/windows-inl.h"
 #include "cpu/write-inl.h"
@@ -50,6 +52,13 @@ constexpr RowKernels kRowKernels = {
     .transpose_out = TransposeOut,
     .sum_rows = SumRows,
     .sum_rows_to_bytes = SumRowsToBytes,
+    .locate = LocateRun,
+    .blend_map_row = BlendMapRow,
+    .locate_between = LocateBetweenRows,
+    .place = PlaceWindows,
+    .fetch = FetchWindows,
+    .blend = BlendWindows,
+    .round_to_depth = RoundPlane,
     .deinterleave = DeinterleaveRow,
     .interleave = InterleaveRow,
     .write_bytes = HWY_NATIVE_FMA ? WriteBytes : nullptr,

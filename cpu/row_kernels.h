@@ -9,11 +9,13 @@
 #include <cstdint>
 
 #include "common/color.h"
+#include "common/locator.h"
 #include "common/read.h"
 #include "common/taps.h"
 #include "common/window.h"
 #include "common/write.h"
 #include "cpu/gather.h"
+#include "cpu/point_run.h"
 
 namespace twincv::internal::cpu {
 
@@ -132,6 +134,24 @@ struct RowKernels {
   void (*transpose_out)(const uint32_t* vectors, int32_t count, uint32_t* const* rows);
   void (*sum_rows)(const RowSum& window, int32_t count, uint32_t* sums);
   void (*sum_rows_to_bytes)(const RowSum& window, int32_t count, uint8_t* out);
+
+  // Locate: the positions of `count` pixels from (x, y) on, as planes of x and y.
+  void (*locate)(const Locator& locator, int32_t x, int32_t y, int32_t count,
+                 FloatPlane* positions);
+  // A stretched map takes two steps. `filters` are PointFilters with the map's taps; `rows` are the
+  // first step's results for x and for y, and `t` is the fraction down.
+  void (*blend_map_row)(const Map& map, int axis, int32_t row, const int32_t* entries,
+                        const void* filters, int32_t count, float* values);
+  void (*locate_between)(const Map& map, const float* const (*rows)[kMaxMapTaps], float t,
+                         int32_t x, int32_t y, int32_t count, FloatPlane* positions);
+  // Sample at points. The first fills a run but for its words, and the second loads those. The
+  // third gives a plane for each channel: bytes, or floats that are not yet rounded.
+  void (*place)(const PackedPixels& pixels, Size size, Border border, const FloatPlane* positions,
+                int32_t count, PointRun& run);
+  void (*fetch)(const PackedPixels& pixels, PointRun& run);
+  void (*blend)(const WindowLayout& layout, PointRun& run, const FloatPlane* background,
+                int32_t count, bool to_bytes, FloatPlane* planes);
+  void (*round_to_depth)(DataType depth, int32_t count, FloatPlane& plane);
 
   // Write. These two take two to four channels of 1 or 4 bytes, and count pixels.
   void (*deinterleave)(int value_bytes, int channels, const uint8_t* pixels, int32_t count,

@@ -7,6 +7,7 @@
 #include "cpu/many_taps.h"
 #include "cpu/read.h"
 #include "cpu/two_taps.h"
+#include "cpu/warp.h"
 #include "cpu/windows.h"
 #include "cpu/write.h"
 
@@ -19,6 +20,7 @@ struct Scratch {
   TwoTapScratch two_taps;
   ManyTapScratch many_taps;
   WindowScratch windows;
+  WarpScratch warp;
 };
 
 }  // namespace twincv::internal::cpu

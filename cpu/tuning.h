@@ -35,6 +35,17 @@ inline constexpr int32_t kMaxChunkValues = 2048;
 // A table of windows has about this many weights, unless one window has more.
 inline constexpr int32_t kTableWeights = 1 << 16;
 
+// A warp takes this many pixels through each of its steps, so that they stay in the L1 cache.
+inline constexpr int32_t kRunPixels = 256;
+// Packed pixels are warped in strips of this many columns.
+inline constexpr int32_t kWarpStripColumns = 2048;
+// Others are converted a tile at a time, if the pixels under the tile fit these bytes and are no
+// more than this many for each tap.
+inline constexpr int32_t kStagedColumns = 128;
+inline constexpr int32_t kStagedRows = 32;
+inline constexpr size_t kStagedBytes = size_t{1} << 20;
+inline constexpr int kStagedPixelsPerTap = 32;
+
 // Waking a thread costs about as much as making this many output pixels.
 inline constexpr int64_t kPixelsPerThread = 16384;
 

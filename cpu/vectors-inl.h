@@ -49,6 +49,24 @@ HWY_INLINE void StoreAs(V values, uint8_t* bytes) {
   hn::StoreU(hn::BitCast(d, values), d, bytes);
 }
 
+using Words = hn::ScalableTag<uint32_t>;
+using WordVector = hn::Vec<Words>;
+
+// Transposes the 4x4 words in each 16-byte block.
+HWY_INLINE void TransposeBlocks(WordVector* v) {
+  const Words d;
+  const hn::Repartition<uint64_t, Words> pairs;
+  const hn::Vec<decltype(pairs)> mixed[4] = {
+      hn::BitCast(pairs, hn::InterleaveLower(d, v[0], v[1])),
+      hn::BitCast(pairs, hn::InterleaveUpper(d, v[0], v[1])),
+      hn::BitCast(pairs, hn::InterleaveLower(d, v[2], v[3])),
+      hn::BitCast(pairs, hn::InterleaveUpper(d, v[2], v[3]))};
+  for (ptrdiff_t i = 0; i < 2; ++i) {
+    v[2 * i] = hn::BitCast(d, hn::InterleaveLower(pairs, mixed[i], mixed[i + 2]));
+    v[2 * i + 1] = hn::BitCast(d, hn::InterleaveUpper(pairs, mixed[i], mixed[i + 2]));
+  }
+}
+
 // kFloats integers of up to 16 bits.
 template <typename T>
 HWY_INLINE hn::Vec<Ints> LoadInts(const uint8_t* bytes) {

@@ -13,26 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
 
-using Words = hn::ScalableTag<uint32_t>;
-using WordVector = hn::Vec<Words>;
-
-// Transposes the 4x4 words in each 16-byte block. Block b of the vectors belongs to rows 4b to
-// 4b+3.
-HWY_INLINE void TransposeBlocks(WordVector* v) {
-  const Words d;
-  const hn::Repartition<uint64_t, Words> pairs;
-  const hn::Vec<decltype(pairs)> mixed[4] = {
-      hn::BitCast(pairs, hn::InterleaveLower(d, v[0], v[1])),
-      hn::BitCast(pairs, hn::InterleaveUpper(d, v[0], v[1])),
-      hn::BitCast(pairs, hn::InterleaveLower(d, v[2], v[3])),
-      hn::BitCast(pairs, hn::InterleaveUpper(d, v[2], v[3]))};
-  for (ptrdiff_t i = 0; i < 2; ++i) {
-    v[2 * i] = hn::BitCast(d, hn::InterleaveLower(pairs, mixed[i], mixed[i + 2]));
-    v[2 * i + 1] = hn::BitCast(d, hn::InterleaveUpper(pairs, mixed[i], mixed[i + 2]));
-  }
-}
-
-// A block from every fourth row.
+// A block from every fourth row, so that block b of four vectors belongs to rows 4b to 4b+3.
 template <class D>
 HWY_INLINE hn::Vec<D> LoadBlocks(D d, const uint8_t* const* rows, ptrdiff_t offset) {
   constexpr size_t kRows = hn::MaxLanes(D());

@@ -5,6 +5,7 @@
 #include "common/errors.h"
 #include "cuda/encode.h"
 #include "cuda/resize.h"
+#include "cuda/warp.h"
 
 namespace twincv::internal::cuda {
 namespace {
@@ -31,6 +32,7 @@ cudaError_t OnDevice(int device, const Function& function) {
 cudaError_t LoadKernels() {
   std::vector<const void*> kernels = ResizeKernels();
   kernels.push_back(EncodeKernel());
+  AppendWarpKernels(kernels);
   for (const void* kernel : kernels) {
     cudaFuncAttributes attributes{};
     if (const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel)) return error;
@@ -62,6 +64,16 @@ class CudaBackend final : public StreamBackend {
 
   Status Encode(const EncodeCall& call) override {
     return Do("launch a conversion", [&] { return LaunchEncode(call, stream_); });
+  }
+
+  Status Warp(const WarpCall& call) override {
+    return Do("launch a warp", [&] { return LaunchWarp(call, multiprocessors_, stream_); });
+  }
+
+  Status Crop(const CropCall& call) override {
+    return Do("launch crops", [&] {
+      return (call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops)(call, multiprocessors_, stream_);
+    });
   }
 
   Result<std::shared_ptr<void>> Allocate(size_t bytes) override {

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "common/resize.h"
+#include "cuda/crop_table.h"
 #include "cuda/launch.h"
 #include "cuda/quad_plan.h"
 #include "cuda/tuning.h"
@@ -18,8 +19,12 @@ struct ResizeLaunch {
   Reader reader;
   Writer writer;
   QuadPlan quads;  // For QuadKernel.
-  IndirectImages indirect;
-  Route routes[kJobsPerLaunch];
+  enum class Routing : uint8_t { kListed, kIndirect, kCrops } routing;
+  IndirectImages indirect;  // Crops use all of it but the batch.
+  union {
+    Route routes[kJobsPerLaunch];
+    CropJobs<Route> crops;
+  };
 };
 
 inline constexpr int kMaxSlidingTaps = 8;

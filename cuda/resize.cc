@@ -146,6 +146,7 @@ cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream
   ResizeLaunch launch = {};
   launch.writer = call.writer;
   launch.indirect = call.indirect;
+  if (call.indirect.batch.images != nullptr) launch.routing = ResizeLaunch::Routing::kIndirect;
   const auto size_of = [](const ResizeJob& job) { return job.target.size; };
   const auto alike = [&](const ResizeJob& a, const ResizeJob& b) {
     return a.reader == b.reader && Choose(a, launch).kernel == Choose(b, launch).kernel;
@@ -162,6 +163,20 @@ cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream
           launch.max_taps = Max(launch.max_taps, MaxTapsOf(jobs[i]));
         return Launch(Choose(jobs[0], launch), launch, size, count, multiprocessors, stream);
       });
+}
+
+cudaError_t LaunchBoxCrops(const CropCall& call, int multiprocessors, cudaStream_t stream) {
+  ResizeLaunch launch = {};
+  launch.reader = call.stages.reader;
+  launch.writer = call.stages.writer;
+  launch.routing = ResizeLaunch::Routing::kCrops;
+  launch.indirect = {{}, call.placements, call.stages.interpolation, call.rule};
+  launch.crops = {};
+  launch.crops.first.target = call.first;
+  const auto run = [&](int32_t count) {
+    return LaunchIndirect(launch, call.first.size, count, multiprocessors, stream);
+  };
+  return ForEachCropRun(call, launch.crops.table, launch.grid, std::ref(run));
 }
 
 }  // namespace twincv::internal::cuda

@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "common/crop.h"
 #include "common/resize.h"
 
 namespace twincv::internal::cuda {
@@ -14,6 +15,7 @@ namespace twincv::internal::cuda {
 std::vector<const void*> ResizeKernels();
 
 cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream_t stream);
+cudaError_t LaunchBoxCrops(const CropCall& call, int multiprocessors, cudaStream_t stream);
 
 }  // namespace twincv::internal::cuda
 

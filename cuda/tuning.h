@@ -36,6 +36,10 @@ inline constexpr int kPrefetchedRows = 4;
 inline constexpr int kWindowTileSide = kWarpSize;
 inline constexpr int kWindowWarps = 8;
 
+// A warp of threads makes a patch of a warped image that is 32 pixels wide, or 8 if the matrix
+// drops by more than this many source rows from a pixel to the next.
+inline constexpr float kSteepSlope = 0.1f;
+
 // The general copy gives a thread one value of each of this many rows.
 inline constexpr int kCopyThreads = 256;
 inline constexpr int kCopyRows = 8;
@@ -43,6 +47,8 @@ inline constexpr int kCopyRows = 8;
 // A list's jobs travel as kernel parameters, this many to a launch.
 inline constexpr int kJobsPerLaunch = 32;
 
+// So do crops that are listed in host memory: 256 boxes, or 91 matrices.
+inline constexpr int kListedCropBytes = 5120;
 // Blocks beyond a small image end at once. Those for this many pixels cost about one more launch.
 inline constexpr int kMaxIdlePixels = 1 << 23;
 

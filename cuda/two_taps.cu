@@ -138,7 +138,7 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
   const TileBounds bounds = BoundsOf(launch, kTileColumns);
   if (bounds.empty()) return;
   ColumnPlan<Read> plan;
-  if (launch.indirect.batch.images == nullptr) {
+  if (launch.routing == ResizeLaunch::Routing::kListed) {
     plan = PlanTile<Read>(launch, ListedRoute(launch),
                           ImageIndex(launch.grid) * launch.grid.source_stride, bounds, rows);
   } else {

@@ -104,7 +104,7 @@ __global__ void __launch_bounds__(kSide* kWindowWarps, 3)
   if (tile.empty()) return;
   ShareRoute<true>(launch, route);
   // An indirect batch goes to every kernel that one of its images might need.
-  if (route.arithmetic == Arithmetic::kTwoTaps ||
+  if (route.arithmetic == Arithmetic::kTwoTaps || route.arithmetic == Arithmetic::kSkipped ||
       (route.arithmetic == Arithmetic::kFloat) != std::is_same_v<Sum, float>)
     return;
 

@@ -30,14 +30,14 @@ class TileSlots {
 
   // `result_for` says which result an output channel takes. One that none takes goes past them all.
   template <typename ResultFor>
-  __device__ TileSlots(const Writer& writer, const ResultFor& result_for) {
+  __device__ TileSlots(const Writer& writer, const ResultFor& result_for,
+                       int column = threadIdx.x) {
 #pragma unroll
     for (int k = 0; k < kResults; ++k) {
-      slots_[k] = (kResults - 1) * kTileColumns + threadIdx.x;
+      slots_[k] = (kResults - 1) * kTileColumns + column;
 #pragma unroll
       for (int c = 0; c < kResults; ++c) {
-        if (c < writer.channels && result_for(c) == k)
-          slots_[k] = TileIndex(writer, threadIdx.x, c);
+        if (c < writer.channels && result_for(c) == k) slots_[k] = TileIndex(writer, column, c);
       }
     }
   }
@@ -47,8 +47,8 @@ class TileSlots {
 #pragma unroll
     for (int k = 0; k < kResults; ++k) row.values[slots_[k]] = pixel.channel[k];
     if (kResults == 1 && writer.channels == 3) {  // Grey is repeated.
-      row.values[TileIndex(writer, threadIdx.x, 1)] = pixel.channel[0];
-      row.values[TileIndex(writer, threadIdx.x, 2)] = pixel.channel[0];
+      row.values[slots_[0] + TileIndex(writer, 0, 1)] = pixel.channel[0];
+      row.values[slots_[0] + TileIndex(writer, 0, 2)] = pixel.channel[0];
     }
   }
 

@@ -113,6 +113,8 @@ Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size
     TWINCV_RETURN_IF_ERROR(internal::CheckCount("max_batch", max_batch));
     TWINCV_RETURN_IF_ERROR(internal::CheckSize({"max_size"}, max_size));
     state.jobs.reserve(max_batch);
+    state.warp_jobs.reserve(max_batch);
+    state.regions.reserve(5 * max_batch);  // Three planes, and two of a map.
     return state.backend->Reserve();
   });
 }

@@ -19,6 +19,7 @@ struct ContextState {
   // The current call's. Kept for their capacity.
   std::vector<ResizeJob> jobs;
   std::vector<EncodeJob> encode_jobs;
+  std::vector<WarpJob> warp_jobs;
   std::vector<ViewRegion> regions;
 
   // A context for the backend that `open` returns, or for its error.

@@ -18,6 +18,15 @@ Result<Framing> FrameImage(Argument argument, const FramingRule& rule, Size imag
 // Sets a plain writer's normalisers, and its method for 8-bit values if there may be any.
 Status LowerNormalization(const Normalization& normalization, bool for_bytes, Writer& writer);
 
+// That there is one value, or one for each channel.
+Status CheckValueCount(const char* name, const ChannelValues& values, int channels);
+
+// That each value is one that a pixel of this depth can have. Any is, for floats.
+Status CheckPixel(const char* name, const ChannelValues& values, DataType depth);
+
+// An error that shows a matrix which is singular or not finite.
+Status BadMatrix(Argument argument, Span<const double> entries);
+
 Result<Writer> LowerWriter(const PreprocessOptions& options);
 
 // That the fill is a pixel of an image that is sampled at this depth.

@@ -7,11 +7,7 @@ namespace twincv::internal {
 namespace {
 
 Status CheckValues(const char* name, const ChannelValues& values, int channels) {
-  if (values.size() != 1 && values.size() != static_cast<size_t>(channels)) {
-    return Invalid(name, " has ", values.size(), " values; expected 1",
-                   channels > 1 ? Concat(" or ", channels) : "", " for an output of ", channels,
-                   channels > 1 ? " channels" : " channel");
-  }
+  TWINCV_RETURN_IF_ERROR(CheckValueCount(name, values, channels));
   for (const float value : values) {
     if (!std::isfinite(value)) return Invalid(name, " holds ", value, "; expected finite values");
   }
@@ -88,14 +84,24 @@ Result<Writer> LowerWriter(const PreprocessOptions& options) {
   return writer;
 }
 
-Status CheckFill(const PreprocessOptions& options, DataType depth) {
-  if (options.fill_mode != FillMode::kPixel || IsFloat(depth)) return {};
-  for (const float fill : options.fill) {
-    if (RoundToDepth(depth, fill) != fill)
-      return Invalid("fill holds ", fill, "; expected a value that a pixel of ", depth,
+Status CheckValueCount(const char* name, const ChannelValues& values, int channels) {
+  if (values.size() == 1 || values.size() == static_cast<size_t>(channels)) return {};
+  return Invalid(name, " has ", values.size(), " values; expected 1",
+                 channels > 1 ? Concat(" or ", channels) : "", " for an output of ", channels,
+                 channels > 1 ? " channels" : " channel");
+}
+
+Status CheckPixel(const char* name, const ChannelValues& values, DataType depth) {
+  for (const float value : values) {
+    if (!IsFloat(depth) && RoundToDepth(depth, value) != value)
+      return Invalid(name, " holds ", value, "; expected a value that a pixel of ", depth,
                      " can have");
   }
   return {};
+}
+
+Status CheckFill(const PreprocessOptions& options, DataType depth) {
+  return options.fill_mode == FillMode::kPixel ? CheckPixel("fill", options.fill, depth) : Status();
 }
 
 }  // namespace twincv::internal

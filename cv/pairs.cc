@@ -13,7 +13,7 @@ Status CheckLikeFirst(Argument argument, const ImageView& image, const ImageView
                  first.yuv.matrix, ' ', first.yuv.range, ", as the first's is");
 }
 
-// Lists the regions too.
+}  // namespace
 template <typename Void>
 Status CheckViews(const char* name, const BasicImageBatch<Void>& batch, ContextState& state) {
   constexpr bool kWritten = !std::is_const_v<Void>;
@@ -31,7 +31,19 @@ Status CheckViews(const char* name, const BasicImageBatch<Void>& batch, ContextS
   return {};
 }
 
-}  // namespace
+template Status CheckViews(const char*, const ImageBatch&, ContextState&);
+
+Status CheckSameFormat(const Pairs& pairs, const char* alternative) {
+  const ImageView first = pairs.sources[0];
+  if (Describe(first.format).model == ColorModel::kYuv) {
+    return Invalid("sources[0].format is ", first.format, "; expected one that is not YUV (",
+                   alternative, ')');
+  }
+  const ImageView other = pairs.destinations[0];
+  if (other.format == first.format && other.type == first.type) return {};
+  return Invalid("destinations[0] is ", other.format, " of ", other.type, "; expected ",
+                 first.format, " of ", first.type, ", as the sources are");
+}
 
 Status Pairs::Check(ContextState& state) const {
   TWINCV_RETURN_IF_ERROR(CheckBatch("sources", sources));

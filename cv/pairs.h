@@ -34,7 +34,21 @@ inline Target TargetOf(const MutableImageView& image, int plane = 0) {
           image.size};
 }
 
-inline Rect Whole(Size size) { return {0, 0, size.width, size.height}; }
+// That the sources are not YUV, and the destinations have their format and type. `alternative` says
+// what takes YUV instead.
+Status CheckSameFormat(const Pairs& pairs, const char* alternative);
+
+// One plane of an image that is not YUV, as an image of its own.
+inline ImageView PlaneOf(ImageView image, int plane) {
+  if (Describe(image.format).planes > 1) image.format = PixelFormat::kGray;
+  image.planes[0] = image.planes[plane];
+  return image;
+}
+
+// That every view is valid, and all have one format, type and encoding. Adds them to the state's
+// regions.
+template <typename Void>
+Status CheckViews(const char* name, const BasicImageBatch<Void>& batch, ContextState& state);
 
 }  // namespace twincv::internal
 

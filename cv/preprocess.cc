@@ -3,46 +3,26 @@
 #include <algorithm>
 #include <optional>
 
-#include "cv/context_state.h"
-#include "cv/lower.h"
-#include "cv/validate.h"
+#include "cv/plan.h"
 
 namespace twincv {
+namespace internal {
+namespace {
 
-using namespace internal;  // NOLINT(google-build-using-namespace)
+// Absent where the plan's own geometry serves every image.
+using Geometries = std::optional<Span<const Geometry>>;
 
-struct Preprocess::Plan {
-  // Absent where the plan's own geometry serves every image.
-  using Geometries = std::optional<Span<const Geometry>>;
+Result<Framing> FrameAt(const PreprocessPlan& plan, int64_t index, Size image,
+                        Geometries geometries) {
+  if (!geometries) return FrameImage({"images", index}, plan.rule, image);
+  const Result<FramingRule> own = LowerGeometry({"geometries", index}, (*geometries)[index]);
+  TWINCV_RETURN_IF_ERROR(own.status());
+  return FrameImage({"images", index}, *own, image);
+}
 
-  PreprocessOptions options;
-  FramingRule rule;
-  Writer writer;
-
-  TensorShape ShapeOf(int64_t batch, Size size) const {
-    return {batch, writer.channels, size, options.type, options.layout};
-  }
-
-  Reader ReaderOf(PixelFormat format, DataType type, YuvEncoding yuv) const {
-    return MakeReader(format, type, yuv, options.channels);
-  }
-
-  Result<Framing> FrameAt(int64_t index, Size image, Geometries geometries) const {
-    if (!geometries) return FrameImage({"images", index}, rule, image);
-    const Result<FramingRule> own = LowerGeometry({"geometries", index}, (*geometries)[index]);
-    TWINCV_RETURN_IF_ERROR(own.status());
-    return FrameImage({"images", index}, *own, image);
-  }
-
-  Result<TensorShape> OutputShape(const ImageBatch& images, Geometries geometries) const;
-  Status Run(ContextState& state, const ImageBatch& images, Geometries geometries,
-             const TensorView& tensor, Span<Placement> placements) const;
-  Status Run(ContextState& state, const IndirectBatch& images, const TensorView& tensor,
-             Placement* placements) const;
-};
-
-Result<TensorShape> Preprocess::Plan::OutputShape(const ImageBatch& images,
-                                                  Geometries geometries) const {
+Result<TensorShape> ShapeFor(const PreprocessPlan& plan, const ImageBatch& images,
+                             Geometries geometries) {
+  const auto& [options, rule, writer] = plan;
   TWINCV_RETURN_IF_ERROR(CheckBatch("images", images));
   if (geometries && static_cast<int64_t>(geometries->size()) != images.size()) {
     return Invalid("geometries has ", geometries->size(), " entries; expected one for each of ",
@@ -53,7 +33,7 @@ Result<TensorShape> Preprocess::Plan::OutputShape(const ImageBatch& images,
                          Max(rule.source.y + rule.source.height, 1)};
   Size size = images.size() > 0 ? Size{} : Frame(rule, smallest).output;
   for (int64_t i = 0; i < (geometries ? images.size() : DistinctImages(images)); ++i) {
-    const Result<Framing> framing = FrameAt(i, images[i].size, geometries);
+    const Result<Framing> framing = FrameAt(plan, i, images[i].size, geometries);
     TWINCV_RETURN_IF_ERROR(framing.status());
     if (options.canvas && (framing->output.width > options.canvas->width ||
                            framing->output.height > options.canvas->height)) {
@@ -62,16 +42,17 @@ Result<TensorShape> Preprocess::Plan::OutputShape(const ImageBatch& images,
     }
     size = {Max(size.width, framing->output.width), Max(size.height, framing->output.height)};
   }
-  const TensorShape shape = ShapeOf(images.size(), options.canvas.value_or(size));
+  const TensorShape shape = plan.ShapeOf(images.size(), options.canvas.value_or(size));
   if (shape.batch > 0 && shape.bytes() == 0) {
     return Invalid("the output would be ", shape, "; expected less than 2^63 bytes");
   }
   return shape;
 }
 
-Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geometries geometries,
-                             const TensorView& tensor, Span<Placement> placements) const {
-  const Result<TensorShape> shape = OutputShape(images, geometries);
+Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBatch& images,
+                 Geometries geometries, const TensorView& tensor, Span<Placement> placements) {
+  const auto& [options, rule, writer] = plan;
+  const Result<TensorShape> shape = ShapeFor(plan, images, geometries);
   TWINCV_RETURN_IF_ERROR(shape.status());
   if (!placements.empty() &&
       (static_cast<int64_t>(placements.size()) != images.size() || placements.data() == nullptr)) {
@@ -89,7 +70,8 @@ Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geom
   for (int64_t i = 0; i < DistinctImages(images); ++i) {
     const ImageView image = images[i];
     TWINCV_RETURN_IF_ERROR(CheckView({"images", i}, image, memory));
-    TWINCV_RETURN_IF_ERROR(CheckFill(options, ReaderOf(image.format, image.type, image.yuv).depth));
+    TWINCV_RETURN_IF_ERROR(
+        CheckFill(options, plan.ReaderOf(image.format, image.type, image.yuv).depth));
     for (int plane = 0; plane < Describe(image.format).planes; ++plane) {
       const Region region = RegionOf(image, plane, repeats, images.image_pitch());
       TWINCV_RETURN_IF_ERROR(CheckInput({"images"}, region));
@@ -100,8 +82,8 @@ Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geom
   state.jobs.resize(strided ? 1 : images.size());
   for (int64_t i = 0; i < std::ssize(state.jobs); ++i) {
     const ImageView image = images[i];
-    const Placement placement = FrameAt(i, image.size, geometries)->placement;
-    const Reader reader = ReaderOf(image.format, image.type, image.yuv);
+    const Placement placement = FrameAt(plan, i, image.size, geometries)->placement;
+    const Reader reader = plan.ReaderOf(image.format, image.type, image.yuv);
     state.jobs[i] = {
         MakeRoute(MakeSource(image), reader, options.interpolation, placement, (*output)[i]),
         reader};
@@ -114,29 +96,16 @@ Status Preprocess::Plan::Run(ContextState& state, const ImageBatch& images, Geom
        {images.size(), state.jobs.data(), strided, images.image_pitch(), output->image_pitch}});
 }
 
-Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
-                             const TensorView& tensor, Placement* placements) const {
+Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const IndirectBatch& images,
+                   const TensorView& tensor, Placement* placements) {
+  const auto& [options, rule, writer] = plan;
   const Memory memory = state.backend->memory();
-  TWINCV_RETURN_IF_ERROR(CheckCount("images", images.count));
-  TWINCV_RETURN_IF_ERROR(CheckEnum({"images.format"}, images.format));
-  TWINCV_RETURN_IF_ERROR(CheckMemory({"images.memory"}, images.memory, memory));
-  TWINCV_RETURN_IF_ERROR(CheckEncoding({"images"}, images.yuv));
-  if (!CanHold(images.format, images.type))
-    return Invalid("images.type is ", images.type, "; expected one that ", images.format,
-                   " can hold");
-  const Reader reader = ReaderOf(images.format, images.type, images.yuv);
+  TWINCV_RETURN_IF_ERROR(CheckIndirect(images, memory));
+  const Reader reader = plan.ReaderOf(images.format, images.type, images.yuv);
   TWINCV_RETURN_IF_ERROR(CheckFill(options, reader.depth));
   if (images.count == 0) return {};
-  if (images.images == nullptr) return Invalid("images is null; expected ", images.count, " views");
-  if (reinterpret_cast<uintptr_t>(images.images) % alignof(ImageView) != 0 ||
-      reinterpret_cast<uintptr_t>(placements) % alignof(Placement) != 0) {
-    return Invalid("images is at ", images.images, " and placements at ", placements,
-                   "; expected multiples of ", alignof(ImageView));
-  }
-  TWINCV_RETURN_IF_ERROR(CheckSize({"tensor.shape.size"}, tensor.shape.size));
-  TWINCV_RETURN_IF_ERROR(CheckShape(
-      "tensor", tensor.shape, ShapeOf(images.count, options.canvas.value_or(tensor.shape.size))));
-  const Result<CheckedTensor> output = CheckTensor("tensor", tensor, memory, true);
+  TWINCV_RETURN_IF_ERROR(CheckList("placements", placements, false));
+  const Result<CheckedTensor> output = plan.CheckAnySize(tensor, images.count, memory);
   TWINCV_RETURN_IF_ERROR(output.status());
 
   const IndirectImages indirect = {images, placements, options.interpolation, rule};
@@ -145,7 +114,9 @@ Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
     state.jobs.resize(images.count);
     for (int64_t i = 0; i < images.count; ++i) {
       Placement placement;
-      state.jobs[i] = {MakeIndirectRoute(indirect, i, reader, (*output)[i], placement), reader};
+      state.jobs[i] = {MakeLenientRoute(ValidView(images, i), Whole(images.images[i].size), rule,
+                                        options.interpolation, reader, (*output)[i], placement),
+                       reader};
       if (placements != nullptr) placements[i] = placement;
     }
   } else {
@@ -158,6 +129,31 @@ Status Preprocess::Plan::Run(ContextState& state, const IndirectBatch& images,
   return state.backend->Resize(call);
 }
 
+}  // namespace
+
+Status CheckIndirect(const IndirectBatch& images, Memory memory) {
+  TWINCV_RETURN_IF_ERROR(CheckCount("images", images.count));
+  TWINCV_RETURN_IF_ERROR(CheckEnum({"images.format"}, images.format));
+  TWINCV_RETURN_IF_ERROR(CheckMemory({"images.memory"}, images.memory, memory));
+  TWINCV_RETURN_IF_ERROR(CheckEncoding({"images"}, images.yuv));
+  if (!CanHold(images.format, images.type))
+    return Invalid("images.type is ", images.type, "; expected one that ", images.format,
+                   " can hold");
+  return images.count == 0 ? Status() : CheckList("images", images.images, true);
+}
+
+Result<CheckedTensor> PreprocessPlan::CheckAnySize(const TensorView& tensor, int64_t batch,
+                                                   Memory memory) const {
+  TWINCV_RETURN_IF_ERROR(CheckSize({"tensor.shape.size"}, tensor.shape.size));
+  TWINCV_RETURN_IF_ERROR(CheckShape("tensor", tensor.shape,
+                                    ShapeOf(batch, options.canvas.value_or(tensor.shape.size))));
+  return CheckTensor("tensor", tensor, memory, true);
+}
+
+}  // namespace internal
+
+using namespace internal;  // NOLINT(google-build-using-namespace)
+
 Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
   return Guard([&]() -> Result<Preprocess> {
     TWINCV_RETURN_IF_ERROR(CheckEnum({"interpolation"}, options.interpolation));
@@ -167,7 +163,7 @@ Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
     const Result<Writer> writer = LowerWriter(options);
     TWINCV_RETURN_IF_ERROR(writer.status());
     Preprocess preprocess;
-    preprocess.plan_ = std::make_shared<const Plan>(Plan{options, *rule, *writer});
+    preprocess.plan_ = std::make_shared<const Plan>(Plan{{options, *rule, *writer}});
     return preprocess;
   });
 }
@@ -182,33 +178,45 @@ const PreprocessOptions& Preprocess::options() const {
   return plan_ != nullptr ? plan_->options : kDefaults;
 }
 
+std::optional<Size> Preprocess::fixed_size() const {
+  if (plan_ == nullptr) return std::nullopt;
+  if (plan_->options.canvas) return plan_->options.canvas;
+  const FramingRule& rule = plan_->rule;
+  using enum FramingRule::Kind;
+  const bool fixed = rule.source.width > 0 || rule.kind == kShortSideCrop ||
+                     (rule.kind == kLetterbox && rule.letterbox.stride == 0) ||
+                     (rule.kind == kExplicit && (rule.resized.width > 0 || rule.crop.width > 0));
+  const Result<TensorShape> shape = OutputShape({});
+  return fixed && shape.ok() ? std::optional(shape->size) : std::nullopt;
+}
+
 Result<TensorShape> Preprocess::OutputShape(const ImageBatch& images) const {
-  return Guard([&] { return plan_ ? plan_->OutputShape(images, std::nullopt) : Check(); });
+  return Guard([&] { return plan_ ? ShapeFor(*plan_, images, std::nullopt) : Check(); });
 }
 
 Result<TensorShape> Preprocess::OutputShape(const ImageBatch& images,
                                             Span<const Geometry> geometries) const {
-  return Guard([&] { return plan_ ? plan_->OutputShape(images, geometries) : Check(); });
+  return Guard([&] { return plan_ ? ShapeFor(*plan_, images, geometries) : Check(); });
 }
 
 Status Preprocess::Run(Context& context, const ImageBatch& images, const TensorView& tensor,
                        Span<Placement> placements) const {
   return ContextState::Enter(context, [&](ContextState& state) {
-    return plan_ ? plan_->Run(state, images, std::nullopt, tensor, placements) : Check();
+    return plan_ ? RunListed(state, *plan_, images, std::nullopt, tensor, placements) : Check();
   });
 }
 
 Status Preprocess::Run(Context& context, const ImageBatch& images, Span<const Geometry> geometries,
                        const TensorView& tensor, Span<Placement> placements) const {
   return ContextState::Enter(context, [&](ContextState& state) {
-    return plan_ ? plan_->Run(state, images, geometries, tensor, placements) : Check();
+    return plan_ ? RunListed(state, *plan_, images, geometries, tensor, placements) : Check();
   });
 }
 
 Status Preprocess::Run(Context& context, const IndirectBatch& images, const TensorView& tensor,
                        Placement* placements) const {
   return ContextState::Enter(context, [&](ContextState& state) {
-    return plan_ ? plan_->Run(state, images, tensor, placements) : Check();
+    return plan_ ? RunIndirect(state, *plan_, images, tensor, placements) : Check();
   });
 }
 

@@ -10,27 +10,14 @@ Status RunResize(ContextState& state, const Pairs& pairs, const ResizeOptions& o
   TWINCV_RETURN_IF_ERROR(CheckEnum({"interpolation"}, options.interpolation));
   TWINCV_RETURN_IF_ERROR(pairs.Check(state));
   if (pairs.count() == 0) return {};
-  const ImageView first = pairs.sources[0];
-  const FormatInfo format = Describe(first.format);
-  if (format.model == ColorModel::kYuv) {
-    return Invalid("sources[0].format is ", first.format,
-                   "; expected one that is not YUV (Preprocess resizes those)");
-  }
-  if (const ImageView other = pairs.destinations[0];
-      other.format != first.format || other.type != first.type) {
-    return Invalid("destinations[0] is ", other.format, " of ", other.type, "; expected ",
-                   first.format, " of ", first.type, ", as the sources are");
-  }
+  TWINCV_RETURN_IF_ERROR(CheckSameFormat(pairs, "Preprocess resizes those"));
 
-  // Each plane is an image of its own.
-  const PixelFormat of_plane = format.planes > 1 ? PixelFormat::kGray : first.format;
-  const Reader reader = MakeReader(of_plane, first.type, {}, of_plane);
+  const ImageView first = PlaneOf(pairs.sources[0], 0);
+  const Reader reader = MakeReader(first.format, first.type, {}, first.format);
   state.jobs.resize(pairs.distinct());
-  for (int plane = 0; plane < format.planes; ++plane) {
+  for (int plane = 0; plane < Describe(pairs.sources[0].format).planes; ++plane) {
     for (int64_t i = 0; i < pairs.distinct(); ++i) {
-      ImageView source = pairs.sources[i];
-      source.format = of_plane;
-      source.planes[0] = source.planes[plane];
+      const ImageView source = PlaneOf(pairs.sources[i], plane);
       const Target target = TargetOf(pairs.destinations[i], plane);
       state.jobs[i] = {MakeRoute(MakeSource(source), reader, options.interpolation,
                                  Stretched(Whole(source.size), target.size), target),

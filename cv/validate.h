@@ -19,6 +19,15 @@ Status CheckMemory(Argument argument, Memory given, Memory expected);
 Status CheckEncoding(Argument argument, YuvEncoding encoding);
 Status CheckView(Argument argument, const ImageView& image, Memory memory);
 
+// That a list which only a kernel may read is aligned, and is there if it is `required`.
+template <typename T>
+Status CheckList(const char* name, const T* list, bool required) {
+  if (list == nullptr) return required ? Invalid(name, " is null; expected a list") : Status();
+  if (reinterpret_cast<uintptr_t>(list) % alignof(T) == 0) return {};
+  return Invalid(name, " is at ", static_cast<const void*>(list), "; expected a multiple of ",
+                 alignof(T));
+}
+
 // The batch's count and list, without looking at its images.
 template <typename Void>
 Status CheckBatch(const char* name, const BasicImageBatch<Void>& batch) {

@@ -13,6 +13,7 @@ inline const auto kAny = nb::arg().none();
 void BindOperations(nb::module_& module);
 void BindPreprocess(nb::module_& module);
 void BindPresets(nb::module_& module);
+void BindWarps(nb::module_& module);
 
 }  // namespace twincv::python
 

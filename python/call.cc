@@ -102,7 +102,7 @@ Array Call::Checked(nb::handle out, const Axes& shape, DataType type) const {
   return array;
 }
 
-Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axes, bool in_place) {
+Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axes, Writes writes) {
   Array array =
       out.is_none() ? Array::Empty(framework_, shape, type, home_) : Checked(out, shape, type);
   const bool direct = !moves_ && array.HasPitches(row_axes);
@@ -111,16 +111,21 @@ Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axe
     const auto spoils = [&](const Array& input) {
       const bool same = &input == inputs_.data() && input.address == array.address &&
                         input.strides == array.strides;
-      return !(in_place && same) && array.Overlaps(input);
+      return !(writes == Writes::kInPlace && same) && array.Overlaps(input);
     };
     if (array.OverlapsItself() || std::ranges::any_of(inputs_, spoils)) {
       Raise(PyExc_ValueError, "out overlaps itself or an input; expected separate memory");
     }
   }
+  if (writes == Writes::kSome && out.is_none()) array.data[nb::ellipsis()] = nb::int_(0);
   if (direct) return array;
   const Array dense = out.is_none() ? array : Array::Empty(array.framework, shape, type, home_);
   array.address = moves_ ? Twin(dense) : dense.address;
   array.strides = dense.strides;
+  if (writes == Writes::kSome) {
+    if (!out.is_none()) dense.data[nb::ellipsis()] = array.data;
+    if (moves_) Transfer(array.address, dense.address, dense.bytes());
+  }
   detours_.push_back({array.address, dense, array.data});
   return array;
 }

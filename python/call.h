@@ -25,10 +25,14 @@ class Call {
   // The array, or a copy, with a dense row over its last `row_axes` axes.
   Array Input(const Array& array, int row_axes);
 
-  // Where the backend should write; its `data` has the values after Run. `out` may be None. With
-  // `in_place`, it may be the first input itself.
+  enum class Writes : uint8_t {
+    kAll,
+    kInPlace,  // All, and `out` may be the first input itself.
+    kSome,     // The rest keeps its values, or in a new array is 0.
+  };
+  // Where the backend should write; its `data` has the values after Run. `out` may be None.
   Array Output(nb::handle out, const Axes& shape, DataType type, int row_axes,
-               bool in_place = false);
+               Writes writes = Writes::kAll);
 
   // Runs `work`, which returns a Status, without the GIL, and then brings the outputs back.
   template <typename Work>

@@ -238,6 +238,46 @@ Views<Void>::Views(const FrameList& frames, Memory memory) {
 template class Views<void>;
 template class Views<const void>;
 
+nb::object OutFor(const FrameList& sources, size_t index, nb::handle out) {
+  if (out.is_none() || !sources.is_list) return nb::borrow(out);
+  if (!nb::hasattr(out, "__len__") || nb::len(out) != sources.entries.size()) {
+    Raise(PyExc_ValueError, "out is a {}; expected an array for each of {} images",
+          out.type().attr("__name__"), sources.entries.size());
+  }
+  return out[index];
+}
+
+FrameList MakeResized(Call& call, nb::handle out, const FrameList& sources,
+                      const std::vector<Size>& sizes, Call::Writes writes) {
+  FrameList results = sources;
+  for (size_t i = 0; Frames& frames : results.entries) {
+    Array& array = frames.arrays[0];
+    Axes shape = array.shape;
+    const int rows = frames.channels_first ? -2 : frames.count < 0 ? 0 : 1;
+    frames.size = sizes[sizes.size() == 1 ? 0 : i];
+    shape[rows] = frames.size.height;
+    shape[rows + 1] = frames.size.width;
+    array =
+        call.Output(OutFor(sources, i++, out), shape, array.type, frames.RowAxes(array), writes);
+  }
+  return results;
+}
+
+nb::object Results(const Call& call, const FrameList& results, nb::handle out) {
+  if (!out.is_none()) return nb::borrow(out);
+  const auto result_of = [&](const Frames& frames) -> nb::object {
+    if (frames.format < PixelFormat::kNv12) return call.AsImage(frames.arrays[0]);
+    if (frames.arrays.size() == 1) return frames.arrays[0].data;
+    nb::list planes;
+    for (const Array& plane : frames.arrays) planes.append(plane.data);
+    return nb::tuple(planes);
+  };
+  if (!results.is_list) return result_of(results.entries[0]);
+  nb::list list;
+  for (const Frames& frames : results.entries) list.append(result_of(frames));
+  return list;
+}
+
 TensorView ToTensor(const Array& array, Layout layout, Memory memory) {
   if (array.shape.size() == 2) {
     return {array.address,

@@ -74,6 +74,16 @@ class Views {
 Frames MakeOutput(Call& call, nb::handle out, const Frames& like, PixelFormat format,
                   DataType type);
 
+// Frames like the sources, with one size for all or one for each entry.
+FrameList MakeResized(Call& call, nb::handle out, const FrameList& sources,
+                      const std::vector<Size>& sizes, Call::Writes writes = Call::Writes::kAll);
+
+// The part of `out` for one of the sources.
+nb::object OutFor(const FrameList& sources, size_t index, nb::handle out);
+
+// What an operation on images returns.
+nb::object Results(const Call& call, const FrameList& results, nb::handle out);
+
 // An array with the layout's four axes, without the first, or with only rows and columns.
 TensorView ToTensor(const Array& array, Layout layout, Memory memory);
 Axes AxesOf(const TensorShape& shape);

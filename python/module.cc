@@ -26,4 +26,5 @@ NB_MODULE(_core, module) {
   BindOperations(module);
   BindPreprocess(module);
   BindPresets(module);
+  BindWarps(module);
 }

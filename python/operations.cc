@@ -7,31 +7,6 @@
 namespace twincv::python {
 namespace {
 
-// The part of `out` for one of the sources.
-nb::object OutFor(const FrameList& sources, size_t index, nb::handle out) {
-  if (out.is_none() || !sources.is_list) return nb::borrow(out);
-  if (!nb::hasattr(out, "__len__") || nb::len(out) != sources.entries.size()) {
-    Raise(PyExc_ValueError, "out is a {}; expected an array for each of {} images",
-          out.type().attr("__name__"), sources.entries.size());
-  }
-  return out[index];
-}
-
-nb::object Results(const Call& call, const FrameList& results, nb::handle out) {
-  if (!out.is_none()) return nb::borrow(out);
-  const auto result_of = [&](const Frames& frames) -> nb::object {
-    if (frames.format < PixelFormat::kNv12) return call.AsImage(frames.arrays[0]);
-    if (frames.arrays.size() == 1) return frames.arrays[0].data;
-    nb::list planes;
-    for (const Array& plane : frames.arrays) planes.append(plane.data);
-    return nb::tuple(planes);
-  };
-  if (!results.is_list) return result_of(results.entries[0]);
-  nb::list list;
-  for (const Frames& frames : results.entries) list.append(result_of(frames));
-  return list;
-}
-
 nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle interpolation,
                         nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend) {
   const Size resized = ToSize("size", size);
@@ -41,16 +16,7 @@ nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle interpolat
       {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw, .any_channels = true});
   Call call(sources.first(), backend, stream);
   sources.PlaceAsInput(call);
-  FrameList results = sources;
-  for (size_t i = 0; Frames& frames : results.entries) {
-    Array& array = frames.arrays[0];
-    Axes shape = array.shape;
-    const int rows = frames.channels_first ? -2 : frames.count < 0 ? 0 : 1;
-    shape[rows] = resized.height;
-    shape[rows + 1] = resized.width;
-    frames.size = resized;
-    array = call.Output(OutFor(sources, i++, out), shape, array.type, frames.RowAxes(array));
-  }
+  const FrameList results = MakeResized(call, out, sources, {resized});
   const Views<const void> from(sources, call.memory());
   const Views<void> to(results, call.memory());
   call.Run([&] { return Resize(call.context(), from.batch(), to.batch(), options); });
@@ -144,8 +110,8 @@ nb::object ConvertArray(nb::handle tensor, nb::handle source_layout, nb::handle 
   const Axes axes = rank == 4    ? all
                     : stays_flat ? Axes{shape.size.height, shape.size.width}
                                  : Axes{all[1], all[2], all[3]};
-  const Array result =
-      call.Output(out, axes, shape.type, row_axes(shape.layout, axes.size()), true);
+  const Array result = call.Output(out, axes, shape.type, row_axes(shape.layout, axes.size()),
+                                   Call::Writes::kInPlace);
   call.Run([&] {
     return ConvertTensor(call.context(), ToTensor(source, from, call.memory()),
                          ToTensor(result, shape.layout, call.memory()), options);

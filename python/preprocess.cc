@@ -3,70 +3,40 @@
 #include <nanobind/ndarray.h>
 
 #include "python/bindings.h"
-#include "python/frames.h"
 #include "python/options.h"
+#include "python/plan.h"
 
 namespace twincv::python {
 namespace {
 
-struct Plan {
-  explicit Plan(const nb::dict& arguments)
-      : preprocess(Check(Preprocess::Create(ToOptions(arguments)))),
-        order(ToEnum<PixelFormat>("input_order", arguments["input_order"])) {
-    if (order != PixelFormat::kBgr && order != PixelFormat::kRgb) {
-      Raise(PyExc_ValueError, "input_order is \"{}\"; expected bgr or rgb", Name(order));
-    }
-  }
+nb::dict Arguments(const Plan& plan) {
+  nb::dict arguments = FromOptions(plan.preprocess.options());
+  arguments["input_order"] = Name(plan.order);
+  return arguments;
+}
 
-  nb::dict Arguments() const {
-    nb::dict arguments = FromOptions(preprocess.options());
-    arguments["input_order"] = Name(order);
-    return arguments;
-  }
-
-  nb::tuple Run(nb::handle images, nb::handle format, nb::handle matrix, nb::handle range,
-                bool with_mask, nb::handle out, nb::handle stream, nb::handle backend) const {
-    FormatHint hint = {.bgr = order == PixelFormat::kBgr, .yuv = ToEncoding(matrix, range)};
-    if (!format.is_none()) hint.format = ToEnum<PixelFormat>("format", format);
-    FrameList sources("images", images, hint);
-    Call call(sources.first(), backend, stream);
-    sources.PlaceAsInput(call);
-    const Views<const void> views(sources, call.memory());
-    const TensorShape shape = Check(preprocess.OutputShape(views.batch()));
-    const Array result =
-        call.Output(out, AxesOf(shape), shape.type, shape.layout == Layout::kNchw ? 1 : 2);
-    const TensorView tensor = ToTensor(result, shape.layout, call.memory());
-    std::vector<Placement> placements(shape.batch);
-    const auto [width, height] = shape.size;
-    const Array mask = with_mask
-                           ? call.Output(nb::none(), {shape.batch, height, width}, DataType::kU8, 1)
-                           : Array();
-    call.Run([&] {
-      Status status = preprocess.Run(call.context(), views.batch(), tensor, placements);
-      if (!status.ok() || !with_mask) return status;
-      return WriteMask(call.context(), placements,
-                       {mask.address, {shape.batch, 1, shape.size, mask.type}, call.memory()});
-    });
-
-    nb::list list;
-    for (const auto& [source, resized, content] : placements) {
-      list.append(new_tuple(
-          placement_class, nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content))));
-    }
-    const nb::handle values = out.is_none() ? nb::handle(result.data) : out;
-    return with_mask ? nb::make_tuple(values, list, mask.data) : nb::make_tuple(values, list);
-  }
-
-  Preprocess preprocess;
-  PixelFormat order;
-  // Not owned: modules keep them. A named tuple's own constructor takes as long as a small image.
-  nb::handle new_tuple = nb::builtins()["tuple"].attr("__new__");
-  nb::handle placement_class = nb::module_::import_("twincv._options").attr("Placement");
-};
-
-Placement ToPlacement(nb::handle fields) {
-  return {*ToRect("source", fields[0]), *ToRect("resized", fields[1]),
-          *ToRect("content", fields[2])};
+nb::tuple Run(const Plan& plan, nb::handle images, nb::handle format, nb::handle matrix,
+              nb::handle range, bool with_mask, nb::handle out, nb::handle stream,
+              nb::handle backend) {
+  FrameList sources = plan.ReadImages("images", images, format, matrix, range);
+  Call call(sources.first(), backend, stream);
+  sources.PlaceAsInput(call);
+  const Views<const void> views(sources, call.memory());
+  const TensorShape shape = Check(plan.preprocess.OutputShape(views.batch()));
+  const TensorOutput tensor(call, out, shape);
+  std::vector<Placement> placements(shape.batch);
+  const auto [width, height] = shape.size;
+  const Array mask =
+      with_mask ? call.Output(nb::none(), {shape.batch, height, width}, DataType::kU8, 1) : Array();
+  call.Run([&] {
+    Status status = plan.preprocess.Run(call.context(), views.batch(), tensor.view, placements);
+    if (!status.ok() || !with_mask) return status;
+    return WriteMask(call.context(), placements,
+                     {mask.address, {shape.batch, 1, shape.size, mask.type}, call.memory()});
+  });
+  const nb::list list = plan.FromPlacements(placements);
+  return with_mask ? nb::make_tuple(tensor.result, list, mask.data)
+                   : nb::make_tuple(tensor.result, list);
 }
 
 void ToSource(nb::handle fields,
@@ -79,11 +49,63 @@ void ToSource(nb::handle fields,
 
 }  // namespace
 
+Plan::Plan(const nb::dict& arguments)
+    : preprocess(Check(Preprocess::Create(ToOptions(arguments)))),
+      order(ToEnum<PixelFormat>("input_order", arguments["input_order"])) {
+  if (order != PixelFormat::kBgr && order != PixelFormat::kRgb) {
+    Raise(PyExc_ValueError, "input_order is \"{}\"; expected bgr or rgb", Name(order));
+  }
+}
+
+FrameList Plan::ReadImages(const char* name, nb::handle images, nb::handle format,
+                           nb::handle matrix, nb::handle range) const {
+  FormatHint hint = {.bgr = order == PixelFormat::kBgr, .yuv = ToEncoding(matrix, range)};
+  if (!format.is_none()) hint.format = ToEnum<PixelFormat>("format", format);
+  return {name, images, hint};
+}
+
+TensorShape Plan::ShapeFor(int64_t count, nb::handle size) const {
+  const std::optional<Size> sides =
+      size.is_none() ? preprocess.fixed_size() : ToSideOrSize("size", size);
+  if (!sides)
+    Raise(PyExc_ValueError,
+          "size is None; expected (width, height), since the plan has no size of its own");
+  TensorShape shape = Check(preprocess.OutputShape({}));
+  shape.batch = count;
+  shape.size = *sides;
+  return shape;
+}
+
+nb::list Plan::FromPlacements(const std::vector<Placement>& placements) const {
+  nb::list list;
+  for (const auto& [source, resized, content] : placements) {
+    list.append(new_tuple(placement_class,
+                          nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content))));
+  }
+  return list;
+}
+
+Placement ToPlacement(nb::handle fields) {
+  CheckFields("a placement", fields, "source, resized, content");
+  const auto rect = [&](const char* name, int index) {
+    return ToRect(name, fields[index]).value_or(Rect{});
+  };
+  return {rect("source", 0), rect("resized", 1), rect("content", 2)};
+}
+
+TensorOutput::TensorOutput(Call& call, nb::handle out, const TensorShape& shape,
+                           Call::Writes writes) {
+  const Array array =
+      call.Output(out, AxesOf(shape), shape.type, shape.layout == Layout::kNchw ? 1 : 2, writes);
+  result = out.is_none() ? array.data : nb::borrow(out);
+  view = ToTensor(array, shape.layout, call.memory());
+}
+
 void BindPreprocess(nb::module_& module) {
   nb::class_<Plan>(module, "Plan")
       .def(nb::init<const nb::dict&>())
-      .def("arguments", &Plan::Arguments)
-      .def("run", &Plan::Run, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
+      .def("arguments", Arguments)
+      .def("run", Run, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
   module.def("to_source", ToSource);
 }
 

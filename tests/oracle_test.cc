@@ -1,6 +1,6 @@
 // 16-bit and float resizes against float64, as a product of three matrices.
 
-#include <eigen3/Eigen/Core>
+#include <Eigen/Core>
 #include <numbers>
 
 #include "common/errors.h"

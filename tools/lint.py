@@ -44,7 +44,12 @@ def tidy_commands(tools: Path, highway: str) -> list[list[str]]:
     # The system's compiler has the standard library that the build uses.
     gcc = Path(subprocess.check_output(["g++", "-print-libgcc-file-name"], text=True)).parent
     flags = ["-std=c++20", f"--gcc-install-dir={gcc}", "--sysroot=/", "-I."]
-    flags += ["-Icommon/include", "-Icv/include", *(f"-isystem{path}" for path in includes)]
+    flags += [
+        "-Icommon/include",
+        "-Icv/include",
+        "-isystem/usr/include/eigen3",
+        *(f"-isystem{path}" for path in includes),
+    ]
     return [[f"{tools}/clang-tidy", "--quiet", name, "--", *flags] for name in sources]
 
 

@@ -1,6 +1,7 @@
 #include "cpu/reference/backend.h"
 
 #include "cpu/reference/resize.h"
+#include "cpu/reference/warp.h"
 
 namespace twincv::internal::reference {
 namespace {
@@ -13,6 +14,11 @@ class ReferenceBackend final : public HostBackend {
 
   Status Resize(const ResizeCall& call) override {
     for (int64_t i = 0; i < call.jobs.count; ++i) ResizeImage(call.jobs[i], call.writer);
+    return {};
+  }
+
+  Status Warp(const WarpCall& call) override {
+    for (int64_t i = 0; i < call.jobs.count; ++i) WarpImage(call.stages, call.jobs[i]);
     return {};
   }
 

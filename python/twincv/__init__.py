@@ -24,6 +24,7 @@ from twincv._options import (
     Stretch,
 )
 from twincv._preprocess import Preprocess
+from twincv._warps import letterbox_matrix, remap, warp_affine, warp_perspective
 
 __version__ = VERSION
 
@@ -39,9 +40,13 @@ __all__ = [
     "backends",
     "convert_color",
     "convert_tensor",
+    "letterbox_matrix",
     "normalize",
+    "remap",
     "resize",
     "set_threads",
+    "warp_affine",
+    "warp_perspective",
 ]
 
 # Pickles and tracebacks name these by where users find them, so the private modules can move.

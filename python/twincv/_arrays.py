@@ -5,6 +5,8 @@ and may order streams by events, which a graph capture does not allow.
 """
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -39,6 +41,17 @@ class Framework:
 
     def dense(self, data: Any) -> Any:
         return np.ascontiguousarray(data)
+
+    def cast(self, data: Any, dtype: str) -> Any:
+        """Dense, and on the same device."""
+        return self.dense(data.astype(dtype, copy=False))
+
+    def words(self, data: Any) -> Any:
+        """The bits of a dense array, as int32."""
+        return data.view("int32")
+
+    def to_numpy(self, data: Any) -> Any:
+        return data
 
     def as_image(self, data: Any) -> Any:
         """What the caller gets for an image from `empty`."""
@@ -89,6 +102,15 @@ class _Torch(Framework):
     def dense(self, data: Any) -> Any:
         return data.detach().contiguous()
 
+    def cast(self, data: Any, dtype: str) -> Any:
+        return self.dense(data.to(getattr(sys.modules["torch"], dtype)))
+
+    def words(self, data: Any) -> Any:
+        return data.view(sys.modules["torch"].int32)
+
+    def to_numpy(self, data: Any) -> Any:
+        return (data.double() if data.is_floating_point() else data).numpy(force=True)
+
     def current_stream(self, device: int) -> int:
         return int(sys.modules["torch"].cuda.current_stream(device).cuda_stream)
 
@@ -117,6 +139,9 @@ class _Cupy(Framework):
     def dense(self, data: Any) -> Any:
         with data.device:
             return sys.modules["cupy"].ascontiguousarray(data)
+
+    def to_numpy(self, data: Any) -> Any:
+        return data.get()
 
     def current_stream(self, device: int) -> int:
         return int(sys.modules["cupy"].cuda.get_current_stream(device).ptr)
@@ -173,6 +198,39 @@ def describe(name: str, value: Any, writing: bool) -> Description:
             f"{name} is a {type(value).__name__}; expected a NumPy, PyTorch or CuPy array"
             + ("" if writing else ", or a Pillow image")
         ) from None
+
+
+def numbers(name: str, value: Any) -> Description:
+    """An array, a number or nested lists of numbers."""
+    if isinstance(value, list | tuple | int | float | np.generic):
+        parts = (
+            [to_numpy(name, each) for each in value] if isinstance(value, list | tuple) else value
+        )
+        try:
+            value = np.asarray(parts)
+        except ValueError:
+            raise ValueError(f"{name} has rows of different lengths") from None
+    description = describe(name, value, False)
+    if not description[6].startswith(("int", "uint", "float", "bfloat")):
+        raise TypeError(f"{name} has dtype {description[6]}; expected numbers")
+    return description
+
+
+def to_numpy(name: str, value: Any) -> Any:
+    """The same on the host. For data on a GPU this waits."""
+    if isinstance(value, int | float):
+        return value
+    framework, data, *_ = numbers(name, value)
+    return framework.to_numpy(data)
+
+
+@contextmanager
+def on_stream(description: Description, stream: Any) -> Iterator[None]:
+    """Inside, the framework's own work on that array is queued on `stream`."""
+    framework, _, device, *_ = description
+    scope = None if device == HOST else framework.choose_stream(device, stream)[1]
+    with scope or nullcontext():
+        yield
 
 
 def _importer(name: str, value: Any) -> Any:

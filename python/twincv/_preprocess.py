@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, overload
 
-from twincv import _arrays, _core
+from twincv import _arrays, _core, _positions
 from twincv._options import ExplicitFit, Fit, Normalization, Placement, Rect, Size, Values
 
 _UNCHANGED = ExplicitFit()
@@ -176,11 +176,143 @@ class Preprocess:
         With `return_mask` there is a third result: (N, H, W) of uint8, 1 for an image's pixels and
         0 for padding.
         """
+        return self._plan.run(
+            *self._read(images, format, matrix, range), bool(return_mask), out, stream, backend
+        )
+
+    def warp_affine(
+        self,
+        images: Any,
+        matrices: Any,
+        size: int | Size | None = None,
+        *,
+        inverse: bool = False,
+        **options: Any,
+    ) -> Any:
+        """`twincv.warp_affine` in place of the plan's fit. Returns the tensor.
+
+        The plan gives the interpolation, the border's value and, by default, the size. `options`
+        are `border` and those of a call: `format`, `matrix`, `range`, `out`, `stream`, `backend`.
+        """
+        return self._warp(images, _positions.matrices(matrices, False, inverse), size, **options)
+
+    def warp_perspective(
+        self,
+        images: Any,
+        matrices: Any,
+        size: int | Size | None = None,
+        *,
+        inverse: bool = False,
+        **options: Any,
+    ) -> Any:
+        """The same for `twincv.warp_perspective`."""
+        return self._warp(images, _positions.matrices(matrices, True, inverse), size, **options)
+
+    def remap(
+        self,
+        images: Any,
+        map: Any,
+        size: int | Size | None = None,
+        *,
+        map_kind: str = "absolute",
+        map_interpolation: str = "nearest",
+        align_corners: bool = False,
+        **options: Any,
+    ) -> Any:
+        """The same for `twincv.remap`. If the plan has no size, the map's is the default."""
+        maps = _positions.maps(map, map_kind, map_interpolation, align_corners)
+        return self._warp(images, maps, size, **options)
+
+    def crop(
+        self,
+        frames: Any,
+        boxes: Any,
+        indices: Any = None,
+        *,
+        return_placements: bool = False,
+        **options: Any,
+    ) -> Any:
+        """A tensor with an image for each box: what a call gives for that slice of its frame.
+
+        `boxes` is (N, 4) of x1, y1, x2, y2, with their frames in `indices` if there are several, or
+        (frames, N, 4). They are truncated and clipped, and a box without a pixel is an error.
+
+        Boxes on a GPU are read there, with no wait. For those, or with `counts`, an invalid box
+        gives the fill value. `counts` says how many are in use, for each frame if `boxes` has that
+        axis; the other slots of `out` stay untouched, and those of a new tensor are 0.
+
+        `options` are `counts`, `size` and those of a call. `return_placements` adds a second
+        result, for boxes on the host without `counts`.
+        """
+        return self._crop(
+            "boxes", frames, boxes, indices, None, False, return_placements, **options
+        )
+
+    def crop_affine(
+        self,
+        frames: Any,
+        matrices: Any,
+        indices: Any = None,
+        *,
+        border: str = "constant",
+        inverse: bool = False,
+        **options: Any,
+    ) -> Any:
+        """`crop` with a 2x3 matrix in place of each box, which gives what `warp_affine` does."""
+        if not isinstance(border, str):
+            raise TypeError(f"border is {border!r}; expected a name, as a string")
+        return self._crop("matrices", frames, matrices, indices, border, inverse, False, **options)
+
+    def _read(self, images: Any, format: str | None, matrix: str, range: str) -> tuple[Any, ...]:
         if self._background is not None:
             images = _arrays.flatten(images, self._background)
-        return self._plan.run(
-            images, format, matrix, range, bool(return_mask), out, stream, backend
+        return images, format, matrix, range
+
+    def _warp(
+        self,
+        images: Any,
+        positions: Any,
+        size: int | Size | None,
+        *,
+        border: str = "constant",
+        format: str | None = None,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
+    ) -> Any:
+        images = self._read(images, format, matrix, range)
+        return _core.warp_to_tensor(
+            self._plan, images, positions, size, border, out, stream, backend
         )
+
+    def _crop(
+        self,
+        name: str,
+        frames: Any,
+        shapes: Any,
+        indices: Any,
+        border: str | None,
+        inverse: bool,
+        placed: bool,
+        /,
+        *,
+        counts: Any = None,
+        size: int | Size | None = None,
+        format: str | None = None,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
+    ) -> Any:
+        crops = _positions.crops(name, shapes, indices, counts, stream)
+        if placed and crops.indirect:
+            raise ValueError("return_placements needs boxes on the host, and no counts")
+        arguments = self._read(frames, format, matrix, range), crops, size, border, bool(inverse)
+        results = _core.crop(self._plan, *arguments, out, stream, backend)
+        return results if placed else results[0]
 
     def __getstate__(self) -> dict[str, Any]:
         return self.options

@@ -111,3 +111,58 @@ def test_cupy(cupy, named):
         tensor, _ = PLAN(frames[..., ::-1], "rgb", stream=side if named else None)
     side.synchronize()
     assert isinstance(tensor, cupy.ndarray) and np.array_equal(tensor.get(), EXPECTED)
+
+
+def test_warps_and_crops_stay_on_the_gpu(torch, cupy):
+    rng = np.random.default_rng(0)
+    map = rng.uniform(-9, 300, (50, 60, 2)).astype(np.float32)
+    boxes = rng.uniform(-20, 400, (4, 6, 4))
+    matrices, indices = rng.uniform(-1, 1, (5, 2, 3)).astype(np.float32), np.array([3, 0, 9, 1, 1])
+    counts = np.array([6, 0, 3, 2])
+
+    def results(put):
+        frames = put(FRAMES)
+        yield tc.remap(frames, put(map))
+        yield tc.remap(frames, (put(map)[..., 0], put(map)[..., 1]), "cubic", "wrap")
+        yield PLAN.warp_affine(frames, put(matrices[0]))
+        yield PLAN.crop(frames, [[1, 2, 90, 70]], [2])
+        yield PLAN.crop(frames, put(boxes), counts=put(counts))
+        yield PLAN.crop_affine(frames, put(matrices), put(indices), counts=put(counts[2:3]))
+
+    for put in (lambda array: torch.from_numpy(array).cuda(), cupy.asarray):
+        for ours, expected in zip(results(put), results(np.asarray), strict=True):
+            assert np.array_equal(cupy.asarray(ours).get(), expected)
+
+    old = FRAMES[1, :50, :60]
+    moved = tc.remap(FRAMES[0], map, border="transparent", out=old.copy(), backend="cuda")
+    assert np.array_equal(moved, tc.remap(FRAMES[0], map, border="transparent", out=old.copy()))
+
+
+@pytest.mark.parametrize("align_corners", [False, True])
+@pytest.mark.parametrize("kind", ["absolute", "absolute_normalized", "relative_normalized"])
+def test_map_kinds_agree_with_cvcuda(torch, kind, align_corners):
+    cvcuda = pytest.importorskip("cvcuda")
+    rng = np.random.default_rng(0)
+    y, x = np.indices((96, 128))
+    waves = [128 + 100 * np.sin(x / (9 + c) + c) * np.cos(y / 11) for c in range(3)]
+    image = torch.from_numpy(np.stack(waves, -1).astype(np.uint8)[None]).cuda()
+    lowest, highest = {"absolute": (0, 100), "absolute_normalized": (-1, 1)}.get(kind, (-0.1, 0.1))
+    # CV-CUDA's cubic has A = -0.5.
+    for ours, theirs in (("nearest", "NEAREST"), ("linear", "LINEAR"), ("catmull_rom", "CUBIC")):
+        for shape in ((1, 1), (4, 5), (64, 32), (64, 256)):
+            map = torch.from_numpy(rng.uniform(lowest, highest, (1, *shape, 2)).astype("f4")).cuda()
+            expected = torch.zeros((1, 64, 256, 3), dtype=torch.uint8, device="cuda")
+            torch.cuda.synchronize()
+            cvcuda.remap_into(
+                *(cvcuda.as_tensor(each, "NHWC") for each in (expected, image, map)),
+                src_interp=cvcuda.Interp.LINEAR,
+                map_interp=getattr(cvcuda.Interp, theirs),
+                map_type=getattr(cvcuda.Remap, kind.upper()),
+                align_corners=align_corners,
+                border=cvcuda.Border.REPLICATE,
+            )
+            torch.cuda.synchronize()
+            result = tc.remap(
+                image, map, "linear", "replicate", 0, kind, ours, align_corners, (256, 64)
+            )
+            assert (result.int() - expected).abs().max() <= 1, (ours, shape)

@@ -18,6 +18,12 @@ namespace twincv::test {
 
 using Bytes = std::vector<uint8_t>;
 
+template <typename T>
+Bytes BytesOf(const std::vector<T>& list) {
+  const auto* first = reinterpret_cast<const uint8_t*>(list.data());
+  return {first, first + list.size() * sizeof(T)};
+}
+
 // The tests run in a TBB arena of this many threads, whatever the machine has.
 inline constexpr int kArenaThreads = 8;
 
@@ -60,6 +66,10 @@ class Device {
   // Exactly as large as `bytes`. On the host an unreadable page touches its start or else its end.
   uint8_t* Upload(const Bytes& bytes, bool guard_start = false);
   Bytes Download(const void* data, size_t size);
+  template <typename T>
+  T* UploadList(const std::vector<T>& list) {
+    return reinterpret_cast<T*>(Upload(BytesOf(list)));
+  }
   void FreeAll() { blocks_.clear(); }
 
  private:

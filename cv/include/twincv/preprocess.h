@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <variant>
 
 #include "twincv/context.h"
 #include "twincv/geometry.h"
@@ -12,6 +13,7 @@
 #include "twincv/normalization.h"
 #include "twincv/status.h"
 #include "twincv/tensor.h"
+#include "twincv/transforms.h"
 #include "twincv/types.h"
 
 namespace twincv {
@@ -30,6 +32,15 @@ struct PreprocessOptions {
   std::optional<Size> canvas = std::nullopt;
 };
 
+// What a plan's warps need besides the plan.
+struct PlanWarpOptions {
+  Border border = Border::kConstant;  // Its value is the plan's fill. Never kTransparent.
+  bool inverse = false;               // Whether the matrices lead from the tensor to the source.
+};
+
+// What crops are taken from. All frames share one format, type and encoding.
+using CropFrames = std::variant<ImageBatch, IndirectBatch>;
+
 // An immutable plan, cheap to copy and safe to share between threads. Its result is that of the
 // chain convert, crop, resize, round to the images' type, crop or pad, normalise. P010 converts to
 // 8 bits.
@@ -40,6 +51,9 @@ class Preprocess {
   Preprocess() = default;  // Every call on an empty plan fails.
 
   const PreprocessOptions& options() const;
+
+  // The tensor's width and height, unless they depend on the images.
+  std::optional<Size> fixed_size() const;
 
   // The tensor that Run needs. Where the images' outputs differ in size it has the largest width
   // and height, and smaller ones are padded on the right and below. Only sizes are looked at.
@@ -60,6 +74,31 @@ class Preprocess {
   // gives a slot of padding and an empty placement.
   Status Run(Context& context, const IndirectBatch& images, const TensorView& tensor,
              Placement* placements = nullptr) const;
+
+  // The functions of twincv/warp.h in place of the plan's fit, with its interpolation. The images
+  // share one format, type and encoding. Here and for crops, the tensor may have any width and
+  // height unless the plan has a canvas.
+  Status WarpAffine(Context& context, const ImageBatch& images, const Matrices<Affine>& matrices,
+                    const TensorView& tensor, const PlanWarpOptions& options = {}) const;
+  Status WarpPerspective(Context& context, const ImageBatch& images,
+                         const Matrices<Homography>& matrices, const TensorView& tensor,
+                         const PlanWarpOptions& options = {}) const;
+  Status Remap(Context& context, const ImageBatch& images, const Maps& maps,
+               const TensorView& tensor, Border border = Border::kConstant) const;
+
+  // A slot of the tensor for each box: what Run gives for that part of its frame. `crops` and
+  // `placements` are in host memory, and a box that holds no pixel is an error.
+  Status Crop(Context& context, const ImageBatch& frames, Span<const BoxCrop> crops,
+              const TensorView& tensor, Span<Placement> placements = {}) const;
+  // The same with `placements`, unless it is null, in the context's memory.
+  Status Crop(Context& context, const CropFrames& frames, const IndirectCrops<Box>& crops,
+              const TensorView& tensor, Placement* placements = nullptr) const;
+
+  // A slot for each matrix: what WarpAffine gives for its frame.
+  Status Crop(Context& context, const ImageBatch& frames, Span<const AffineCrop> crops,
+              const TensorView& tensor, const PlanWarpOptions& options = {}) const;
+  Status Crop(Context& context, const CropFrames& frames, const IndirectCrops<Affine>& crops,
+              const TensorView& tensor, const PlanWarpOptions& options = {}) const;
 
  private:
   friend class Context;

@@ -14,8 +14,10 @@
 #include "twincv/resize.h"
 #include "twincv/status.h"
 #include "twincv/tensor.h"
+#include "twincv/transforms.h"
 #include "twincv/types.h"
 #include "twincv/version.h"
+#include "twincv/warp.h"
 // IWYU pragma: end_exports
 
 #endif  // TWINCV_TWINCV_H_

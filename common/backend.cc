@@ -1,0 +1,46 @@
+#include "common/backend.h"
+
+#include "common/errors.h"
+
+namespace twincv::internal {
+
+Status HostBackend::Crop(const CropCall& call) {
+  const WarpStages& stages = call.stages;
+  for (int32_t slot = 0; slot < call.count;) {
+    int64_t jobs = 0;
+    for (; slot < call.count && jobs < kCropsAtOnce; ++slot) {
+      const int32_t index = call.boxes != nullptr      ? call.boxes[slot].frame
+                            : call.matrices != nullptr ? call.matrices[slot].frame
+                                                       : call.slots.FrameOf(slot);
+      if (index == kUnusedSlot) continue;
+      ImageView listed;
+      const ImageView* frame = index == kNoFrame ? nullptr
+                               : call.indirect_frames.images != nullptr
+                                   ? ValidView(call.indirect_frames, index)
+                                   : &(listed = call.frames[index]);
+      Target target = call.first;
+      target.data += slot * call.target_stride;
+      if (call.by_matrix) {
+        const Affine& matrix = call.matrices != nullptr
+                                   ? call.matrices[slot].matrix
+                                   : static_cast<const Affine*>(call.slots.shapes)[slot];
+        warps_[jobs++] = MakeCropWarp(frame, matrix, call.inverse, call.border, target);
+        continue;
+      }
+      const Box& box = call.boxes != nullptr ? call.boxes[slot].box
+                                             : static_cast<const Box*>(call.slots.shapes)[slot];
+      Placement placement;
+      resizes_[jobs++] = {
+          MakeLenientRoute(frame, frame != nullptr ? PixelsOf(box, frame->size) : Rect{}, call.rule,
+                           stages.interpolation, stages.reader, target, placement),
+          stages.reader};
+      if (call.placements != nullptr) call.placements[slot] = placement;
+    }
+    if (jobs > 0)
+      TWINCV_RETURN_IF_ERROR(call.by_matrix ? Warp({stages, {jobs, warps_}})
+                                            : Resize({stages.writer, {jobs, resizes_}}));
+  }
+  return {};
+}
+
+}  // namespace twincv::internal

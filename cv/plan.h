@@ -1,0 +1,46 @@
+// The inside of a Preprocess.
+
+#ifndef TWINCV_CV_PLAN_H_
+#define TWINCV_CV_PLAN_H_
+
+#include <optional>
+
+#include "cv/context_state.h"
+#include "cv/lower.h"
+#include "cv/validate.h"
+#include "twincv/preprocess.h"
+
+namespace twincv {
+namespace internal {
+
+struct PreprocessPlan {
+  PreprocessOptions options;
+  FramingRule rule;
+  Writer writer;
+
+  TensorShape ShapeOf(int64_t batch, Size size) const {
+    return {batch, writer.channels, size, options.type, options.layout};
+  }
+
+  Reader ReaderOf(PixelFormat format, DataType type, YuvEncoding yuv) const {
+    return MakeReader(format, type, yuv, options.channels);
+  }
+
+  // For a tensor of one image or more, which has the canvas's size or, without one, any.
+  Result<CheckedTensor> CheckAnySize(const TensorView& tensor, int64_t batch, Memory memory) const;
+};
+
+// All but the views themselves.
+Status CheckIndirect(const IndirectBatch& images, Memory memory);
+
+// A plan's stages for warps of such images.
+Result<WarpStages> LowerWarpStages(const PreprocessPlan& plan, PixelFormat format, DataType type,
+                                   YuvEncoding yuv, Border border);
+
+}  // namespace internal
+
+struct Preprocess::Plan : internal::PreprocessPlan {};
+
+}  // namespace twincv
+
+#endif  // TWINCV_CV_PLAN_H_

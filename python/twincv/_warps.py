@@ -1,0 +1,108 @@
+"""Sampling at computed positions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twincv import _core, _positions
+from twincv._options import Size, Values
+
+
+def _sizes(size: Any) -> list[Any]:
+    several = isinstance(size, list | tuple) and len(size) > 0 and hasattr(size[0], "__len__")
+    return list(size) if several else [size]
+
+
+def warp_affine(
+    image: Any,
+    matrix: Any,
+    size: Size | Sequence[Size],
+    interpolation: str = "linear",
+    border: str = "constant",
+    border_value: Values = 0,
+    inverse: bool = False,
+    *,
+    layout: str = "hwc",
+    out: Any = None,
+    stream: Any = None,
+    backend: str | None = None,
+) -> Any:
+    """Moves pixels by a 2x3 matrix, as cv2.warpAffine does.
+
+    Args:
+        image: As for `resize`. With a `layout` of "chw" it has 1 or 3 channels.
+        matrix: One for all images or one for each. It is read on the host.
+        size: The result's (width, height), or one for each image of a list.
+        interpolation: "nearest", "linear", "cubic", "catmull_rom" or "lanczos4".
+        border: "constant", "replicate", "reflect", "reflect101", "wrap", or "transparent", where
+            outside taps take the value that `out` has.
+        border_value: For "constant": one for all channels, or one for each.
+        inverse: Whether the matrix leads from the result to the image.
+    """
+    matrices = _positions.matrices(matrix, False, inverse)
+    options = interpolation, border, border_value, layout
+    return _core.warp(image, matrices, _sizes(size), *options, out, stream, backend)
+
+
+def warp_perspective(
+    image: Any,
+    matrix: Any,
+    size: Size | Sequence[Size],
+    interpolation: str = "linear",
+    border: str = "constant",
+    border_value: Values = 0,
+    inverse: bool = False,
+    *,
+    layout: str = "hwc",
+    out: Any = None,
+    stream: Any = None,
+    backend: str | None = None,
+) -> Any:
+    """`warp_affine` with a 3x3 matrix, as cv2.warpPerspective."""
+    matrices = _positions.matrices(matrix, True, inverse)
+    options = interpolation, border, border_value, layout
+    return _core.warp(image, matrices, _sizes(size), *options, out, stream, backend)
+
+
+def remap(
+    image: Any,
+    map: Any,
+    interpolation: str = "linear",
+    border: str = "constant",
+    border_value: Values = 0,
+    map_kind: str = "absolute",
+    map_interpolation: str = "nearest",
+    align_corners: bool = False,
+    size: Size | Sequence[Size] | None = None,
+    *,
+    layout: str = "hwc",
+    out: Any = None,
+    stream: Any = None,
+    backend: str | None = None,
+) -> Any:
+    """Samples the image where a map says, as cv2.remap does. See also `warp_affine`.
+
+    Args:
+        map: float32 on the image's device: (H, W, 2) of x and y, or a tuple of two (H, W). With a
+            batch axis, or as a list, there is one for each image.
+        map_kind: "absolute" positions; "absolute_normalized" from -1 to 1, as for torch's
+            grid_sample; or "relative_normalized" displacements, as shares of the image's size.
+        map_interpolation: For a map of another size than the result: "nearest", "linear", "cubic"
+            or "catmull_rom".
+        align_corners: For the normalised kinds.
+        size: By default the map's.
+    """
+    maps = _positions.maps(map, map_kind, map_interpolation, align_corners)
+    options = interpolation, border, border_value, layout
+    sizes = [] if size is None else _sizes(size)
+    return _core.warp(image, maps, sizes, *options, out, stream, backend)
+
+
+def letterbox_matrix(image: Size, canvas: int | Size) -> NDArray[np.float64]:
+    """Fits an image of one (width, height) into another and centres it, without rounding.
+
+    Many TensorRT deployments of YOLO letterbox with this matrix and `Preprocess.warp_affine`.
+    """
+    return np.array(_core.letterbox_matrix(image, canvas)).reshape(2, 3)

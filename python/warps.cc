@@ -1,0 +1,224 @@
+// Warps, remap and crops. twincv/_warps.py has brought matrices, maps and boxes to one form each.
+
+#include <nanobind/ndarray.h>
+
+#include "python/bindings.h"
+#include "python/plan.h"
+
+namespace twincv::python {
+namespace {
+
+// From a dense NumPy array whose rows are T.
+template <typename T>
+Span<const T> RowsOf(nb::handle value) {
+  const auto array = nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(value);
+  return {static_cast<const T*>(array.data()), array.nbytes() / sizeof(T)};
+}
+
+// What a _Matrices or a _Maps of the package says.
+class Positions {
+ public:
+  Positions(nb::handle given, Call& call) : memory_(call.memory()) {
+    if (nb::hasattr(given, "inverse")) {
+      inverse_ = static_cast<bool>(nb::bool_(given.attr("inverse")));
+      perspective_ = nb::cast<bool>(given.attr("perspective"));
+      if (perspective_) homographies_ = RowsOf<Homography>(given.attr("values"));
+      if (!perspective_) affines_ = RowsOf<Affine>(given.attr("values"));
+      return;
+    }
+    maps_ = {{},
+             {},
+             ToEnum<MapKind>("map_kind", given.attr("kind")),
+             ToEnum<Interpolation>("map_interpolation", given.attr("interpolation")),
+             static_cast<bool>(nb::bool_(given.attr("align_corners")))};
+    const nb::tuple parts = given.attr("parts");
+    for (const nb::handle part : parts) {
+      FrameList frames("map", part, {.any_channels = true});
+      if (views_.empty()) {
+        for (const Frames& each : frames.entries) sizes_.push_back(each.size);
+      }
+      frames.PlaceAsInput(call);
+      views_.emplace_back(frames, memory_);
+    }
+    maps_->x = views_[0].batch();
+    if (views_.size() > 1) maps_->y = views_[1].batch();
+  }
+
+  // Of the maps.
+  const std::vector<Size>& sizes() const { return sizes_; }
+
+  Status Warp(Context& context, const ImageBatch& from, const MutableImageBatch& to,
+              const RemapOptions& options) const {
+    if (maps_) return Remap(context, from, to, *maps_, options);
+    const WarpOptions warp = {options.interpolation, options.border, options.border_value,
+                              inverse_};
+    return perspective_ ? WarpPerspective(context, from, to, homographies_, warp)
+                        : WarpAffine(context, from, to, affines_, warp);
+  }
+
+  Status Warp(Context& context, const Preprocess& plan, const ImageBatch& from,
+              const TensorView& to, Border border) const {
+    if (maps_) return plan.Remap(context, from, *maps_, to, border);
+    return perspective_ ? plan.WarpPerspective(context, from, homographies_, to, {border, inverse_})
+                        : plan.WarpAffine(context, from, affines_, to, {border, inverse_});
+  }
+
+ private:
+  Memory memory_;
+  bool inverse_ = false;
+  bool perspective_ = false;
+  Span<const Affine> affines_;
+  Span<const Homography> homographies_;
+  std::optional<Maps> maps_;
+  std::vector<Views<const void>> views_;
+  std::vector<Size> sizes_;
+};
+
+nb::object WarpImages(nb::handle image, nb::handle given, const nb::list& size_list,
+                      nb::handle interpolation, nb::handle border, nb::handle border_value,
+                      nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend) {
+  const RemapOptions options = {ToEnum<Interpolation>("interpolation", interpolation),
+                                ToEnum<Border>("border", border),
+                                ToValues("border_value", border_value)};
+  FrameList sources(
+      "image", image,
+      {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw, .any_channels = true});
+  for (Frames& frames : sources.entries) {
+    const Axes& shape = frames.arrays[0].shape;
+    if (!frames.channels_first || shape[-3] == 1) continue;
+    if (shape[-3] != 3)
+      Raise(PyExc_ValueError, "image has shape {}; expected 1 or 3 channels with layout=\"chw\"",
+            shape.Tuple());
+    frames.format = PixelFormat::kRgbPlanar;
+  }
+  Call call(sources.first(), backend, stream);
+  sources.PlaceAsInput(call);
+  const Positions positions(given, call);
+  std::vector<Size> sizes = size_list.size() == 0 ? positions.sizes() : std::vector<Size>();
+  for (const nb::handle size : size_list) sizes.push_back(ToSize("size", size));
+  if (!sizes.empty() && std::ranges::count(sizes, sizes[0]) == std::ssize(sizes)) sizes.resize(1);
+  if (sizes.size() != 1 && sizes.size() != sources.entries.size()) {
+    Raise(PyExc_ValueError,
+          "there are {} sizes or maps; expected one, or one for each image of a list of as many",
+          sizes.size());
+  }
+  const FrameList results = MakeResized(
+      call, out, sources, sizes,
+      options.border == Border::kTransparent ? Call::Writes::kSome : Call::Writes::kAll);
+  const Views<const void> from(sources, call.memory());
+  const Views<void> to(results, call.memory());
+  call.Run([&] { return positions.Warp(call.context(), from.batch(), to.batch(), options); });
+  return Results(call, results, out);
+}
+
+// `images` has the images, format, matrix and range.
+FrameList ReadImages(const Plan& plan, const char* name, const nb::tuple& images) {
+  return plan.ReadImages(name, images[0], images[1], images[2], images[3]);
+}
+
+nb::object WarpToTensor(const Plan& plan, const nb::tuple& images, nb::handle given,
+                        nb::handle size, nb::handle border_name, nb::handle out, nb::handle stream,
+                        nb::handle backend) {
+  const auto border = ToEnum<Border>("border", border_name);
+  FrameList sources = ReadImages(plan, "images", images);
+  Call call(sources.first(), backend, stream);
+  sources.PlaceAsInput(call);
+  const Positions positions(given, call);
+  const Views<const void> from(sources, call.memory());
+  const bool by_map =
+      size.is_none() && !plan.preprocess.fixed_size() && positions.sizes().size() == 1;
+  const TensorOutput tensor(
+      call, out,
+      plan.ShapeFor(from.batch().size(),
+                    by_map ? FromSize(positions.sizes()[0]) : nb::borrow(size)));
+  call.Run([&] {
+    return positions.Warp(call.context(), plan.preprocess, from.batch(), tensor.view, border);
+  });
+  return tensor.result;
+}
+
+template <typename Crop, typename Shape>
+std::vector<Crop> ListCrops(nb::handle crops) {
+  const Span<const Shape> shapes = RowsOf<Shape>(crops.attr("shapes"));
+  const Span<const int32_t> frames = RowsOf<int32_t>(crops.attr("frames"));
+  std::vector<Crop> list(shapes.size());
+  for (size_t i = 0; i < list.size(); ++i) list[i] = {shapes[i], frames[i]};
+  return list;
+}
+
+// `crops` is a _Crops of the package. Returns the tensor, and the placements if there are any.
+nb::tuple CropFrames(const Plan& plan, const nb::tuple& images, nb::handle crops, nb::handle size,
+                     nb::handle border, bool inverse, nb::handle out, nb::handle stream,
+                     nb::handle backend) {
+  const bool by_matrix = !border.is_none();
+  const PlanWarpOptions options = {by_matrix ? ToEnum<Border>("border", border) : Border::kConstant,
+                                   inverse};
+  FrameList sources = ReadImages(plan, "frames", images);
+  Call call(sources.first(), backend, stream);
+  sources.PlaceAsInput(call);
+  const Views<const void> views(sources, call.memory());
+  const ImageBatch frames = views.batch();
+  const auto capacity = static_cast<int64_t>(nb::len(nb::object(crops.attr("shapes"))));
+  if (const nb::object shares = crops.attr("shares");
+      !shares.is_none() && nb::cast<int64_t>(shares) != frames.size()) {
+    Raise(PyExc_ValueError,
+          "the crops are for {} of {} frames; expected indices, or an axis in front with a length "
+          "of {}",
+          shares, frames.size(), frames.size());
+  }
+  const Preprocess& preprocess = plan.preprocess;
+
+  if (!nb::cast<bool>(crops.attr("indirect"))) {
+    const TensorOutput tensor(call, out, plan.ShapeFor(capacity, size));
+    std::vector<Placement> placements(by_matrix ? 0 : capacity);
+    const auto matrices =
+        by_matrix ? ListCrops<AffineCrop, Affine>(crops) : std::vector<AffineCrop>();
+    const auto boxes = by_matrix ? std::vector<BoxCrop>() : ListCrops<BoxCrop, Box>(crops);
+    call.Run([&] {
+      return by_matrix ? preprocess.Crop(call.context(), frames, matrices, tensor.view, options)
+                       : preprocess.Crop(call.context(), frames, boxes, tensor.view, placements);
+    });
+    return nb::make_tuple(tensor.result, plan.FromPlacements(placements));
+  }
+
+  const auto list = [&](const char* name) -> const int32_t* {
+    const nb::object value = crops.attr(name);
+    return value.is_none() ? nullptr
+                           : reinterpret_cast<const int32_t*>(
+                                 call.Input(Array::From({name}, value), 2).address);
+  };
+  const void* shapes = list("shapes");
+  const int32_t* indices = list("frames");
+  const int32_t* counts = list("counts");
+  const TensorOutput tensor(call, out, plan.ShapeFor(capacity, size),
+                            counts != nullptr ? Call::Writes::kSome : Call::Writes::kAll);
+  call.Run([&] {
+    return by_matrix
+               ? preprocess.Crop(call.context(), frames,
+                                 IndirectCrops<Affine>{static_cast<const Affine*>(shapes), capacity,
+                                                       indices, counts, call.memory()},
+                                 tensor.view, options)
+               : preprocess.Crop(call.context(), frames,
+                                 IndirectCrops<Box>{static_cast<const Box*>(shapes), capacity,
+                                                    indices, counts, call.memory()},
+                                 tensor.view);
+  });
+  return nb::make_tuple(tensor.result, nb::none());
+}
+
+}  // namespace
+
+void BindWarps(nb::module_& module) {
+  module.def("warp", WarpImages, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
+  module.def("warp_to_tensor", WarpToTensor, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
+  module.def("crop", CropFrames, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
+  module.def("letterbox_matrix", [](nb::handle image, nb::handle canvas) {
+    nb::list entries;
+    for (const double entry :
+         LetterboxMatrix(ToSize("image", image), ToSideOrSize("canvas", canvas)).m)
+      entries.append(entry);
+    return entries;
+  });
+}
+
+}  // namespace twincv::python

@@ -1,0 +1,140 @@
+// Every path of warps and remap against the reference.
+
+#include "common/errors.h"
+#include "tests/support/warps.h"
+
+namespace twincv::test {
+namespace {
+
+using enum PixelFormat;
+using internal::Concat;
+
+class WarpSameBytesTest : public BackendTest {
+ protected:
+  void ExpectSame(Random& random, const std::vector<TestImage>& sources,
+                  const std::vector<TestImage>& destinations, int index) {
+    std::vector<Size> outputs;
+    outputs.reserve(destinations.size());
+    for (const TestImage& image : destinations) outputs.push_back(image.size);
+    const TestPositions positions = TestPositions::Any(random, sources, outputs);
+    std::vector<float> value(random.OneIn(2) ? 1 : PackedChannels(sources[0].format));
+    for (float& each : value) each = static_cast<float>(random.Between(0, 255));
+    const RemapOptions options = {
+        AnyWarpFilter(random), static_cast<Border>(random.Between(0, 6) % 6), ChannelValues(value)};
+    const auto run = [&](Device& on) {
+      return RunPairs(on, sources, destinations,
+                      [&](Context&, const ImageBatch& from, const MutableImageBatch& to) {
+                        return positions.Warp(on, from, to, options);
+                      });
+    };
+    const std::vector<Bytes> expected = run(reference_);
+    const std::vector<Bytes> actual = run(device());
+    for (size_t i = 0; i < actual.size(); ++i) {
+      ASSERT_TRUE(SameBytes(actual[i], expected[i])) << Concat(
+          "--seed=", GetFlags().seed, ", case ", index, ", image ", i, ": ", sources[i].format, ' ',
+          sources[i].type, ' ', sources[i].size, " to ", outputs[i], ", ", positions.Description(),
+          ", ", options.interpolation, ", ", options.border);
+    }
+  }
+
+  Device reference_{Context::Reference()};
+};
+
+TEST_P(WarpSameBytesTest, Images) {
+  for (int i = 0; i < 400 && !HasFailure(); ++i) {
+    Random random(i);
+    const PixelFormat format =
+        random.Pick({kGray, kGray, kGrayAlpha, kRgb, kBgr, kBgra, kBgrPlanar});
+    const DataType type = random.TypeFor(format);
+    const bool dense = random.OneIn(2);
+    const auto image = [&] {
+      const Size size = random.AnySize();
+      return dense ? TestImage::Dense(size, format, random.Values(ImageBytes(size, format), type),
+                                      type)
+                   : TestImage::Noise(random, size, format, type);
+    };
+    std::vector<TestImage> sources(random.Pick({1, 1, 3}));
+    std::vector<TestImage> destinations(sources.size());
+    for (TestImage& each : sources) each = image();
+    for (TestImage& each : destinations) each = image();
+    ExpectSame(random, sources, destinations, i);
+  }
+}
+
+// Wider than a strip, tall enough for several threads, and more images than one launch takes.
+TEST_P(WarpSameBytesTest, LargeImagesAndLongLists) {
+  for (int i = 0; i < 18 && !HasFailure(); ++i) {
+    Random random(i);
+    std::vector<TestImage> sources(i % 3 == 0 ? 70 : 1);
+    std::vector<TestImage> destinations(sources.size());
+    const Size size = i % 3 == 0 ? Size{17, 9} : i % 3 == 1 ? Size{2300, 11} : Size{150, 170};
+    for (TestImage& each : sources)
+      each = TestImage::Noise(random, {size.width + random.Between(0, 9), size.height}, kBgr);
+    for (TestImage& each : destinations)
+      each = TestImage::Noise(random, {size.width, size.height + random.Between(0, 9)}, kBgr);
+    ExpectSame(random, sources, destinations, i);
+  }
+}
+
+TEST_P(WarpSameBytesTest, Tensors) {
+  for (int i = 0; i < 300 && !HasFailure(); ++i) {
+    PreprocessCase test = RandomPreprocessCase(i);
+    Random random(i + 5000);
+    std::erase_if(test.images, [first = test.images[0]](const TestImage& image) {
+      return image.format != first.format || image.type != first.type;
+    });
+    test.options.geometry = {};
+    test.options.fill_mode = FillMode::kPixel;
+    test.options.interpolation = AnyWarpFilter(random);
+    const Preprocess plan = *Preprocess::Create(test.options);
+    TensorShape shape = test.tensor.shape;
+    shape.batch = std::ssize(test.images);
+    shape.size = random.AnySize();
+    const TestTensor tensor = TestTensor::Padded(random, shape);
+    const TestPositions positions =
+        TestPositions::Any(random, test.images, std::vector(shape.batch, shape.size));
+    const auto border = static_cast<Border>(random.Between(0, 6) % 5);
+    const auto run = [&](Device& on) {
+      const TensorView view = tensor.Upload(on);
+      Require(positions.Warp(on, plan, UploadAll(on, test.images), view, border));
+      Bytes block = tensor.Download(on, view);
+      on.FreeAll();
+      return block;
+    };
+    EXPECT_TRUE(tensor.Same(run(device()), run(reference_)))
+        << test.description << "; as "
+        << Concat(shape, ", ", positions.Description(), ", ", test.options.interpolation, ", ",
+                  border);
+  }
+}
+
+// Every image of a strided batch is where a list would have it.
+TEST_P(WarpSameBytesTest, StridedBatches) {
+  for (int i = 0; i < 20; ++i) {
+    Random random(i);
+    const Size from = random.AnySize();
+    const Size to = random.AnySize();
+    const int64_t source_bytes = ImageBytes(from, kRgb);
+    const int64_t bytes = ImageBytes(to, kRgb);
+    const Bytes pixels = random.Noise(3 * source_bytes);
+    const TestPositions positions =
+        TestPositions::Any(random, std::vector(3, TestImage::Blank(from, kRgb)), {to, to, to});
+    const auto run = [&](Device& on) {
+      uint8_t* out = on.Upload(Bytes(3 * bytes));
+      Require(positions.Warp(
+          on,
+          ImageBatch::Strided(ImageView::Dense(on.Upload(pixels), from, kRgb, on.memory()), 3,
+                              source_bytes),
+          MutableImageBatch::Strided(
+              MutableImageView::Dense(out + 2 * bytes, to, kRgb, on.memory()), 3, -bytes),
+          {}));
+      return on.Download(out, 3 * bytes);
+    };
+    ASSERT_TRUE(SameBytes(run(device()), run(reference_))) << i;
+  }
+}
+
+INSTANTIATE_FOR_BACKENDS(WarpSameBytesTest, TunedBackends());
+
+}  // namespace
+}  // namespace twincv::test
