@@ -18,6 +18,7 @@ cuda_library(
 cc_binary(
     name = "suite",
     srcs = [
+        "detect_jobs.cc",
         "suite.cc",
         "warp_jobs.cc",
         "workloads.cc",

@@ -31,9 +31,9 @@ def time_twincv(suite: str, name: str, place: str, *arguments: str) -> dict[str,
     return {**report["benchmarks"][0], "backend": report["context"][place]}
 
 
-def load_peers(place: str) -> ModuleType | None:
+def load(module: str, place: str) -> ModuleType | None:
     try:
-        return importlib.import_module("peers_gpu" if place == "cuda" else "peers_cpu")
+        return importlib.import_module(module)
     except ImportError as error:
         print(f"No peers on {place}: {error}", file=sys.stderr)
         return None
@@ -61,7 +61,8 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
                 np.fromfile(Path(folder, f"{name}.{place}.{end}"), np.uint8)
                 for end in ("in", "extra", "out")
             )
-            for entry in peers.entries(load_job(name, data, extra), place):
+            makers = load("peer_ultralytics", place) if name.startswith("detect") else peers
+            for entry in makers.entries(load_job(name, data, extra), place) if makers else []:
                 try:
                     entries.append((entry, share_different(entry, expected), []))
                 except RuntimeError as error:
@@ -105,7 +106,7 @@ def main() -> None:
         parser.error("--filter matches no WORKLOAD/PLACE, such as resize_linear/cpu1")
 
     for place, names in places.items():
-        peers = load_peers(place)
+        peers = load("peers_gpu" if place == "cuda" else "peers_cpu", place)
         copy = time_twincv(options.suite, "copy", place)
         print(f"\n## {place}: {copy['backend']}\n")
         print(f"Microseconds. A copy moves {copy['bytes_per_second'] / 1e9:.0f} GB/s.", end=" ")

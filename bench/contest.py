@@ -90,6 +90,9 @@ def load_job(name: str, data: NDArray[Any], extra: NDArray[np.uint8]) -> Job:
     if name.endswith("_float"):
         data = data.view(np.float32)
     sizes = MIXED if "mixed" in name else [SOURCES.get(name, FRAME)]
+    if name.startswith("detect"):
+        head = (84, 8400) if "v8" in name else (25200, 85)
+        return Job(name, list(data.view(np.float32).reshape(-1, *head)), extra)
     frames: list[NDArray[Any]] = []
     while data.size:
         width, height = sizes[len(frames) % len(sizes)]
@@ -109,3 +112,4 @@ class Entry:
     method: str
     run: Callable[[], object]
     output: Callable[[], NDArray[Any]]
+    waits: bool = False  # Whether it synchronises with a GPU, so that the host's pace counts.

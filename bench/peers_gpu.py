@@ -24,7 +24,7 @@ def microseconds(entry: Entry) -> float:
     samples = []
     for _ in range(5):
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        torch.cuda._sleep(60_000_000)
+        torch.cuda._sleep(0 if entry.waits else 60_000_000)
         start.record()
         for _ in range(calls):
             entry.run()

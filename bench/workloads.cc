@@ -104,6 +104,28 @@ const std::vector<Workload>& Workloads() {
       {"remap_mixed", kBgr, kMixed, 8, 32, Warping{kLens}},
       {"remap_grid", kBgr, {k1080p}, 1, 32, Warping{kGrid, Interpolation::kCubic}},
       {"crops", kBgr, {k1080p}, 8, 8, crops},
+      {"detect", kGray, {{85, 25200}}, 1, 32, Detecting{HeadLayout::kYolov5, 1000}, DataType::kF32},
+      {"detect_v8",
+       kGray,
+       {{8400, 84}},
+       1,
+       32,
+       Detecting{HeadLayout::kYolov8, 1000},
+       DataType::kF32},
+      {"detect_crowded",
+       kGray,
+       {{85, 25200}},
+       1,
+       32,
+       Detecting{HeadLayout::kYolov5, 25200},
+       DataType::kF32},
+      {"detect_v8_crowded",
+       kGray,
+       {{8400, 84}},
+       1,
+       32,
+       Detecting{HeadLayout::kYolov8, 8400},
+       DataType::kF32},
       {"call_overhead", kBgr, {{8, 8}}, 1, 0, Resizing{{4, 4}}},
   };
   return kWorkloads;
@@ -112,8 +134,12 @@ const std::vector<Workload>& Workloads() {
 Job::Job(const Workload& workload, int batch, Context& context)
     : workload_(workload), context_(context) {
   const auto size_of = [&](int i) { return workload.sizes[i % workload.sizes.size()]; };
-  for (int i = 0; i < batch; ++i) Paint(size_of(i), workload.format, i, pixels_);
-  if (workload.type == DataType::kF32) {
+  const auto* detecting = std::get_if<Detecting>(&workload.operation);
+  for (int i = 0; i < batch; ++i) {
+    detecting != nullptr ? PaintHead(*detecting, size_of(i), i, pixels_)
+                         : Paint(size_of(i), workload.format, i, pixels_);
+  }
+  if (workload.type == DataType::kF32 && detecting == nullptr) {
     const std::vector<float> floats(pixels_.begin(), pixels_.end());
     pixels_.resize(floats.size() * sizeof(float));
     std::memcpy(pixels_.data(), floats.data(), pixels_.size());

@@ -36,6 +36,12 @@ struct Cropping {
   PreprocessOptions options;
 };
 
+// Its sizes are a head's last two axes, the later one first.
+struct Detecting {
+  HeadLayout layout;
+  int candidates;  // For each image, in clusters.
+};
+
 struct Workload {
   std::string name;
   PixelFormat format;
@@ -44,12 +50,15 @@ struct Workload {
   int gpu_batch;
   // A format stands for ConvertColor, and TensorOptions for a conversion to float32 NCHW.
   std::variant<PreprocessOptions, Resizing, PixelFormat, TensorOptions, Warping, AffineLetterbox,
-               Cropping>
+               Cropping, Detecting>
       operation;
   DataType type = DataType::kU8;
 };
 
 const std::vector<Workload>& Workloads();
+
+// One image's head, as float32.
+void PaintHead(const Detecting& detecting, Size size, uint32_t seed, std::vector<uint8_t>& bytes);
 
 // A workload's inputs and output, in a context's memory.
 class Job {
@@ -85,6 +94,7 @@ class Job {
   void PrepareRemap(const Warping& warping);
   void Prepare(const AffineLetterbox& letterbox);
   void Prepare(const Cropping& cropping);
+  void Prepare(const Detecting& detecting);
 
   const Workload& workload_;
   Context& context_;

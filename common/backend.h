@@ -10,6 +10,7 @@
 #include <string>
 
 #include "common/crop.h"
+#include "common/detect.h"
 #include "common/encode.h"
 #include "common/resize.h"
 #include "twincv/status.h"
@@ -26,12 +27,13 @@ class Backend {
   // What runs the work, such as "avx2, 8 threads".
   virtual std::string Description() const = 0;
 
-  // After this, no call allocates, unless this is the reference.
+  // After this, no call on images allocates, unless this is the reference.
   virtual Status Reserve() = 0;
   virtual Status Resize(const ResizeCall& call) = 0;
   virtual Status Encode(const EncodeCall& call) = 0;
   virtual Status Warp(const WarpCall& call) = 0;
   virtual Status Crop(const CropCall& call) = 0;
+  virtual Status Detect(const DetectCall& call) = 0;
 
   // The result frees itself, and may outlive the backend. `bytes` is not 0.
   virtual Result<std::shared_ptr<void>> Allocate(size_t bytes) = 0;

@@ -125,12 +125,11 @@ TWINCV_HD Point Transform(const float* matrix, float x, float y) {
 }
 
 // The definition. A dense map is no special case here.
-inline Point Locate(const Locator& locator, int32_t x, int32_t y) {
-  if (locator.kind <= Locating::kPerspective) {
-    return (locator.kind == Locating::kAffine
-                ? Transform<false>
-                : Transform<true>)(locator.matrix, static_cast<float>(x), static_cast<float>(y));
-  }
+TWINCV_HD_COLD Point Locate(const Locator& locator, int32_t x, int32_t y) {
+  if (locator.kind == Locating::kAffine)
+    return Transform<false>(locator.matrix, static_cast<float>(x), static_cast<float>(y));
+  if (locator.kind == Locating::kPerspective)
+    return Transform<true>(locator.matrix, static_cast<float>(x), static_cast<float>(y));
   const Map& map = locator.map;
   float values[2] = {};
   VisitMapTaps(map, [&](auto taps) {

@@ -88,12 +88,18 @@ TWINCV_HD constexpr bool IsFloat(DataType type) {
 // At any alignment. A GPU would take a memcpy byte by byte even where it need not.
 template <typename T>
 TWINCV_HD T Load(const uint8_t* bytes) {
+  T value;
 #ifdef __CUDA_ARCH__
+  // Not memcpy: nvcc merges that with the aligned access, and keeps either one's alignment.
+  static_assert(sizeof(T) <= sizeof(uint32_t));
   if (reinterpret_cast<uintptr_t>(bytes) % sizeof(T) == 0)
     return *reinterpret_cast<const T*>(bytes);
-#endif
-  T value;
+  uint32_t bits = 0;
+  for (unsigned i = 0; i < sizeof(T); ++i) bits |= uint32_t{bytes[i]} << 8 * i;
+  memcpy(&value, &bits, sizeof(T));
+#else
   memcpy(&value, bytes, sizeof(T));
+#endif
   return value;
 }
 
@@ -104,8 +110,12 @@ TWINCV_HD void Store(T value, uint8_t* bytes) {
     *reinterpret_cast<T*>(bytes) = value;
     return;
   }
-#endif
+  uint32_t bits = 0;
+  memcpy(&bits, &value, sizeof(T));
+  for (unsigned i = 0; i < sizeof(T); ++i) bytes[i] = bits >> 8 * i;
+#else
   memcpy(bytes, &value, sizeof(T));
+#endif
 }
 
 // 0 for an invalid type.

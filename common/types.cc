@@ -6,6 +6,7 @@
 #include "common/errors.h"
 #include "common/guard.h"
 #include "common/type_traits.h"
+#include "twincv/detections.h"
 #include "twincv/geometry.h"
 #include "twincv/transforms.h"
 
@@ -109,12 +110,28 @@ struct Names<MapKind> {
   static constexpr const char* kAll[] = {"absolute", "absolute_normalized", "relative_normalized"};
 };
 
+template <>
+struct Names<HeadLayout> {
+  static constexpr const char* kKind = "head layout";
+  static constexpr const char* kAll[] = {"yolov5", "yolov8", "yolov8_transposed", "end_to_end"};
+};
+
+template <>
+struct Names<NmsMethod> {
+  static constexpr const char* kKind = "method";
+  static constexpr const char* kAll[] = {"greedy", "one_pass"};
+};
+
 constexpr std::pair<const char*, const char*> kOtherSpellings[] = {{"centre", "center"},
                                                                    {"yuy2", "yuyv"},
                                                                    {"pil", "pillow"},
                                                                    {"grey", "gray"},
                                                                    {"chw", "nchw"},
                                                                    {"hwc", "nhwc"},
+                                                                   {"yolov7", "yolov5"},
+                                                                   {"yolo11", "yolov8"},
+                                                                   {"yolov11", "yolov8"},
+                                                                   {"end2end", "end_to_end"},
                                                                    {"reflect_101", "reflect101"}};
 
 template <typename Enum>
@@ -189,5 +206,7 @@ TWINCV_INSTANTIATE(Pipeline);
 TWINCV_INSTANTIATE(Anchor);
 TWINCV_INSTANTIATE(CropRounding);
 TWINCV_INSTANTIATE(MapKind);
+TWINCV_INSTANTIATE(HeadLayout);
+TWINCV_INSTANTIATE(NmsMethod);
 
 }  // namespace twincv

@@ -69,6 +69,20 @@ class CpuBackend final : public HostBackend {
     });
   }
 
+  Status Detect(const DetectCall& call) override {
+    const int64_t batch = call.results.batch;
+    const int64_t useful =
+        Min(batch, batch * call.head.rows * call.head.classes / kPixelsPerThread +
+                       batch * call.head.rows / kFirstSorted);
+    const int threads = useful < 2 ? 1 : static_cast<int>(Min<int64_t>(useful, MaxThreads()));
+    ReserveScratch(threads);
+    for (int i = 0; i < threads; ++i) scratch_[i]->detect.Reserve(call);
+    ForEach(threads, batch, [&](int64_t image, Scratch& scratch) {
+      DetectInImage(kernels_, call, image, scratch.detect);
+    });
+    return {};
+  }
+
  private:
   // Splits each image into enough bands of rows that none exceeds its share of the call.
   template <typename Job, typename Function>

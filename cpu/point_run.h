@@ -57,6 +57,10 @@ struct PointRun {
   bool mixed;                 // Whether others are among them.
   RunPlane<int32_t> inside;   // All ones for those windows.
   RunPlane<int32_t> offsets;  // From PackedPixels::data; 0 for the others.
+  // Memory that later runs will need, which is asked for a line at a time amid the arithmetic: a
+  // dense map's next entries, and the source at this distance from each window.
+  const uint8_t* map_ahead[2];
+  int32_t source_ahead;
   // The others that need more than the background.
   int32_t edge_count;
   int32_t edges[kRunPixels + kVectorBytes / 4];

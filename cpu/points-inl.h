@@ -58,6 +58,7 @@ void PlaceLoop(const PackedPixels& pixels, Size size, bool has_background,
   int32_t whole = 0;
   run.edge_count = 0;
   for (int32_t i = 0; i < count; i += kFloats) {
+    __builtin_prefetch(run.map_ahead[0] + ptrdiff_t{4} * i, 0, 2);
     const auto x = hn::Load(d, positions[0].at + i);
     const auto y = hn::Load(d, positions[1].at + i);
     const auto column = kNearest ? hn::Round(x) : hn::Floor(x);
@@ -118,6 +119,8 @@ void FetchBlocks(const uint8_t* data, ptrdiff_t pitch, const PointRun& run, ptrd
   const hn::RebindToUnsigned<Floats> d;
   const int32_t* offsets = run.offsets.at;
   for (ptrdiff_t i = run.begin, end = run.end; i < end; i += kFloats) {
+    for (int k = 0; k < kFloats; k += 8)
+      __builtin_prefetch(data + offsets[i + k] + run.source_ahead, 0, 2);
     hn::Vec<decltype(d)> v[kRows][4];
     for (int k = 0; k < 4; ++k) {
       for (int r = 0; r < kRows; ++r)
@@ -134,10 +137,13 @@ template <int kRows>
 void FetchRows(const uint8_t* data, ptrdiff_t pitch, const PointRun& run, int words,
                RunPlane<uint32_t>* planes) {
   if (words == 1) {
-#pragma GCC unroll 4
-    for (ptrdiff_t i = run.begin, end = run.end; i < end; ++i) {
-      const uint8_t* window = data + run.offsets.at[i];
-      for (int r = 0; r < kRows; ++r) planes[r].at[i] = Load<uint32_t>(window + r * pitch);
+    for (ptrdiff_t i = run.begin, end = run.end; i < end; i += kFloats) {
+      __builtin_prefetch(data + run.offsets.at[i] + run.source_ahead, 0, 2);
+#pragma GCC unroll 16
+      for (int k = 0; k < kFloats; ++k) {
+        const uint8_t* window = data + run.offsets.at[i + k];
+        for (int r = 0; r < kRows; ++r) planes[r].at[i + k] = Load<uint32_t>(window + r * pitch);
+      }
     }
     return;
   }
@@ -246,6 +252,7 @@ void BlendChannel(const WindowLayout& layout, int channel, const PointRun& run,
   for (; i < run.begin; i += kFloats)
     StoreBlended<kToBytes>(hn::Load(d, background.at + i), i, plane);
   for (const ptrdiff_t end = run.end; i < end; i += kFloats) {
+    if (channel == 0) __builtin_prefetch(run.map_ahead[1] + 4 * i, 0, 2);
     FloatVector rows[kTaps];
 #pragma GCC unroll 4
     for (int r = 0; r < kTaps; ++r) {

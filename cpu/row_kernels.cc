@@ -20,6 +20,7 @@
 #endif
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 #include "cpu/color-inl.h"
+#include "cpu/detect-inl.h"
 #include "cpu/gather-inl.h"
 #include "cpu/interleave-inl.h"
 #include "cpu/locate-inl.h"
@@ -66,6 +67,8 @@ constexpr RowKernels kRowKernels = {
     .fill = FillRow,
     .encode_luma = EncodeLuma,
     .encode_chroma = EncodeChroma,
+    .find_keys = FindKeys,
+    .is_blocked = IsBlocked,
 };
 
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE

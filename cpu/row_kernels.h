@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "common/color.h"
+#include "common/head.h"
 #include "common/locator.h"
 #include "common/read.h"
 #include "common/taps.h"
@@ -99,6 +100,13 @@ struct LaneNormalizers {
   Scales after;
 };
 
+// Boxes that suppress others, as a list for each field. They may be overread.
+struct Blockers {
+  float* corners[4];
+  int32_t* groups;
+  int32_t count;
+};
+
 struct RowKernels {
   const char* name;
   int lanes;  // Of 32 bits, in a vector.
@@ -172,6 +180,10 @@ struct RowKernels {
                       uint8_t* out);
   void (*encode_chroma)(const YuvEncoder& encoder, ChromaSampling sampling,
                         const uint8_t* const* planes, int32_t count, uint8_t* const* chroma);
+
+  // Detection. The first lists an image's keys, in any order, and returns their end.
+  Key* (*find_keys)(const Head& head, int64_t image, Key* keys);
+  bool (*is_blocked)(const Blockers& blockers, const Box& box, int32_t group, float threshold);
 };
 
 inline constexpr size_t kMaxTargets = 4;

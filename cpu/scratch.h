@@ -4,6 +4,7 @@
 #ifndef TWINCV_CPU_SCRATCH_H_
 #define TWINCV_CPU_SCRATCH_H_
 
+#include "cpu/detect.h"
 #include "cpu/many_taps.h"
 #include "cpu/read.h"
 #include "cpu/two_taps.h"
@@ -21,6 +22,7 @@ struct Scratch {
   ManyTapScratch many_taps;
   WindowScratch windows;
   WarpScratch warp;
+  DetectScratch detect;  // The one part that grows.
 };
 
 }  // namespace twincv::internal::cpu

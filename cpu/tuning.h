@@ -39,12 +39,20 @@ inline constexpr int32_t kTableWeights = 1 << 16;
 inline constexpr int32_t kRunPixels = 256;
 // Packed pixels are warped in strips of this many columns.
 inline constexpr int32_t kWarpStripColumns = 2048;
+// It asks for the source that it will need this many output rows later.
+inline constexpr int kWarpRowsAhead = 4;
 // Others are converted a tile at a time, if the pixels under the tile fit these bytes and are no
 // more than this many for each tap.
 inline constexpr int32_t kStagedColumns = 128;
 inline constexpr int32_t kStagedRows = 32;
 inline constexpr size_t kStagedBytes = size_t{1} << 20;
 inline constexpr int kStagedPixelsPerTap = 32;
+
+// A head whose rows are its last axis is searched this many rows at a time.
+inline constexpr int32_t kHeadRows = 2048;
+// NMS often ends early, so only this many candidates are sorted at first, and then four times as
+// many.
+inline constexpr int64_t kFirstSorted = 1024;
 
 // Waking a thread costs about as much as making this many output pixels.
 inline constexpr int64_t kPixelsPerThread = 16384;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "common/framing.h"
 #include "common/image_check.h"
@@ -197,10 +198,65 @@ class BandWarper {
     }
   }
 
+  void AimAtNextEntries(int32_t x, int32_t y, int32_t count) {
+    const Map& map = job_.locator.map;
+    const bool wraps = x + count == job_.target.size.width;
+    for (int half = 0; half < 2; ++half) {
+      run_.map_ahead[half] = reinterpret_cast<const uint8_t*>(scratch_.positions);
+      if (job_.locator.kind != Locating::kDenseMap) continue;
+      const uint8_t* next = map.Address(half, wraps ? 0 : x + count, wraps ? y + 1 : y);
+      run_.map_ahead[half] =
+          map.step == sizeof(float) ? next : next + ptrdiff_t{4} * half * kRunPixels;
+    }
+  }
+
+  // Goes on as the middle of the run has moved since the row above.
+  void AimAtNextWindows(int32_t x) {
+    const int32_t offset = run_.offsets.at[(run_.begin + run_.end) / 2];
+    const int64_t moved =
+        int64_t{offset} - std::exchange(middles_[x / kRunPixels % std::size(middles_)], offset);
+    run_.source_ahead = static_cast<int32_t>(moved * kWarpRowsAhead);
+  }
+
+  // Nearest pixels of bytes that stay as they are. A word spills into the next pixel, which then
+  // overwrites it.
+  template <int kStep>
+  void CopyPixels(const PackedPixels& pixels, int32_t count, uint8_t* out) const {
+    using Word = std::conditional_t<kStep == 1, uint8_t, uint32_t>;
+    const uint8_t* data = pixels.data;
+    const int32_t* offsets = run_.offsets.at;
+    constexpr int kAtOnce = 16;
+    ptrdiff_t i = 0;
+    for (; i + kAtOnce < count; i += kAtOnce) {
+      __builtin_prefetch(run_.map_ahead[1] + 4 * i, 0, 2);
+      __builtin_prefetch(data + offsets[i] + run_.source_ahead, 0, 2);
+#pragma GCC unroll 16
+      for (int k = 0; k < kAtOnce; ++k)
+        Store(Load<Word>(data + offsets[i + k]), out + (i + k) * kStep);
+    }
+    for (; i < count; ++i) std::memcpy(out + i * kStep, data + offsets[i], kStep);
+  }
+
+  bool TryCopying(const PackedPixels& pixels, int32_t x, int32_t y, int32_t count) {
+    const auto& [type, channels, step, offsets] = pixels.layout;
+    uint8_t* out = writer_.InPlace(true, x, y);
+    bool copies = run_.taps == 1 && bytes_ && out != nullptr && step == writer_.channels() &&
+                  step != 2 && !run_.mixed && run_.begin == 0 && run_.end >= count;
+    for (int c = 0; copies && c < step; ++c) copies = offsets[reader_.output_channel_from[c]] == c;
+    if (copies)
+      step == 1   ? CopyPixels<1>(pixels, count, out)
+      : step == 3 ? CopyPixels<3>(pixels, count, out)
+                  : CopyPixels<4>(pixels, count, out);
+    return copies;
+  }
+
   void WarpRun(StripLocator& locator, const PackedPixels& pixels, int32_t x, int32_t y,
                int32_t count) {
     locator.Locate(x, y, count, scratch_.positions);
+    AimAtNextEntries(x, y, count);
     kernels_.place(pixels, job_.size, job_.border, scratch_.positions, count, run_);
+    AimAtNextWindows(x);
+    if (TryCopying(pixels, x, y, count)) return;
     if (job_.border == Border::kTransparent && (run_.mixed || run_.end - run_.begin < count)) {
       if (run_.end == 0 && run_.edge_count == 0 && !IsFloat(reader_.depth))
         return;  // Only a NaN could change.
@@ -232,6 +288,7 @@ class BandWarper {
   RowReader destination_rows_;
   RowWriter writer_;
   const bool bytes_;
+  int32_t middles_[kWarpStripColumns / kRunPixels] = {};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "common/errors.h"
+#include "cuda/detect.h"
 #include "cuda/encode.h"
 #include "cuda/resize.h"
 #include "cuda/warp.h"
@@ -33,6 +34,7 @@ cudaError_t LoadKernels() {
   std::vector<const void*> kernels = ResizeKernels();
   kernels.push_back(EncodeKernel());
   AppendWarpKernels(kernels);
+  AppendDetectKernels(kernels);
   for (const void* kernel : kernels) {
     cudaFuncAttributes attributes{};
     if (const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel)) return error;
@@ -51,6 +53,11 @@ class CudaBackend final : public StreamBackend {
  public:
   CudaBackend(cudaStream_t stream, int device, int multiprocessors)
       : stream_(stream), device_(device), multiprocessors_(multiprocessors) {}
+
+  // CUDA keeps the pool until the work that uses it is done.
+  ~CudaBackend() override {
+    if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
+  }
 
   Memory memory() const override { return Memory::Cuda(device_); }
   std::string Description() const override { return DescribeDevice(device_); }
@@ -73,6 +80,13 @@ class CudaBackend final : public StreamBackend {
   Status Crop(const CropCall& call) override {
     return Do("launch crops", [&] {
       return (call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops)(call, multiprocessors_, stream_);
+    });
+  }
+
+  Status Detect(const DetectCall& call) override {
+    return Do("launch a detection", [&] {
+      const cudaError_t error = pool_ == nullptr ? CreatePool() : cudaSuccess;
+      return error != cudaSuccess ? error : LaunchDetect(call, pool_, stream_);
     });
   }
 
@@ -101,6 +115,23 @@ class CudaBackend final : public StreamBackend {
     return ToStatus(OnDevice(device_, function), action);
   }
 
+  // It keeps what it has once been asked for. A stream may be capturing.
+  cudaError_t CreatePool() {
+    cudaMemPoolProps properties = {};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device_;
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    cudaError_t error = cudaMemPoolCreate(&pool_, &properties);
+    uint64_t kept = UINT64_MAX;
+    if (error == cudaSuccess)
+      error = cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept);
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return error;
+  }
+
+  cudaMemPool_t pool_ = nullptr;
   cudaStream_t stream_;
   const int device_;
   const int multiprocessors_;

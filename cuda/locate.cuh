@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "common/locator.h"
-#include "cuda/prefetch.cuh"
+
 #include "cuda/route.cuh"
 
 namespace twincv::internal::cuda {
@@ -17,109 +17,160 @@ struct MapRow {
   int32_t entry;
 };
 
-// The map's rows around an entry, blended across for one column.
-struct MapColumn {
-  float values[2][kMaxMapTaps];
+struct LocateMemory {
+  MapRow rows[kMaxTileRows];
+  // For each thread's column, x and y of the map's rows around an entry, blended across.
+  float4 columns[2][kTileColumns];
 };
 
-static __device__ __noinline__ MapColumn BlendMapColumn(const Map& map, Position column,
-                                                        int32_t entry) {
-  MapColumn blended = {};
+static __device__ __noinline__ void BlendMapColumn(const Map& map, int32_t x, int32_t entry,
+                                                   LocateMemory& memory) {
   VisitMapTaps(map, [&](auto taps) {
+    const Position column = map.axes[0].At(x, taps);
     const PointFilter<taps> filter(map.interpolation, column.t);
-#pragma unroll
-    for (int i = 0; i < 2 * taps; ++i)
-      blended.values[i % 2][i / 2] =
+#pragma unroll 2
+    for (int i = 0; i < 2 * taps; ++i) {
+      (&memory.columns[i % 2][threadIdx.x].x)[i / 2] =
           map.Across(i % 2, filter, column.pixel, map.axes[1].Entry(entry, taps, i / 2));
+    }
   });
-  return blended;
 }
 
-// Every thread calls this before it locates anything.
-__device__ __forceinline__ void PrepareTile(const Locator& locator, const TileBounds& tile,
-                                            MapRow* rows) {
+// Any other map is read as a stretched one, which gives the same.
+__device__ inline bool IsDenseAndAligned(const Locator& locator) {
   const Map& map = locator.map;
-  if (locator.kind == Locating::kDenseMap) {
-    // A thread for each line of 128 bytes, with 8 to a row.
-    const int line = threadIdx.x % 8;
-    const int axis = map.step == sizeof(float) ? line / 4 : 0;
-    const int column = map.step == sizeof(float) ? line % 4 * 32 : line * 16;
-    for (int r = threadIdx.x / 8; r < tile.rows && column < tile.columns; r += kTileColumns / 8)
-      PrefetchLine(map.Address(axis, tile.x + column, tile.y + r));
-  } else if (locator.kind == Locating::kStretchedMap) {
-    if (const int r = threadIdx.x; r < tile.rows) {
-      const Position down = map.axes[1].At(tile.y + r, TapsOf(map.interpolation));
-      rows[r] = {{map.interpolation, down.t}, down.pixel};
-    }
-    __syncthreads();
-  }
+  return locator.kind == Locating::kDenseMap &&
+         (reinterpret_cast<uintptr_t>(map.planes[0]) | reinterpret_cast<uintptr_t>(map.planes[1]) |
+          map.pitches[0] | map.pitches[1]) % sizeof(float) == 0;
 }
 
-class ColumnLocator {
- public:
-  __device__ ColumnLocator(const Locator& locator, int32_t x) : x_(x) {
-    if (locator.kind == Locating::kStretchedMap)
-      column_ = locator.map.axes[0].At(x, TapsOf(locator.map.interpolation));
+// Every thread calls this before it reads a stretched map.
+__device__ __forceinline__ void PrepareTile(const Locator& locator, const TileBounds& tile,
+                                            LocateMemory& memory) {
+  if (const int r = threadIdx.x; r < kMaxTileRows) {
+    const Position down =
+        locator.map.axes[1].At(tile.y + Min(r, tile.rows - 1), TapsOf(locator.map.interpolation));
+    memory.rows[r] = {{locator.map.interpolation, down.t}, down.pixel};
   }
+  __syncthreads();
+}
 
-  // For these rows of the tile that starts at `top`.
+// One column of a tile, and its rows `first`, `first + step` and so on.
+struct TileColumn {
+  const Locator& locator;
+  const TileBounds& tile;
+  LocateMemory& memory;
+  int32_t x;
+  int first;
+  int step;
+
+  // Turns a map's values into positions.
   template <int kCount>
-  __device__ __forceinline__ void Locate(const Locator& locator, const MapRow* map_rows,
-                                         int32_t top, const int (&rows)[kCount], Point* points) {
+  __device__ __forceinline__ void Decode(int row, Point* points) const {
     const Map& map = locator.map;
-    const auto each = [&](const auto& point_at) {
-#pragma unroll
-      for (int i = 0; i < kCount; ++i) points[i] = point_at(rows[i]);
-    };
-    const auto x = static_cast<float>(x_);
-    if (locator.kind == Locating::kAffine)
-      return each(
-          [&](int r) { return Transform<false>(locator.matrix, x, static_cast<float>(top + r)); });
-    if (locator.kind == Locating::kPerspective)
-      return each(
-          [&](int r) { return Transform<true>(locator.matrix, x, static_cast<float>(top + r)); });
-    if (locator.kind == Locating::kStretchedMap) {
-      each([&](int r) { return BetweenRows(map, map_rows[r]); });
-    } else {
-      const auto low_bits =
-          static_cast<uint32_t>(reinterpret_cast<uintptr_t>(map.planes[0]) | map.pitches[0]);
-      if (map.step == sizeof(float2) && low_bits % sizeof(float2) == 0) {
-        each([&](int r) {
-          return std::bit_cast<Point>(
-              __ldcs(reinterpret_cast<const float2*>(map.Address(0, x_, top + r))));
-        });
-      } else {
-        each([&](int r) {
-          return Point{Load<float>(map.Address(0, x_, top + r)),
-                       Load<float>(map.Address(1, x_, top + r))};
-        });
-      }
-    }
     if (map.is_absolute) return;
 #pragma unroll
-    for (int i = 0; i < kCount; ++i)
-      points[i] = {map.axes[0].Decode(points[i].x, x_),
-                   map.axes[1].Decode(points[i].y, top + rows[i])};
+    for (int i = 0; i < kCount; ++i) {
+      points[i] = {map.axes[0].Decode(points[i].x, x),
+                   map.axes[1].Decode(points[i].y, tile.y + row + i * step)};
+    }
+  }
+};
+
+// Each of these three goes down a column. Locate gives the positions of kCount of its rows from
+// `row` on, and any for those past the tile's end.
+
+template <int kCount>
+class MatrixColumn {
+ public:
+  __device__ explicit MatrixColumn(const TileColumn& column) : column_(column) {}
+
+  __device__ __forceinline__ void Locate(int row, Point* points) const {
+    const auto transform = [&](auto perspective) {
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) {
+        points[i] = Transform<perspective>(
+            column_.locator.matrix, static_cast<float>(column_.x),
+            fmaf(i, static_cast<float>(column_.step), static_cast<float>(column_.tile.y + row)));
+      }
+    };
+    column_.locator.kind == Locating::kAffine ? transform(std::false_type())
+                                              : transform(std::true_type());
   }
 
  private:
-  __device__ __forceinline__ Point BetweenRows(const Map& map, const MapRow& row) {
+  TileColumn column_;
+};
+
+// The entries of a group are on their way while the group before them is sampled.
+template <int kCount>
+class DenseMapColumn {
+ public:
+  // Only for aligned maps.
+  __device__ explicit DenseMapColumn(const TileColumn& column)
+      : column_(column),
+        entries_{column.locator.map.Address(0, column.x, column.tile.y + column.first),
+                 column.locator.map.Address(1, column.x, column.tile.y + column.first)} {
+    LoadAhead(column.first);
+  }
+
+  __device__ __forceinline__ void Locate(int row, Point* points) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) points[i] = ahead_[i];
+    column_.Decode<kCount>(row, points);
+  }
+
+  __device__ __forceinline__ void LoadAhead(int row) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      if (row + i * column_.step < column_.tile.rows) {
+        ahead_[i] = {__ldg(reinterpret_cast<const float*>(entries_[0])),
+                     __ldg(reinterpret_cast<const float*>(entries_[1]))};
+      }
+#pragma unroll
+      for (int axis = 0; axis < 2; ++axis)
+        entries_[axis] += column_.locator.map.pitches[axis] * column_.step;
+    }
+  }
+
+ private:
+  TileColumn column_;
+  const uint8_t* entries_[2];
+  Point ahead_[kCount] = {};
+};
+
+template <int kCount>
+class StretchedMapColumn {
+ public:
+  __device__ explicit StretchedMapColumn(const TileColumn& column) : column_(column) {}
+
+  __device__ __forceinline__ void Locate(int row, Point* points) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i)
+      points[i] = BetweenRows(column_.memory.rows[row + i * column_.step]);
+    column_.Decode<kCount>(row, points);
+  }
+
+ private:
+  __device__ __forceinline__ Point BetweenRows(const MapRow& row) {
+    const Map& map = column_.locator.map;
     if (row.entry != entry_) {
       entry_ = row.entry;
-      blended_ = BlendMapColumn(map, column_, entry_);
+      BlendMapColumn(map, column_.x, entry_, column_.memory);
     }
+    const float4 xs = column_.memory.columns[0][threadIdx.x];
+    const float4 ys = column_.memory.columns[1][threadIdx.x];
+    const float values[2][kMaxMapTaps] = {{xs.x, xs.y, xs.z, xs.w}, {ys.x, ys.y, ys.z, ys.w}};
     const auto blend = [&](const auto& filter) {
-      return Point{filter.Blend(blended_.values[0]), filter.Blend(blended_.values[1])};
+      return Point{filter.Blend(values[0]), filter.Blend(values[1])};
     };
     if (map.interpolation == Interpolation::kNearest) return blend(PointFilter<1>({}, 0));
     return map.interpolation == Interpolation::kLinear ? blend(PointFilter<2>({}, row.filter.t))
                                                        : blend(row.filter);
   }
 
-  int32_t x_;
-  Position column_ = {};
+  TileColumn column_;
   int32_t entry_ = -1;
-  MapColumn blended_ = {};
 };
 
 }  // namespace twincv::internal::cuda

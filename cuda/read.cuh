@@ -168,7 +168,7 @@ class PackedReader {
           row.planes[0] + (window_ - static_cast<int32_t>(misalignment)));
       loaded.shift = 8 * misalignment;
       loaded.words[0] = __ldg(words);
-      if (kWindowBytes > 4 || misalignment > 4 - kWindowBytes) loaded.words[1] = __ldg(words + 1);
+      if (kWindowBytes > 4 || misalignment + kWindowBytes > 4) loaded.words[1] = __ldg(words + 1);
       if (kWindowBytes > 5 && misalignment > 8 - kWindowBytes) loaded.words[2] = __ldg(words + 2);
     }
     return loaded;

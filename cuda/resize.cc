@@ -93,6 +93,12 @@ cudaError_t Launch(Choice choice, ResizeLaunch& launch, Size size, int32_t count
   }
   launch.grid.tile_rows =
       TileRows(choice.family, writer, int64_t{count} * across, size.height, multiprocessors);
+  if (choice.family == Family::kTwoTaps && launch.routing != ResizeLaunch::Routing::kListed) {
+    int32_t& rows = launch.grid.tile_rows = kMaxLoweredRows;
+    while (rows > kRowsAtOnce && int64_t{count} * across * DivideRoundingUp(size.height, rows) <
+                                     int64_t{multiprocessors} * kLoweredBlocksPerMultiprocessor)
+      rows /= 2;
+  }
   return LaunchTiles(choice.kernel, launch, across, size.height, count, threads, stream);
 }
 

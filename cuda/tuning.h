@@ -3,9 +3,12 @@
 #ifndef TWINCV_CUDA_TUNING_H_
 #define TWINCV_CUDA_TUNING_H_
 
+#include <cstddef>
+
 namespace twincv::internal::cuda {
 
 inline constexpr int kWarpSize = 32;
+inline constexpr unsigned kAllLanes = ~0u;
 
 // For 8-bit sources, a block makes a tile of the output, with a thread for each column.
 inline constexpr int kTileColumns = 128;
@@ -29,6 +32,11 @@ inline constexpr int kConvertedRowsAtOnce = 2;
 inline constexpr int kTilesPerMultiprocessor = 32;
 inline constexpr int kWindowTilesPerMultiprocessor = 16;
 
+// A block that must first lower a view or a box takes up to this many rows, while that leaves this
+// many blocks. With 16 rows, lowering was 40% of the time of crops on an H100.
+inline constexpr int kMaxLoweredRows = 256;
+inline constexpr int kLoweredBlocksPerMultiprocessor = 7;
+
 // A thread that slides a window down its column asks for the source row this far ahead.
 inline constexpr int kPrefetchedRows = 4;
 
@@ -39,10 +47,26 @@ inline constexpr int kWindowWarps = 8;
 // A warp of threads makes a patch of a warped image that is 32 pixels wide, or 8 if the matrix
 // drops by more than this many source rows from a pixel to the next.
 inline constexpr float kSteepSlope = 0.1f;
+// Rows of a tile from a float32 source. Of 8 and 16 on an H100, each was 3% faster than the other.
+inline constexpr int kFloatWarpRows = 8;
+inline constexpr int kGrayFloatWarpRows = 16;
+// The pixels of a tile that lie at the source's edges are shared out this many at a time.
+inline constexpr int kListedEdges = 512;
 
 // The general copy gives a thread one value of each of this many rows.
 inline constexpr int kCopyThreads = 256;
 inline constexpr int kCopyRows = 8;
+
+// Decoding gives each row a thread, which loads this many scores at once; or, where a row's scores
+// are neighbours and there are enough of them, a warp.
+inline constexpr int kDecodeThreads = 128;
+inline constexpr int kScoresAtOnce = 16;
+inline constexpr int kClassesForAWarp = 8;
+// NMS sorts up to this many keys at a time, with a thread for each.
+inline constexpr int kSortedKeys = 1024;
+// A batch whose scratch would be more than this is done in parts.
+inline constexpr size_t kDetectScratchBytes = size_t{64} << 20;
+inline constexpr int kPlacementsPerLaunch = 64;
 
 // A list's jobs travel as kernel parameters, this many to a launch.
 inline constexpr int kJobsPerLaunch = 32;

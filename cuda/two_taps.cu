@@ -41,7 +41,7 @@ __device__ __forceinline__ ColumnPlan<Read> PlanTile(const ResizeLaunch& launch,
   if (plan.first_row == plan.end_row) return plan;
 
   // Rows are taken in groups, so the last one stands in for those that a group overhangs.
-  if (thread < launch.grid.tile_rows + kRowsAtOnce) {
+  if (thread < tile.rows + kRowsAtOnce) {
     const int32_t y = tile.y + Clamp(thread, plan.first_row, plan.end_row - 1);
     const Taps taps = TapsAt(route.rows, Direction::kRows, y);
     plan.whole = taps.IsWhole();
@@ -135,27 +135,32 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
   __shared__ TileRow<Max(Read::kChannels, 3)> tile[kMaxTileRows + kRowsAtOnce];
   __shared__ Route indirect;
 
-  const TileBounds bounds = BoundsOf(launch, kTileColumns);
+  TileBounds bounds = BoundsOf(launch, kTileColumns);
   if (bounds.empty()) return;
-  ColumnPlan<Read> plan;
-  if (launch.routing == ResizeLaunch::Routing::kListed) {
-    plan = PlanTile<Read>(launch, ListedRoute(launch),
-                          ImageIndex(launch.grid) * launch.grid.source_stride, bounds, rows);
-  } else {
+  const bool listed = launch.routing == ResizeLaunch::Routing::kListed;
+  if (!listed) {
     if (threadIdx.x == 0) LowerIndirect(launch, &indirect);
     __syncthreads();
     if (indirect.arithmetic != Arithmetic::kTwoTaps) return;
-    plan = PlanTile<Read>(launch, indirect, 0, bounds, rows);
   }
-  const bool picks = __syncthreads_and(plan.whole);
-  if (!plan.sampled) {
-    plan.end_row = plan.first_row;
-  } else if (picks) {
-    PickRows(launch, plan, rows, tile);
-  } else {
-    BlendTile(launch, plan, rows, tile);
+  // Lowering is slow, so a block that has done it may have several tiles.
+  for (int32_t remaining = bounds.rows;; bounds.y += bounds.rows) {
+    bounds.rows = Min(remaining, kMaxTileRows);
+    ColumnPlan<Read> plan =
+        listed ? PlanTile<Read>(launch, ListedRoute(launch),
+                                ImageIndex(launch.grid) * launch.grid.source_stride, bounds, rows)
+               : PlanTile<Read>(launch, indirect, 0, bounds, rows);
+    const bool picks = __syncthreads_and(plan.whole);
+    if (!plan.sampled) {
+      plan.end_row = plan.first_row;
+    } else if (picks) {
+      PickRows(launch, plan, rows, tile);
+    } else {
+      BlendTile(launch, plan, rows, tile);
+    }
+    PadAndWriteTile(launch, bounds, plan.first_row, plan.end_row, tile);
+    if ((remaining -= bounds.rows) == 0) return;
   }
-  PadAndWriteTile(launch, bounds, plan.first_row, plan.end_row, tile);
 }
 
 template <typename Read>

@@ -1,5 +1,5 @@
 // The kernel of every warp. A Sampler takes the windows that lie inside the source, a group of rows
-// at a time; the others go through the definition.
+// at a time. Those at an edge are few and slow, so the block shares them out afterwards.
 
 #ifndef TWINCV_CUDA_WARP_CUH_
 #define TWINCV_CUDA_WARP_CUH_
@@ -20,10 +20,6 @@ struct Place {
   float down;
 };
 
-// Added to a float below 2^22, this leaves the integer in the low bits. That is several times as
-// fast as a conversion.
-inline constexpr float kIntegerBase = 0x1.8p23f;
-
 // Split, for positions within kFarthest. All others, and NaN, give taps far outside any image.
 template <int kTaps>
 __device__ __forceinline__ Place PlaceOf(Point point) {
@@ -36,32 +32,6 @@ __device__ __forceinline__ Place PlaceOf(Point point) {
   return {static_cast<int32_t>(__float_as_uint(x) - kBias),
           static_cast<int32_t>(__float_as_uint(y) - kBias), point.x - (x - kIntegerBase),
           point.y - (y - kIntegerBase)};
-}
-
-template <int kTaps>
-__device__ __noinline__ PixelOf<float> SampleAnywhere(const WarpStages& stages, const WarpJob& job,
-                                                      Point point, int32_t x, int32_t y) {
-  const Reader& reader = stages.reader;
-  const PixelOf<float> background = job.border == Border::kTransparent
-                                        ? ReadPixel(job.TargetAsSource(stages.writer), reader, x, y)
-                                        : stages.background;
-  const bool bytes = reader.source_type == DataType::kU8 &&
-                     reader.conversion == Conversion::kNone &&
-                     reader.components[0].plane == reader.components[1].plane;
-  return SamplePoint<kTaps>(stages.interpolation, job.border, job.size, point, background,
-                            [&](int32_t column, int32_t row) {
-                              if (!bytes) return ReadPixel(job.source, reader, column, row);
-                              const uint8_t* first = job.source.planes[0] +
-                                                     row * job.source.pitches[0] +
-                                                     column * reader.components[0].step;
-                              PixelOf<float> pixel = {};
-#pragma unroll
-                              for (int c = 0; c < kMaxChannels; ++c) {
-                                if (c < reader.channels)
-                                  pixel.channel[c] = __ldg(first + reader.components[c].offset);
-                              }
-                              return pixel;
-                            });
 }
 
 // False if the slot is to be left alone.
@@ -94,91 +64,174 @@ __device__ __forceinline__ bool ShareJob(const WarpLaunch& launch, const WarpJob
   return true;
 }
 
-// One output pixel of a thread's group.
-struct Spot {
-  Place place;  // If it is not inside, that of one which is.
-  bool inside;
-  int row;  // In the tile.
+// The pixels that a thread samples at once: some rows of one column of the tile.
+template <int kCount>
+struct Group {
+  int column;
+  int first;
+  int step;
+  uint32_t skipped;  // A bit for each. Those that are skipped have a place that is safe to read.
+  Place places[kCount];
+
+  __device__ int Row(int i) const { return first + i * step; }
+  __device__ bool Skips(int i) const { return (skipped >> i & 1) != 0; }
 };
+
+// The definition.
+template <int kTaps, int kChannels, typename Read>
+__device__ __forceinline__ PixelOf<float> SampleAnywhere(const WarpStages& stages,
+                                                         const WarpJob& job, int32_t x, int32_t y,
+                                                         const Read& read) {
+  const PixelOf<float> background =
+      job.border == Border::kTransparent
+          ? ReadPixel(job.TargetAsSource(stages.writer), stages.reader, x, y)
+          : stages.background;
+  return SamplePoint<kTaps, kChannels>(stages.interpolation, job.border, job.size,
+                                       Locate(job.locator, x, y), background, read);
+}
+
+// How the threads share a tile. A warp has 32 columns, which it takes in strips as wide as its
+// patch, so a thread has up to 32 pixels and a bit for each.
+struct Patches {
+  int bits = 5;  // Only matrices have others.
+
+  __device__ int columns() const { return 1 << bits; }
+  __device__ int rows() const { return kWarpSize >> bits; }
+  __device__ int FirstColumn() const { return threadIdx.x & (-kWarpSize | (columns() - 1)); }
+  __device__ int FirstRow() const { return threadIdx.x % kWarpSize >> bits; }
+  __device__ int BitOf(int column, int row) const {
+    return (column & (kWarpSize - columns())) + (row >> (5 - bits));
+  }
+  // As row * kTileColumns + column.
+  __device__ int PixelOfBit(int bit) const {
+    return (FirstRow() + (bit & (columns() - 1)) * rows()) * kTileColumns + FirstColumn() +
+           (bit & -columns());
+  }
+};
+
+// Calls `function` for every pixel that some thread has in `edges`, from whichever thread is next.
+template <typename Function>
+__device__ __forceinline__ void ShareOut(uint32_t edges, Patches patches,
+                                         const Function& function) {
+  __shared__ uint16_t list[kListedEdges];
+  __shared__ int32_t length;
+  if (threadIdx.x == 0) length = 0;
+  while (__syncthreads_or(edges != 0)) {
+    int32_t at = edges != 0 ? atomicAdd(&length, __popc(edges)) : 0;
+    for (; edges != 0 && at < kListedEdges; edges &= edges - 1)
+      list[at++] = patches.PixelOfBit(__ffs(edges) - 1);
+    __syncthreads();
+#pragma unroll 1
+    for (int32_t i = threadIdx.x; i < Min(length, kListedEdges); i += kTileColumns)
+      function(list[i] % kTileColumns, list[i] / kTileColumns);
+    __syncthreads();
+    if (threadIdx.x == 0) length = 0;
+  }
+}
+
+// Sets aside the pixels of a group that are not `inside`: puts the background, or lists an edge.
+template <typename Sampler, typename Inside>
+__device__ __forceinline__ void SkipOutside(const Sampler& sampler, const WarpJob& job,
+                                            int32_t rows, Patches patches, const Inside& inside,
+                                            int32_t safe_x, Group<Sampler::kGroup>& group,
+                                            uint32_t& edges) {
+#pragma unroll
+  for (int i = 0; i < Sampler::kGroup; ++i) {
+    Place& place = group.places[i];
+    if (group.Row(i) < rows) {
+      if (inside(place)) continue;
+      if (job.border == Border::kConstant && !(Touches(place.x, Sampler::kTaps, job.size.width) &
+                                               Touches(place.y, Sampler::kTaps, job.size.height))) {
+        sampler.PutBackground(group.column, group.Row(i));
+      } else {
+        edges |= 1u << patches.BitOf(group.column, group.Row(i));
+      }
+    }
+    group.skipped |= 1 << i;
+    place.x = safe_x;
+    place.y = 0;
+  }
+}
+
+// Returns the bits of this thread's pixels that lie at an edge.
+template <template <int> typename Column, typename Sampler>
+__device__ __forceinline__ uint32_t SampleInterior(const Sampler& sampler, const WarpJob& job,
+                                                   const TileBounds& bounds, Patches patches,
+                                                   LocateMemory& memory) {
+  constexpr int kGroup = Sampler::kGroup;
+  const Rect interior = sampler.interior();
+  const auto inside = [&](const Place& place) {
+    return (static_cast<uint32_t>(place.x) - interior.x < static_cast<uint32_t>(interior.width)) &
+           (static_cast<uint32_t>(place.y) < static_cast<uint32_t>(interior.height));
+  };
+  const int end = Min<int>((threadIdx.x | (kWarpSize - 1)) + 1, bounds.columns);
+  uint32_t edges = 0;
+#pragma unroll 1
+  for (int x = patches.FirstColumn(); x < end; x += patches.columns()) {
+    Column<kGroup> column(
+        {job.locator, bounds, memory, bounds.x + x, patches.FirstRow(), patches.rows()});
+#pragma unroll 1
+    for (int row = patches.FirstRow(); row < bounds.rows; row += kGroup * patches.rows()) {
+      Point points[kGroup];
+      column.Locate(row, points);
+      Group<kGroup> group = {x, row, patches.rows(), 0, {}};
+      bool all = group.Row(kGroup - 1) < bounds.rows;
+#pragma unroll
+      for (int i = 0; i < kGroup; ++i) {
+        group.places[i] = PlaceOf<Sampler::kTaps>(points[i]);
+        all &= inside(group.places[i]);
+      }
+      if constexpr (requires { column.LoadAhead(0); }) column.LoadAhead(group.Row(kGroup));
+      if (!all) {
+        SkipOutside(sampler, job, bounds.rows, patches, inside, interior.x, group, edges);
+        if (group.skipped == (1 << kGroup) - 1) continue;
+      }
+      sampler.Sample(group);
+    }
+  }
+  return edges;
+}
 
 // A Sampler has:
 //   kTaps, kGroup (rows at once), kBlocks (on a multiprocessor), and Tile, its shared memory;
-//   Interior(): the first taps of the windows that it takes;
-//   a constructor for a column of the tile;
-//   Sample(spots), and for the other pixels PutBackground(row) and Put(row, the reader's channels);
+//   interior(): the first taps of the windows that Sample(group) takes;
+//   PutBackground(column, row), and SampleEdge for all other pixels;
 //   Finish(), which every thread calls at the end.
 template <typename Sampler>
 __global__ void __launch_bounds__(kTileColumns, Sampler::kBlocks)
     WarpTiles(const __grid_constant__ WarpLaunch launch) {
-  constexpr int kTaps = Sampler::kTaps;
-  constexpr int kGroup = Sampler::kGroup;
   __shared__ WarpJob job;
-  __shared__ MapRow map_rows[kMaxTileRows];
+  __shared__ LocateMemory memory;
   __shared__ typename Sampler::Tile tile;
 
-  const WarpStages& stages = launch.stages;
   const WarpJob& listed = launch.jobs[launch.grid.strided ? 0 : blockIdx.z];
   const TileBounds bounds = BoundsIn(listed.target.size, launch.grid, kTileColumns);
   if (bounds.empty() || !ShareJob(launch, listed, job)) return;
-  PrepareTile(job.locator, bounds, map_rows);
 
-  const Rect interior = Sampler::Interior(stages.reader, job);
-  const int lane = threadIdx.x % kWarpSize;
-  const int patch_columns = 1 << launch.patch_bits;
-  const int patch_rows = kWarpSize >> launch.patch_bits;
-  const int end = Min<int>(threadIdx.x - lane + kWarpSize, bounds.columns);
-#pragma unroll 1
-  for (int column = threadIdx.x - lane + lane % patch_columns; column < end;
-       column += patch_columns) {
-    ColumnLocator locator(job.locator, bounds.x + column);
-    const Sampler sampler(stages, job, bounds, column, tile);
-#pragma unroll 1
-    for (int first = lane >> launch.patch_bits; first < bounds.rows; first += kGroup * patch_rows) {
-      int rows[kGroup];
-#pragma unroll
-      for (int i = 0; i < kGroup; ++i) rows[i] = Min(first + i * patch_rows, bounds.rows - 1);
-      Point points[kGroup];
-      locator.Locate(job.locator, map_rows, bounds.y, rows, points);
-
-      Spot spots[kGroup];
-      bool any = false;
-      bool all = true;
-#pragma unroll
-      for (int i = 0; i < kGroup; ++i) {
-        Place place = PlaceOf<kTaps>(points[i]);
-        const bool inside =
-            static_cast<uint32_t>(place.x) - interior.x < static_cast<uint32_t>(interior.width) &&
-            static_cast<uint32_t>(place.y) < static_cast<uint32_t>(interior.height);
-        if (!inside) place = {interior.x, 0, place.across, place.down};
-        spots[i] = {place, inside, first + i * patch_rows};
-        any |= inside;
-        all &= inside;
-      }
-      if (any) sampler.Sample(spots);
-      if (all) continue;
-#pragma unroll
-      for (int i = 0; i < kGroup; ++i) {
-        if (spots[i].inside || spots[i].row >= bounds.rows) continue;
-        const Place place = PlaceOf<kTaps>(points[i]);
-        if (job.border == Border::kConstant && !(Touches(place.x, kTaps, job.size.width) &&
-                                                 Touches(place.y, kTaps, job.size.height))) {
-          sampler.PutBackground(spots[i].row);
-        } else {
-          sampler.Put(spots[i].row, SampleAnywhere<kTaps>(stages, job, points[i], bounds.x + column,
-                                                          bounds.y + spots[i].row));
-        }
-      }
-    }
+  const Sampler sampler(launch, job, bounds, tile);
+  const Patches patches = {launch.patch_bits};
+  uint32_t edges;
+  if (job.locator.kind <= Locating::kPerspective) {
+    edges = SampleInterior<MatrixColumn>(sampler, job, bounds, patches, memory);
+  } else if (IsDenseAndAligned(job.locator)) {
+    edges = SampleInterior<DenseMapColumn>(sampler, job, bounds, Patches(), memory);
+  } else {
+    PrepareTile(job.locator, bounds, memory);
+    edges = SampleInterior<StretchedMapColumn>(sampler, job, bounds, Patches(), memory);
   }
-  Sampler::Finish(stages.writer, job.target, bounds, tile);
+  ShareOut(edges, patches, [&](int column, int row) {
+    Sampler::SampleEdge(launch, job, bounds.x, bounds.y, column, row, tile);
+  });
+  Sampler::Finish(launch.stages.writer, job.target, bounds, tile);
 }
 
-// The first taps from `left` to `right` of the rows whose windows are inside; empty unless
-// `usable`.
+// The first taps from `left` to `right` of the rows whose windows are inside. Empty unless
+// `usable`, and unless every offset in the source has 32 bits.
 __device__ inline Rect InteriorOf(const WarpJob& job, int taps, int32_t left, int32_t right,
-                                  bool usable) {
-  for (int p = 0; p < 3; ++p)
-    usable = usable && job.source.pitches[p] == static_cast<int32_t>(job.source.pitches[p]);
+                                  bool usable, int planes = 1) {
+  for (int p = 0; p < planes; ++p)
+    usable = usable && Magnitude(job.source.pitches[p]) < INT32_MAX &&
+             Magnitude(job.source.pitches[p]) * job.size.height < INT32_MAX;
   return {left, 0, usable ? Max(right + 1 - left, 0) : 0, Max(job.size.height + 1 - taps, 0)};
 }
 

@@ -19,6 +19,10 @@ struct WarpLaunch {
   int32_t patch_bits;  // A warp of threads makes patches of 2^patch_bits columns.
   bool is_crops;
   WarpStages stages;
+  // For the 8-bit kernels: where each of a pixel's results goes in a tile row, from its column's
+  // start. One that the output has no use for shares the first's place.
+  int32_t slots[kMaxChannels];
+  Pixel background;  // As those results.
   union {
     WarpJob jobs[kJobsPerLaunch];
     CropJobs<WarpJob> crops;
@@ -29,6 +33,8 @@ struct WarpLaunch {
 // sources and up to four taps: packed pixels of 1, 3 or 4 bytes, and any with three components.
 const void* PackedWarpKernel(int step, int taps);
 const void* ConvertingWarpKernel(int taps);
+// Up to two taps, from float32 pixels of 1, 3 or 4 channels to the same.
+const void* FloatWarpKernel(int channels, int taps);
 const void* DirectWarpKernel(int taps);
 
 void AppendWarpKernels(std::vector<const void*>& kernels);

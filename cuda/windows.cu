@@ -12,7 +12,6 @@ namespace {
 
 constexpr int kSide = kWindowTileSide;
 constexpr int kRowsPerWarp = kSide / kWindowWarps;
-constexpr unsigned kAllLanes = ~0u;
 
 template <typename Sum>
 struct alignas(16) Sums : PixelOf<Sum> {};

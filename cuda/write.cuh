@@ -3,9 +3,12 @@
 #ifndef TWINCV_CUDA_WRITE_CUH_
 #define TWINCV_CUDA_WRITE_CUH_
 
+#include <cuda_fp16.h>
+
 #include <cstdint>
 
 #include "common/write.h"
+#include "cuda/integer_floats.cuh"
 #include "cuda/route.cuh"
 #include "cuda/tuning.h"
 
@@ -30,8 +33,8 @@ class TileSlots {
 
   // `result_for` says which result an output channel takes. One that none takes goes past them all.
   template <typename ResultFor>
-  __device__ TileSlots(const Writer& writer, const ResultFor& result_for,
-                       int column = threadIdx.x) {
+  __device__ TileSlots(const Writer& writer, const ResultFor& result_for) {
+    const int column = threadIdx.x;
 #pragma unroll
     for (int k = 0; k < kResults; ++k) {
       slots_[k] = (kResults - 1) * kTileColumns + column;
@@ -56,15 +59,6 @@ class TileSlots {
   int32_t slots_[kResults];
 };
 
-template <typename T, WriteMethod kMethod>
-__device__ T Finish(const ChannelNormalizer& normalizer, uint32_t value) {
-  if constexpr (kMethod == WriteMethod::kCopy) {
-    return value;
-  } else {
-    return SaturateNumber<T>(NormalizeByFma(static_cast<float>(value), normalizer));
-  }
-}
-
 struct Segment {
   uint8_t* data;  // In the tile's first row.
   int32_t values;
@@ -78,13 +72,27 @@ __device__ Segment SegmentOf(const Writer& writer, const Target& target, const T
           tile.columns * writer.channels - index * kTileColumns};
 }
 
+// Four values that are not NaN, to an aligned place.
+template <typename T>
+__device__ __forceinline__ void StoreQuad(const float* values, uint8_t* out) {
+  if constexpr (sizeof(T) == 4) {
+    __stwb(reinterpret_cast<float4*>(out), {values[0], values[1], values[2], values[3]});
+  } else {
+    const auto pair = [&](int i) -> uint32_t {
+      if constexpr (std::is_same_v<T, Float16>)
+        return std::bit_cast<uint32_t>(
+            static_cast<__half2_raw>(__floats2half2_rn(values[i], values[i + 1])));
+      return SaturateNumber<T>(values[i]).bits | uint32_t{SaturateNumber<T>(values[i + 1]).bits}
+                                                     << 16;
+    };
+    __stwb(reinterpret_cast<uint2*>(out), {pair(0), pair(2)});
+  }
+}
+
 // A warp for each row, and four values in each store. They have one channel unless they are copied.
 template <typename T, WriteMethod kMethod, typename Row>
 __device__ void WriteQuads(const Writer& writer, const Target& target, const TileBounds& tile,
                            const Row* rows) {
-  struct alignas(4 * sizeof(T)) Quad {
-    T values[4];
-  };
   constexpr int kWarps = kTileColumns / kWarpSize;
   const int lane = threadIdx.x % kWarpSize;
   const int warp = threadIdx.x / kWarpSize;
@@ -93,7 +101,7 @@ __device__ void WriteQuads(const Writer& writer, const Target& target, const Til
     const Segment segment = SegmentOf<T>(writer, target, tile, s);
     if (4 * lane >= segment.values) return;
     const ChannelNormalizer normalizer = writer.normalizers[s];
-    uint8_t* out = segment.data + warp * target.row_pitch + lane * sizeof(Quad);
+    uint8_t* out = segment.data + warp * target.row_pitch + lane * 4 * sizeof(T);
 #pragma unroll 2
     for (int r = warp; r < tile.rows; r += kWarps, out += kWarps * target.row_pitch) {
       const uint32_t word =
@@ -101,18 +109,44 @@ __device__ void WriteQuads(const Writer& writer, const Target& target, const Til
       if constexpr (kMethod == WriteMethod::kCopy) {
         *reinterpret_cast<uint32_t*>(out) = word;
       } else {
-        Quad quad;
+        float values[4];
 #pragma unroll
         for (int i = 0; i < 4; ++i)
-          quad.values[i] = Finish<T, kMethod>(normalizer, (word >> (8 * i)) & 0xFF);
-        *reinterpret_cast<Quad*>(out) = quad;
+          values[i] = NormalizeByFma(BiasedByte(word, i) - kIntegerBase, normalizer);
+        StoreQuad<T>(values, out);
       }
     }
   }
 }
 
+// A warp for each row, which may start anywhere: aligned words, and the bytes at either end.
+template <typename Row>
+__device__ void CopyRows(const Writer& writer, const Target& target, const TileBounds& tile,
+                         const Row* rows) {
+  const int lane = threadIdx.x % kWarpSize;
+  const int bytes = tile.columns * writer.step;
+#pragma unroll 1
+  for (int p = 0; p < writer.Planes(); ++p) {
+#pragma unroll 1
+    for (int r = threadIdx.x / kWarpSize; r < tile.rows; r += kTileColumns / kWarpSize) {
+      uint8_t* out = target.Row(p, tile.y + r) + tile.x * writer.step;
+      const uint8_t* values = rows[r].values + p * kTileColumns;
+      const int head = Min<int>(-reinterpret_cast<uintptr_t>(out) % 4, bytes);
+      const int words = (bytes - head) / 4;
+      const auto* from = reinterpret_cast<const uint32_t*>(values) + lane;
+#pragma unroll
+      for (int i = 0; i < sizeof(Row::values) / 4; i += kWarpSize) {
+        if (lane + i < words)
+          __stwb(reinterpret_cast<uint32_t*>(out + head) + lane + i,
+                 __funnelshift_r(from[i], from[i + (head != 0)], 8 * head));
+      }
+      if (const int at = lane < head ? lane : lane + 4 * words; at < bytes) out[at] = values[at];
+    }
+  }
+}
+
 // A thread for each value of a segment.
-template <typename T, WriteMethod kMethod, typename Row>
+template <typename T, typename Row>
 __device__ void WriteValues(const Writer& writer, const Target& target, const TileBounds& tile,
                             const Row* rows) {
 #pragma unroll 1
@@ -127,7 +161,7 @@ __device__ void WriteValues(const Writer& writer, const Target& target, const Ti
     uint8_t* out = segment.data + threadIdx.x * sizeof(T);
 #pragma unroll 4
     for (int r = 0; r < tile.rows; ++r, out += target.row_pitch) {
-      *reinterpret_cast<T*>(out) = Finish<T, kMethod>(normalizer, rows[r].values[index]);
+      *reinterpret_cast<T*>(out) = SaturateNumber<T>(NormalizeByFma(static_cast<float>(rows[r].values[index]), normalizer));
     }
   }
 }
@@ -154,12 +188,12 @@ __device__ void WriteTile(const Writer& writer, const Target& target, const Tile
   const auto normalize = [&]<typename T>(T) {
     if (writer.planar && whole_quads && low_bits % (4 * sizeof(T)) == 0)
       return WriteQuads<T, kFma>(writer, target, tile, rows);
-    WriteValues<T, kFma>(writer, target, tile, rows);
+    WriteValues<T>(writer, target, tile, rows);
   };
   if (writer.method == kCopy) {
     if (whole_quads && low_bits % 4 == 0)
       return WriteQuads<uint8_t, kCopy>(writer, target, tile, rows);
-    WriteValues<uint8_t, kCopy>(writer, target, tile, rows);
+    CopyRows(writer, target, tile, rows);
   } else if (writer.method == kFma && writer.type == DataType::kF32 && low_bits % 4 == 0) {
     normalize(float{});
   } else if (writer.method == kFma && writer.type == DataType::kF16 && low_bits % 2 == 0) {
@@ -167,7 +201,7 @@ __device__ void WriteTile(const Writer& writer, const Target& target, const Tile
   } else if (writer.method == kFma && writer.type == DataType::kBF16 && low_bits % 2 == 0) {
     normalize(BFloat16{});
   } else if (writer.method == kFma && writer.type == DataType::kI8) {
-    WriteValues<int8_t, kFma>(writer, target, tile, rows);
+    WriteValues<int8_t>(writer, target, tile, rows);
   } else {
     WriteColumn(writer, target, tile, rows[0].values, sizeof(Row));
   }

@@ -145,6 +145,7 @@ int64_t Array::bytes() const {
 Array Array::Dense() const { return From({"a copy"}, framework.attr("dense")(data)); }
 
 bool Array::HasPitches(int row_axes) const {
+  if (bytes() == 0) return true;
   int64_t row = SizeOf(type);
   for (int axis = -1; axis >= -shape.size(); --axis) {
     if (shape[axis] <= 1) continue;

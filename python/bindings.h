@@ -14,6 +14,7 @@ void BindOperations(nb::module_& module);
 void BindPreprocess(nb::module_& module);
 void BindPresets(nb::module_& module);
 void BindWarps(nb::module_& module);
+void BindDetection(nb::module_& module);
 
 }  // namespace twincv::python
 

@@ -27,4 +27,5 @@ NB_MODULE(_core, module) {
   BindPreprocess(module);
   BindPresets(module);
   BindWarps(module);
+  BindDetection(module);
 }

@@ -7,6 +7,7 @@
 
 #include "tests/support/backends.h"
 #include "tests/support/cases.h"
+#include "tests/support/heads.h"
 
 #define ASSERT_CUDA(expression) ASSERT_EQ(expression, cudaSuccess)
 
@@ -29,7 +30,7 @@ class CudaStreamTest : public DeviceTest {
 
   // A global capture fails if the call allocates, synchronises or uses another stream.
   template <typename Call>
-  void Capture(const Call& call) {
+  void Capture(const Call& call, bool kernels_alone = true) {
     cudaGraph_t graph = nullptr;
     ASSERT_CUDA(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
     const Status status = call();
@@ -42,7 +43,9 @@ class CudaStreamTest : public DeviceTest {
     for (size_t i = 0; i < count; ++i) {
       cudaGraphNodeType type{};
       ASSERT_CUDA(cudaGraphNodeGetType(nodes[i], &type));
-      ASSERT_EQ(type, cudaGraphNodeTypeKernel);
+      ASSERT_TRUE(
+          type == cudaGraphNodeTypeKernel ||
+          (!kernels_alone && type != cudaGraphNodeTypeMemcpy && type != cudaGraphNodeTypeHost));
     }
     ASSERT_CUDA(cudaGraphInstantiate(&graph_, graph, 0));
     ASSERT_CUDA(cudaGraphDestroy(graph));
@@ -92,6 +95,75 @@ TEST_F(CudaStreamTest, OneGraphServesNewFrames) {
         context().Copy(views, UploadAll(device(), test.images).data(), kCount * sizeof(ImageView)));
     ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
     ASSERT_TRUE(layout.Same(layout.Download(device(), tensor), RunOnReference(test).block));
+  }
+}
+
+// Everything that changes from frame to frame is in one device's memory.
+struct Pipeline {
+  static constexpr int kFrames = 3;
+  static constexpr int kCapacity = 10;
+
+  Pipeline(Device& on, const TestHead& first)
+      : device(on),
+        views(on.UploadList(std::vector<ImageView>(kFrames))),
+        placements(on.UploadList(std::vector<Placement>(kFrames))),
+        head(first.Upload(on)),
+        found(DirtyResults(on, kFrames, kCapacity)),
+        input(input_layout.Upload(on)),
+        crops(crop_layout.Upload(on)) {}
+
+  Status Run() {
+    const IndirectBatch frames = {views, kFrames, PixelFormat::kNv12, device.memory()};
+    Status status = letterbox.Run(device.context(), frames, input, placements);
+    if (status.ok())
+      status = Detect(device.context(), head, found, {}, IndirectPlacements{placements});
+    const IndirectCrops<Box> boxes = {found.boxes, crops.shape.batch, nullptr, found.counts,
+                                      device.memory()};
+    return status.ok() ? cropper.Crop(device.context(), frames, boxes, crops) : status;
+  }
+
+  void Load(const std::vector<TestImage>& frames, const TestHead& next) {
+    Require(device.context().Copy(views, UploadAll(device, frames).data(),
+                                  kFrames * sizeof(ImageView)));
+    Require(
+        device.context().Copy(const_cast<void*>(head.data), next.block.data(), next.block.size()));
+  }
+
+  std::vector<Bytes> Outputs() {
+    return {input_layout.Download(device, input), BytesOf(device, found),
+            crop_layout.Download(device, crops)};
+  }
+
+  Preprocess letterbox = *Preprocess::Create(presets::Ultralytics(96));
+  Preprocess cropper = *Preprocess::Create({{Stretch{{16, 24}}}});
+  TestTensor input_layout = TestTensor::Dense({kFrames, 3, {96, 96}});
+  TestTensor crop_layout = TestTensor::Dense({int64_t{kFrames} * kCapacity, 3, {16, 24}});
+  Device& device;
+  ImageView* views;
+  Placement* placements;
+  HeadView head;
+  DetectionBuffer found;
+  TensorView input;
+  TensorView crops;
+};
+
+TEST_F(CudaStreamTest, DetectionAndCropsReplayAsOneGraph) {
+  Random random(0);
+  TestHead head(random, HeadLayout::kYolov8, Pipeline::kFrames, 189, 4, 0, DataType::kF32);
+  Device reference(Context::Reference());
+  Pipeline expected(reference, head);
+  Pipeline actual(device(), head);
+  ASSERT_NO_FATAL_FAILURE(Capture([&] { return actual.Run(); }, false));
+  for (int replay = 0; replay < 5; ++replay) {
+    std::rotate(head.block.begin(), head.block.begin() + sizeof(float), head.block.end());
+    for (Pipeline* each : {&expected, &actual})
+      each->Load(Frames(replay, Pipeline::kFrames, PixelFormat::kNv12), head);
+    ASSERT_OK(expected.Run());
+    ASSERT_GT(expected.found.counts[0], 0);
+    ASSERT_OK(
+        Detect(context(), actual.head, DirtyResults(device(), Pipeline::kFrames, 100 * replay)));
+    ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
+    ASSERT_TRUE(actual.Outputs() == expected.Outputs()) << replay;
   }
 }
 

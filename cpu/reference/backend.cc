@@ -1,5 +1,6 @@
 #include "cpu/reference/backend.h"
 
+#include "cpu/reference/detect.h"
 #include "cpu/reference/resize.h"
 #include "cpu/reference/warp.h"
 
@@ -19,6 +20,11 @@ class ReferenceBackend final : public HostBackend {
 
   Status Warp(const WarpCall& call) override {
     for (int64_t i = 0; i < call.jobs.count; ++i) WarpImage(call.stages, call.jobs[i]);
+    return {};
+  }
+
+  Status Detect(const DetectCall& call) override {
+    for (int64_t i = 0; i < call.results.batch; ++i) DetectInImage(call, i);
     return {};
   }
 

@@ -13,6 +13,7 @@ Bad input raises ``ValueError`` or ``TypeError`` and leaves ``out`` untouched.
 
 from twincv._backends import backends, set_threads
 from twincv._core import VERSION
+from twincv._detect import Detections, ImageDetections, decode, detect, nms
 from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
     ExplicitFit,
@@ -29,7 +30,9 @@ from twincv._warps import letterbox_matrix, remap, warp_affine, warp_perspective
 __version__ = VERSION
 
 __all__ = [
+    "Detections",
     "ExplicitFit",
+    "ImageDetections",
     "Letterbox",
     "Normalization",
     "Placement",
@@ -40,7 +43,10 @@ __all__ = [
     "backends",
     "convert_color",
     "convert_tensor",
+    "decode",
+    "detect",
     "letterbox_matrix",
+    "nms",
     "normalize",
     "remap",
     "resize",

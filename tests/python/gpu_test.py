@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import twincv as tc
+from yolo_heads import yolov8_head
 
 PLAN = tc.Preprocess.ultralytics(320)
 FRAMES = np.random.default_rng(0).integers(0, 256, (4, 270, 482, 3), np.uint8)
@@ -111,6 +112,31 @@ def test_cupy(cupy, named):
         tensor, _ = PLAN(frames[..., ::-1], "rgb", stream=side if named else None)
     side.synchronize()
     assert isinstance(tensor, cupy.ndarray) and np.array_equal(tensor.get(), EXPECTED)
+
+
+def test_detection_feeds_crops_inside_a_graph(torch, cupy):
+    heads = np.stack([yolov8_head(np.random.default_rng(seed)) for seed in range(4)])
+    cropper = tc.Preprocess(tc.Stretch(24))
+
+    def run(frames, head):
+        found = tc.detect(head, "yolov8", PLAN(frames)[1], max_detections=99)
+        return [*vars(found).values(), cropper.crop(frames, found.boxes, counts=found.counts)]
+
+    frames, head = torch.from_numpy(FRAMES).cuda(), torch.zeros(heads.shape, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        results = run(frames, head)
+    for each in (heads, heads[::-1].copy()):
+        head.copy_(torch.from_numpy(each))
+        graph.replay()
+        for ours, expected in zip(results, run(FRAMES, each), strict=True):
+            assert np.array_equal(ours.cpu(), expected)
+
+    moved = tc.detect(heads, "yolov8", backend="cuda")
+    assert np.array_equal(moved.boxes, tc.detect(cupy.asarray(heads), "yolov8").boxes.get())
+    image = tc.decode(heads, "yolov8")[0]
+    kept = tc.nms(cupy.asarray(image.boxes), cupy.asarray(image.scores), 0.5)
+    assert np.array_equal(kept.get(), tc.nms(image.boxes, image.scores, 0.5))
 
 
 def test_warps_and_crops_stay_on_the_gpu(torch, cupy):

@@ -6,6 +6,8 @@
 #include "twincv/color.h"
 #include "twincv/context.h"
 #include "twincv/convert_tensor.h"
+#include "twincv/detect.h"
+#include "twincv/detections.h"
 #include "twincv/geometry.h"
 #include "twincv/image.h"
 #include "twincv/normalization.h"

@@ -1,0 +1,74 @@
+// A detector's output, and the boxes that come of it.
+
+#ifndef TWINCV_DETECTIONS_H_
+#define TWINCV_DETECTIONS_H_
+
+#include <cstdint>
+
+#include "twincv/geometry.h"
+#include "twincv/types.h"
+
+namespace twincv {
+
+inline constexpr int32_t kMaxClasses = 8192;
+
+// The shape of a head for B images and N rows. Extra values, such as mask coefficients or
+// keypoints, follow those named here.
+enum class HeadLayout : uint8_t {
+  kYolov5,            // [B, N, 5 + classes]: centre, size, objectness, class scores. Also YOLOv7.
+  kYolov8,            // [B, 4 + classes, N]: centre, size, class scores. Also YOLO11.
+  kYolov8Transposed,  // The same as [B, N, 4 + classes].
+  kEndToEnd,          // [B, N, 6]: x1, y1, x2, y2, score, class. It needs no NMS.
+};
+
+enum class NmsMethod : uint8_t {
+  kGreedy,   // A box goes if a better one that stays overlaps it, as in torchvision.ops.nms.
+  kOnePass,  // A box goes if any better one overlaps it.
+};
+
+// "yolov5", "yolov8", "yolov8_transposed" and "end_to_end"; "greedy" and "one_pass". Parse takes
+// these types too.
+const char* Name(HeadLayout value);
+const char* Name(NmsMethod value);
+
+// Three axes of kF32 or kF16, aligned to one value, of which the last is dense.
+struct HeadView {
+  const void* data = nullptr;
+  int64_t shape[3] = {};
+  DataType type = DataType::kF32;
+  Memory memory = {};
+  int64_t pitches[2] = {};  // In bytes, for the first two axes. 0 stands for no padding.
+};
+
+// Boxes for Nms alone: dense lists with `capacity` entries for each image.
+struct Candidates {
+  int64_t batch = 0;
+  int32_t capacity = 0;
+  Memory memory = {};
+  const Box* boxes = nullptr;
+  const float* scores = nullptr;
+  const int32_t* classes = nullptr;  // If null, all are of class 0.
+  const int32_t* counts = nullptr;   // One for each image. If null, every entry is in use.
+};
+
+// Results, best first: dense lists with `capacity` entries for each image. Entries past an image's
+// count are set to 0. Any list but `counts` may be null.
+struct Detections {
+  int64_t batch = 0;
+  int32_t capacity = 0;
+  Memory memory = {};
+  int32_t* counts = nullptr;  // One for each image.
+  Box* boxes = nullptr;
+  float* scores = nullptr;
+  int32_t* classes = nullptr;
+  int32_t* indices = nullptr;  // The row of the head, or the entry of the candidates.
+  int32_t* dropped = nullptr;  // For each image, the candidates beyond the limit on their number.
+  float* extras = nullptr;     // `extra_values` for each entry.
+  int32_t extra_values = 0;
+
+  operator Candidates() const { return {batch, capacity, memory, boxes, scores, classes, counts}; }
+};
+
+}  // namespace twincv
+
+#endif  // TWINCV_DETECTIONS_H_

@@ -1,0 +1,22 @@
+// Between small integers and floats by their bits. Conversion instructions are several times as
+// slow.
+
+#ifndef TWINCV_CUDA_INTEGER_FLOATS_CUH_
+#define TWINCV_CUDA_INTEGER_FLOATS_CUH_
+
+#include <bit>
+#include <cstdint>
+
+namespace twincv::internal::cuda {
+
+// Added to a float below 2^22 in magnitude, this leaves the integer in the low bits.
+inline constexpr float kIntegerBase = 0x1.8p23f;
+
+// kIntegerBase plus one of a word's bytes.
+__device__ __forceinline__ float BiasedByte(uint32_t word, int byte) {
+  return __uint_as_float(__byte_perm(word, std::bit_cast<uint32_t>(kIntegerBase), 0x7640 + byte));
+}
+
+}  // namespace twincv::internal::cuda
+
+#endif  // TWINCV_CUDA_INTEGER_FLOATS_CUH_

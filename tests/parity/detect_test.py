@@ -1,0 +1,94 @@
+"""NMS against torchvision, and detection against Ultralytics."""
+
+import numpy as np
+import pytest
+import torch
+import torchvision
+from ultralytics.utils.nms import non_max_suppression
+from ultralytics.utils.ops import scale_boxes, scale_coords
+
+import twincv as tc
+from yolo_heads import yolov8_head
+
+
+def per_class(boxes, scores, classes, threshold):
+    kept = torch.zeros(len(boxes), dtype=torch.bool)
+    for label in classes.unique():
+        (own,) = torch.where(classes == label)
+        kept[own[torchvision.ops.nms(boxes[own], scores[own], threshold)]] = True
+    order = scores.argsort(descending=True, stable=True)
+    return order[kept[order]]
+
+
+@pytest.mark.parametrize("part", range(10))
+def test_nms_on_seeded_sets(part):
+    """Small whole coordinates give duplicates, empty boxes and IoUs that equal the threshold."""
+    for seed in range(100 * part, 100 * part + 100):
+        rng = np.random.default_rng(seed)
+        count = {0: 0, 1: 30000}.get(seed % 200, int(2 ** rng.uniform(0, 11)))
+        corners = rng.integers(0, rng.choice([4, 30, 300]), (count, 2))
+        boxes = np.hstack([corners, corners + rng.integers(seed % 7 // 6 * -2, 11, (count, 2))])
+        boxes = boxes * rng.choice([1, 1, 0.1, 2**-9, 1e4]) + rng.normal(
+            0, seed % 3 // 2, (count, 4)
+        )
+        scores = rng.integers(0, rng.choice([3, 50, 10**6]), count) / 7
+        boxes, scores = torch.tensor(boxes).float(), torch.tensor(scores).float()
+        classes = torch.tensor(rng.integers(0, rng.choice([1, 3, 80]), count))
+        threshold = float(rng.choice([0, 0.1, 0.25, 0.3, 1 / 3, 0.5, 0.6, 0.7, 1]))
+        expected = per_class(boxes, scores, classes, threshold)
+        assert torch.equal(tc.nms(boxes, scores, threshold, classes), expected), seed
+        if count < 30000:
+            alone = torchvision.ops.nms(boxes, scores, threshold)
+            assert torch.equal(tc.nms(boxes, scores, threshold), alone), seed
+
+
+def table(image):
+    columns = image.boxes, image.scores[:, None], image.classes[:, None], image.extras
+    return torch.cat(columns, 1)
+
+
+def placement_for(shape):
+    return tc.Preprocess.ultralytics()(np.zeros(shape, np.uint8))[1]
+
+
+def test_a_hundred_yolov8_heads():
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        head = torch.from_numpy(yolov8_head(rng, rows=8400))[None]
+        shape = tuple(map(int, rng.integers(100, 2000, 2)))
+        (theirs,) = non_max_suppression(head.clone(), 0.25, 0.7)
+        theirs[:, :4] = scale_boxes((640, 640), theirs[:, :4], shape)
+        candidates = int((head[0, 4:].amax(0) > 0.25).sum())
+        assert candidates >= 200 and 20 <= len(theirs) <= candidates - 20
+        assert torch.equal(table(tc.detect(head, "yolov8", placement_for(shape))[0]), theirs), seed
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"multi_label": True}, {"multi_label": True}),
+        ({"class_agnostic": True}, {"agnostic": True}),
+        ({"classes": [0, 2]}, {"classes": [0, 2]}),
+        ({"max_detections": 9, "max_candidates": 50}, {"max_det": 9, "max_nms": 50}),
+    ],
+)
+def test_options_and_keypoints(ours, theirs):
+    head = torch.from_numpy(yolov8_head(np.random.default_rng(0), classes=4, extras=51))[None]
+    (expected,) = non_max_suppression(head.clone(), 0.25, 0.7, nc=4, **theirs)
+    expected[:, :4] = scale_boxes((640, 640), expected[:, :4], (333, 777))
+    scale_coords((640, 640), expected[:, 6:].unflatten(1, (17, 3)), (333, 777))
+    found = tc.detect(
+        head, "yolov8", placement_for((333, 777)), num_classes=4, keypoint_values=3, **ours
+    )
+    assert torch.equal(table(found[0]), expected)
+
+
+def test_where_class_offsets_change_the_result():
+    """At class 79 Ultralytics' corners are multiples of 1/16, so an IoU of 0.702 becomes 0.7."""
+    head = torch.zeros(1, 84, 2)
+    head[0, :4] = torch.tensor([[5, 5, 10, 10], [3.51, 5, 7.02, 10]]).T
+    for label, kept in ((0, 1), (79, 2)):
+        scored = head.clone()
+        scored[0, 4 + label] = torch.tensor([0.9, 0.8])
+        assert len(tc.detect(scored, "yolov8")[0].boxes) == 1
+        assert len(non_max_suppression(scored, 0.25, 0.7)[0]) == kept
