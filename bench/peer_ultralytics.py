@@ -1,4 +1,4 @@
-"""The detection workloads in Ultralytics, or in the same steps on torchvision where it is absent."""
+"""The detection workloads in Ultralytics, and in the same steps on torchvision."""
 
 from collections.abc import Iterator
 from importlib.util import find_spec

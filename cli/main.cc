@@ -8,9 +8,11 @@
 #include <string>
 #include <string_view>
 
+#include "cli/diff.h"
 #include "cli/failure.h"
 #include "cli/preprocess.h"
 #include "cli/preset.h"
+#include "cli/verify.h"
 
 namespace twincv::cli {
 namespace {
@@ -64,6 +66,12 @@ void ShowInfo() {
   std::printf("cuda:      %s%s\n", has_cuda ? "usable, as " : "not usable: ",
               (has_cuda ? best.Description() : best.fallback_reason()).c_str());
   std::printf("auto:      %s\n", Name(best.backend()));
+}
+
+int Report(const std::exception& error, int status) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "twincv: %s\n", Printable(error.what()).c_str());
+  return status;
 }
 
 int Main(int argc, char** argv) {
@@ -125,12 +133,33 @@ int Main(int argc, char** argv) {
     RunPreprocess(command, context);
   });
 
+  VerifyOptions verify_options;
+  bool as_json = false;
+  CLI::App& verify =
+      *app.add_subcommand("verify", "Check that every backend here gives the release's bytes");
+  verify.add_flag("--json", as_json, "Print the report as JSON");
+  verify.add_option("--seed", verify_options.seed, "Of the cases that follow the fixed ones")
+      ->capture_default_str();
+  verify.add_option("--seconds", verify_options.seconds, "Go on with further seeds for this long");
+
+  DiffCommand diff_command;
+  CLI::App& diff =
+      *app.add_subcommand("diff", "Show how two .npy files differ, and a likely cause");
+  diff.add_option("FIRST", diff_command.first, "A .npy file")->required();
+  diff.add_option("SECOND", diff_command.second, "Another")->required();
+  diff.add_option("--heatmap", diff_command.heatmap, "A PNG of the differences to write");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  return 0;
+  if (verify.parsed()) return RunVerify(verify_options, as_json) ? 0 : 1;
+  try {
+    return diff.parsed() && !RunDiff(diff_command) ? 1 : 0;
+  } catch (const std::exception& error) {
+    return Report(error, 2);  // As for cmp, 1 means that they differ.
+  }
 }
 
 }  // namespace
@@ -140,7 +169,6 @@ int main(int argc, char** argv) {
   try {
     return twincv::cli::Main(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "twincv: %s\n", twincv::cli::Printable(error.what()).c_str());
-    return 1;
+    return twincv::cli::Report(error, 1);
   }
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "cli/failure.h"
+#include "cli/npy.h"
 #include "cli/output_file.h"
 
 namespace twincv::cli {
@@ -27,19 +28,9 @@ struct Hash {
 };
 
 // A mask has no axis of channels.
-std::string Dimensions(const TensorShape& shape) {
-  const std::string channels = shape.channels == 1 ? "" : std::to_string(shape.channels) + ", ";
-  return "(" + std::to_string(shape.batch) + ", " + channels + std::to_string(shape.size.height) +
-         ", " + std::to_string(shape.size.width) + ")";
-}
-
-// Version 1.0 of NumPy's format. The header's length is fixed at 128 bytes.
-std::string NpyHeader(const TensorShape& shape) {
-  std::string header("\x93NUMPY\x01\x00\x76\x00", 10);
-  header += shape.type == DataType::kU8 ? "{'descr': '|u1'" : "{'descr': '<f4'";
-  header += ", 'fortran_order': False, 'shape': " + Dimensions(shape) + "}";
-  header.resize(127, ' ');
-  return header + '\n';
+std::vector<int64_t> Sides(const TensorShape& shape) {
+  if (shape.channels == 1) return {shape.batch, shape.size.height, shape.size.width};
+  return {shape.batch, shape.channels, shape.size.height, shape.size.width};
 }
 
 // Carries one picture at a time to a context's memory, and results back.
@@ -203,7 +194,7 @@ void RunPreprocess(const PreprocessCommand& command, Context& context) {
   const TensorShape shape = {total, 3, *options.canvas, options.type};
 
   const auto start = [](OutputFile& file, const TensorShape& of) {
-    const std::string header = NpyHeader(of);
+    const std::string header = NpyHeader(of.type, Sides(of));
     file.Write(header.data(), header.size());
   };
   OutputFile out(command.out);
@@ -238,7 +229,7 @@ void RunPreprocess(const PreprocessCommand& command, Context& context) {
   if (mask) mask->Commit();
   out.Commit();
   std::printf("%s: %s %s on %s, hash %016" PRIx64 "\n", Printable(command.out).c_str(),
-              Name(shape.type), Dimensions(shape).c_str(), context.Description().c_str(),
+              Name(shape.type), ShapeText(Sides(shape)).c_str(), context.Description().c_str(),
               hash.value);
 }
 

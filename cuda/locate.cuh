@@ -41,7 +41,9 @@ __device__ inline bool IsDenseAndAligned(const Locator& locator) {
   const Map& map = locator.map;
   return locator.kind == Locating::kDenseMap &&
          (reinterpret_cast<uintptr_t>(map.planes[0]) | reinterpret_cast<uintptr_t>(map.planes[1]) |
-          map.pitches[0] | map.pitches[1]) % sizeof(float) == 0;
+          map.pitches[0] | map.pitches[1]) %
+                 sizeof(float) ==
+             0;
 }
 
 // Every thread calls this before it reads a stretched map.

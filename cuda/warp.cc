@@ -46,8 +46,8 @@ cudaError_t Launch(WarpLaunch& launch, bool steep, Size size, int32_t count, int
   const int32_t fewest = kRowsAtOnce * (kWarpSize >> launch.patch_bits);
   const Writer& writer = launch.stages.writer;
   const int wanted = BytesOf(launch.stages.reader.source_type) < 4 ? kMaxTileRows
-                     : writer.channels == 1 ? kGrayFloatWarpRows
-                                            : kFloatWarpRows;
+                     : writer.channels == 1                        ? kGrayFloatWarpRows
+                                                                   : kFloatWarpRows;
   int32_t& rows = launch.grid.tile_rows = Max(wanted, fewest);
   while (rows > fewest && int64_t{count} * across * DivideRoundingUp(size.height, rows) <
                               int64_t{multiprocessors} * kWindowTilesPerMultiprocessor)

@@ -28,7 +28,7 @@ __device__ __forceinline__ Place PlaceOf(Point point) {
   };
   const float x = shift(point.x);
   const float y = shift(point.y);
-  constexpr uint32_t kBias = std::bit_cast<uint32_t>(kIntegerBase) - FirstTapOf(kTaps);
+  constexpr uint32_t kBias = std::bit_cast<int32_t>(kIntegerBase) - FirstTapOf(kTaps);
   return {static_cast<int32_t>(__float_as_uint(x) - kBias),
           static_cast<int32_t>(__float_as_uint(y) - kBias), point.x - (x - kIntegerBase),
           point.y - (y - kIntegerBase)};
@@ -200,6 +200,7 @@ __device__ __forceinline__ uint32_t SampleInterior(const Sampler& sampler, const
 template <typename Sampler>
 __global__ void __launch_bounds__(kTileColumns, Sampler::kBlocks)
     WarpTiles(const __grid_constant__ WarpLaunch launch) {
+#pragma nv_diag_suppress static_var_with_dynamic_init  // ShareJob writes all of it.
   __shared__ WarpJob job;
   __shared__ LocateMemory memory;
   __shared__ typename Sampler::Tile tile;

@@ -222,7 +222,8 @@ class TileSampler {
                                          const Place& place) const {
     Pixel pixel = {};
     if constexpr (kTaps == 1) {
-      windows_.Unpack(loaded[0], [&](int, int k, uint32_t value, int) { pixel.channel[k] = value; });
+      windows_.Unpack(loaded[0],
+                      [&](int, int k, uint32_t value, int) { pixel.channel[k] = value; });
     } else {
       PointFilter<kTaps> across(launch_.stages.interpolation, place.across);
       // With four taps a byte is taken as the subnormal float that it is, 2^-149 times its value.

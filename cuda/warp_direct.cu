@@ -152,7 +152,8 @@ class DirectSampler {
       T results[kGroup];
 #pragma unroll
       for (int i = 0; i < kGroup; ++i) {
-        const uint8_t* first = plane + int64_t{group.places[i].y} * pitch + group.places[i].x * step;
+        const uint8_t* first =
+            plane + int64_t{group.places[i].y} * pitch + group.places[i].x * step;
         float rows[kTaps];
 #pragma unroll
         for (int r = 0; r < kTaps; ++r, first += pitch) {

@@ -94,6 +94,8 @@ template <typename Sum>
 __global__ void __launch_bounds__(kSide* kWindowWarps, 3)
     SumWindows(const __grid_constant__ ResizeLaunch launch) {
   using Total = std::conditional_t<std::is_same_v<Sum, float>, float, int64_t>;
+
+#pragma nv_diag_suppress static_var_with_dynamic_init  // It is written before it is read.
   __shared__ Route route;
   __shared__ Window windows[2][kSide];
   __shared__ Sum weights[kSide][kSide];      // By tap, then lane.

@@ -161,7 +161,8 @@ __device__ void WriteValues(const Writer& writer, const Target& target, const Ti
     uint8_t* out = segment.data + threadIdx.x * sizeof(T);
 #pragma unroll 4
     for (int r = 0; r < tile.rows; ++r, out += target.row_pitch) {
-      *reinterpret_cast<T*>(out) = SaturateNumber<T>(NormalizeByFma(static_cast<float>(rows[r].values[index]), normalizer));
+      *reinterpret_cast<T*>(out) =
+          SaturateNumber<T>(NormalizeByFma(static_cast<float>(rows[r].values[index]), normalizer));
     }
   }
 }

@@ -15,6 +15,7 @@ void BindPreprocess(nb::module_& module);
 void BindPresets(nb::module_& module);
 void BindWarps(nb::module_& module);
 void BindDetection(nb::module_& module);
+void BindVerify(nb::module_& module);
 
 }  // namespace twincv::python
 

@@ -17,12 +17,17 @@ struct Entry {
 
 }  // namespace
 
+int ClaimThreads() {
+  const int threads = pool_lost ? 1 : thread_limit;
+  pool_started |= threads != 1;
+  return threads;
+}
+
 Context& ContextFor(BackendKind backend, int device) {
   thread_local std::map<std::pair<BackendKind, int>, Entry> entries;
   Entry& entry = entries[{backend, backend == BackendKind::kCuda ? device : 0}];
-  const int threads = pool_lost || backend != BackendKind::kCpu ? 1 : thread_limit;
+  const int threads = backend == BackendKind::kCpu ? ClaimThreads() : 1;
   if (entry.threads != threads || !entry.context.status().ok()) {
-    pool_started |= threads != 1;
     entry = {backend == BackendKind::kCuda  ? Context::Cuda(nullptr, device)
              : backend == BackendKind::kCpu ? Context::Cpu(threads)
                                             : Context::Reference(),

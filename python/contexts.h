@@ -15,6 +15,9 @@ void SetThreads(int count);
 // To be called in the child of a fork, where a pool that had started has lost its threads.
 void AfterFork();
 
+// The threads that a CPU context may have now. More than one count as a started pool.
+int ClaimThreads();
+
 }  // namespace twincv::python
 
 #endif  // TWINCV_PYTHON_CONTEXTS_H_

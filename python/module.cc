@@ -28,4 +28,5 @@ NB_MODULE(_core, module) {
   BindPresets(module);
   BindWarps(module);
   BindDetection(module);
+  BindVerify(module);
 }

@@ -11,6 +11,7 @@ for step in "$@"; do
   case $step in
     test)
       bin/twincv info
+      bin/twincv verify
       bin/twincv_test --require-gpu --gtest_brief=1
       bin/letterbox
       [[ ! -d twincv ]] || python3 -m pytest -q --require-gpu tests

@@ -14,6 +14,7 @@ Bad input raises ``ValueError`` or ``TypeError`` and leaves ``out`` untouched.
 from twincv._backends import backends, set_threads
 from twincv._core import VERSION
 from twincv._detect import Detections, ImageDetections, decode, detect, nms
+from twincv._identify import Identification, identify
 from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
     ExplicitFit,
@@ -25,6 +26,7 @@ from twincv._options import (
     Stretch,
 )
 from twincv._preprocess import Preprocess
+from twincv._verify import VerifyReport, verify
 from twincv._warps import letterbox_matrix, remap, warp_affine, warp_perspective
 
 __version__ = VERSION
@@ -32,6 +34,7 @@ __version__ = VERSION
 __all__ = [
     "Detections",
     "ExplicitFit",
+    "Identification",
     "ImageDetections",
     "Letterbox",
     "Normalization",
@@ -40,17 +43,20 @@ __all__ = [
     "ShortSide",
     "ShortSideCrop",
     "Stretch",
+    "VerifyReport",
     "backends",
     "convert_color",
     "convert_tensor",
     "decode",
     "detect",
+    "identify",
     "letterbox_matrix",
     "nms",
     "normalize",
     "remap",
     "resize",
     "set_threads",
+    "verify",
     "warp_affine",
     "warp_perspective",
 ]

@@ -1,0 +1,135 @@
+#include "cli/diff.h"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cmath>
+#include <fstream>
+
+#include "cli/cause.h"
+#include "cli/failure.h"
+#include "cli/output_file.h"
+#include "cli/picture.h"
+
+namespace twincv::cli {
+namespace {
+
+// Two NaNs are equal, and one is infinitely far from any number.
+double Distance(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
+  return std::isnan(a) || std::isnan(b) ? INFINITY : std::fabs(a - b);
+}
+
+struct Summary {
+  int64_t count = 0;
+  double sum = 0;
+  double largest = 0;
+  double largest_finite = 0;
+  Index worst = {};
+  Index first = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
+  Index last = {};
+};
+
+Summary Summarize(const Stack& a, const Stack& b) {
+  Summary summary;
+  a.ForEach([&](const Index& at) {
+    const double distance = Distance(a[at], b[at]);
+    if (distance == 0) return;
+    ++summary.count;
+    summary.sum += distance;
+    if (distance > summary.largest) {
+      summary.largest = distance;
+      summary.worst = at;
+    }
+    if (std::isfinite(distance))
+      summary.largest_finite = std::max(summary.largest_finite, distance);
+    for (const auto axis : {&Index::image, &Index::channel, &Index::y, &Index::x}) {
+      summary.first.*axis = std::min(summary.first.*axis, at.*axis);
+      summary.last.*axis = std::max(summary.last.*axis, at.*axis);
+    }
+  });
+  return summary;
+}
+
+Stack Open(const std::string& path) {
+  Stack stack = AboutFile(path, [&] {
+    if (std::filesystem::is_directory(path))
+      throw std::system_error(EISDIR, std::generic_category());
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw std::system_error(errno, std::generic_category());
+    return Stack(ReadNpy(file));
+  });
+  std::printf("%s: %s %s%s%s\n", Printable(path).c_str(), stack.array().type.c_str(),
+              ShapeText(stack.array().shape).c_str(), stack.axes().empty() ? "" : ", read as ",
+              stack.axes().c_str());
+  return stack;
+}
+
+// Each pixel's largest difference in any image and channel: black for none, then purple to yellow.
+void WriteHeatmap(const std::string& path, const Stack& a, const Stack& b, double largest) {
+  Picture picture =
+      AboutFile(path, [&] { return Picture(a.sides().x, a.sides().y, PixelFormat::kRgb); });
+  std::fill_n(picture.pixels.get(), picture.bytes(), 0);
+  a.ForEach([&](const Index& at) {
+    const double distance = Distance(a[at], b[at]);
+    if (distance == 0) return;
+    const auto heat = static_cast<uint8_t>(distance < largest ? distance / largest * 255 : 255);
+    uint8_t* pixel = picture.Row(at.y) + 3 * at.x;
+    if (heat < pixel[1]) return;
+    pixel[0] = static_cast<uint8_t>(128 + heat / 2);
+    pixel[1] = heat;
+    pixel[2] = static_cast<uint8_t>(255 - heat);
+  });
+  OutputFile file(path);
+  AboutFile(path, [&] { WritePng(picture, file.stream()); });
+  file.Close();
+  file.Commit();
+}
+
+void Print(const Summary& summary, const Stack& a, const Stack& b) {
+  const int64_t total = std::ssize(a.array().values);
+  if (summary.count == 0) {
+    std::printf("All %" PRId64 " values are equal.\n", total);
+    return;
+  }
+  const auto count = static_cast<double>(summary.count);
+  std::printf("%" PRId64 " of %" PRId64
+              " values differ (%.3g%%), by %g on average and %g at most.\n",
+              summary.count, total, 100 * count / static_cast<double>(total), summary.sum / count,
+              summary.largest);
+  const auto range = [&](int64_t Index::* axis) {
+    const std::string first = std::to_string(summary.first.*axis);
+    return summary.first.*axis == summary.last.*axis
+               ? first
+               : first + " to " + std::to_string(summary.last.*axis);
+  };
+  std::printf("They lie in image %s, channel %s, y %s, x %s.\n", range(&Index::image).c_str(),
+              range(&Index::channel).c_str(), range(&Index::y).c_str(), range(&Index::x).c_str());
+  const Index& at = summary.worst;
+  std::printf("The largest is in image %" PRId64 ", channel %" PRId64 ", y %" PRId64 ", x %" PRId64
+              ": %.9g and %.9g.\n",
+              at.image, at.channel, at.y, at.x, a[at], b[at]);
+  const std::string cause = LikelyCause(a, b, summary.largest);
+  std::printf("%s%s.\n", cause.empty() ? "No usual cause fits" : "Likely cause: ", cause.c_str());
+}
+
+}  // namespace
+
+bool RunDiff(const DiffCommand& command) {
+  for (const std::string& input : {command.first, command.second}) {
+    if (std::error_code absent; std::filesystem::equivalent(input, command.heatmap, absent))
+      throw std::runtime_error(command.heatmap + ": is an input, and would be overwritten");
+  }
+  const Stack a = Open(command.first);
+  const Stack b = Open(command.second);
+  if (a.sides() != b.sides()) {
+    throw std::runtime_error("the shapes are " + ShapeText(a.array().shape) + " and " +
+                             ShapeText(b.array().shape) +
+                             "; expected the same images, channels, height and width");
+  }
+  const Summary summary = Summarize(a, b);
+  Print(summary, a, b);
+  if (!command.heatmap.empty()) WriteHeatmap(command.heatmap, a, b, summary.largest_finite);
+  return summary.count == 0;
+}
+
+}  // namespace twincv::cli

@@ -1,0 +1,33 @@
+// NumPy's .npy files.
+#ifndef TWINCV_CLI_NPY_H_
+#define TWINCV_CLI_NPY_H_
+
+#include <twincv/twincv.h>
+
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <vector>
+
+namespace twincv::cli {
+
+struct NpyArray {
+  std::string type;  // Such as "float32".
+  std::vector<int64_t> shape;
+  std::vector<int64_t> strides;  // In values.
+  std::vector<double> values;
+};
+
+// Takes booleans, integers and floats, in either byte order and either order of axes. Throws if the
+// file is anything else, or is not as long as its header says.
+NpyArray ReadNpy(std::istream& file);
+
+// Such as "(2, 3)".
+std::string ShapeText(const std::vector<int64_t>& shape);
+
+// For kU8 or kF32.
+std::string NpyHeader(DataType type, const std::vector<int64_t>& shape);
+
+}  // namespace twincv::cli
+
+#endif  // TWINCV_CLI_NPY_H_

@@ -1,0 +1,43 @@
+// What twincv.verify and twincv.identify need.
+
+#include "python/bindings.h"
+#include "python/contexts.h"
+
+namespace twincv::python {
+namespace {
+
+nb::tuple RunVerify(uint32_t seed, double seconds) {
+  const VerifyOptions options = {seed, seconds, ClaimThreads()};
+  VerifyReport report;
+  WithoutGil([&] {
+    const Result<VerifyReport> result = Verify(options);
+    report = *result;
+    return result.status();
+  });
+  nb::list backends;
+  for (const std::string& name : report.backends) backends.append(name.c_str());
+  const nb::dict hashes;
+  for (const VerifyReport::Operation& each : report.operations)
+    hashes[each.name.c_str()] = each.hash.c_str();
+  nb::list differences;
+  for (const auto& [operation, backend, detail] : report.differences)
+    differences.append(nb::make_tuple(operation.c_str(), backend.c_str(), detail.c_str()));
+  return nb::make_tuple(backends, report.why_no_cuda.c_str(), hashes, differences,
+                        report.command.c_str(), report.Table().c_str());
+}
+
+nb::list Interpolations() {
+  nb::list names;
+  for (int i = 0; i <= static_cast<int>(Interpolation::kTorchBicubic); ++i)
+    names.append(Name(static_cast<Interpolation>(i)));
+  return names;
+}
+
+}  // namespace
+
+void BindVerify(nb::module_& module) {
+  module.def("verify", RunVerify);
+  module.def("interpolations", Interpolations);
+}
+
+}  // namespace twincv::python
