@@ -156,7 +156,8 @@ class TileSampler {
     uint32_t spare[8];
   };
   struct Tile {
-    Row rows[kMaxTileRows + 1];  // The last takes what is skipped, which costs less than a branch.
+    // The last has a pixel for each thread to take what it skips, which costs less than a branch.
+    Row rows[kMaxTileRows + 1];
   };
 
   __device__ TileSampler(const WarpLaunch& launch, const WarpJob& job, const TileBounds& /*bounds*/,
@@ -177,11 +178,12 @@ class TileSampler {
     for (int i = 0; i < kGroup; ++i) pixels[i] = Blend(loaded[i], group.places[i]);
 #pragma unroll
     for (int i = 0; i < kGroup; ++i)
-      Put(group.column, group.Skips(i) ? kMaxTileRows : group.Row(i), pixels[i]);
+      Put(group.Skips(i) ? At(threadIdx.x, kMaxTileRows) : At(group.column, group.Row(i)),
+          pixels[i]);
   }
 
   __device__ __forceinline__ void PutBackground(int column, int row) const {
-    Put(column, row, launch_.background);
+    Put(At(column, row), launch_.background);
   }
 
   static __device__ __noinline__ void SampleEdge(const WarpLaunch& launch, const WarpJob& job,
@@ -211,8 +213,11 @@ class TileSampler {
   }
 
  private:
-  __device__ __forceinline__ void Put(int column, int row, const Pixel& pixel) const {
-    uint8_t* values = tile_.rows[row].values + column * launch_.stages.writer.step;
+  __device__ __forceinline__ uint8_t* At(int column, int row) const {
+    return tile_.rows[row].values + column * launch_.stages.writer.step;
+  }
+
+  __device__ __forceinline__ void Put(uint8_t* values, const Pixel& pixel) const {
 #pragma unroll
     for (int k = kResults - 1; k >= 0; --k) values[launch_.slots[k]] = pixel.channel[k];
   }

@@ -51,16 +51,36 @@ def placement_for(shape):
     return tc.Preprocess.ultralytics()(np.zeros(shape, np.uint8))[1]
 
 
+def without_offsets(head):
+    """Ultralytics on one class at a time, where it adds nothing to the coordinates."""
+    labels = head[0, 4:].argmax(0)[head[0, 4:].amax(0) > 0.25].unique().tolist()
+    rows = torch.cat([non_max_suppression(head.clone(), 0.25, 0.7, [c], True)[0] for c in labels])
+    return rows[rows[:, 4].argsort(descending=True)]
+
+
+def with_offsets(head):
+    """twincv's NMS on the coordinates that Ultralytics gives to its own."""
+    image = tc.decode(head, "yolov8", max_candidates=1000)[0]
+    return table(image)[tc.nms(image.boxes + image.classes[:, None] * 7680.0, image.scores, 0.7)]
+
+
 def test_a_hundred_yolov8_heads():
+    equal = 0
     for seed in range(100):
         rng = np.random.default_rng(seed)
         head = torch.from_numpy(yolov8_head(rng, rows=8400))[None]
         shape = tuple(map(int, rng.integers(100, 2000, 2)))
         (theirs,) = non_max_suppression(head.clone(), 0.25, 0.7)
-        theirs[:, :4] = scale_boxes((640, 640), theirs[:, :4], shape)
         candidates = int((head[0, 4:].amax(0) > 0.25).sum())
         assert candidates >= 200 and 20 <= len(theirs) <= candidates - 20
+        assert torch.equal(with_offsets(head), theirs), seed
+        if torch.equal(table(tc.detect(head, "yolov8")[0]), theirs):
+            equal += 1
+        else:
+            theirs = without_offsets(head)
+        theirs[:, :4] = scale_boxes((640, 640), theirs[:, :4], shape)
         assert torch.equal(table(tc.detect(head, "yolov8", placement_for(shape))[0]), theirs), seed
+    assert equal >= 90
 
 
 @pytest.mark.parametrize(
