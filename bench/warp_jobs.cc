@@ -102,7 +102,7 @@ void Job::Prepare(const Warping& warping) {
 void Job::PrepareRemap(const Warping& warping) {
   constexpr Size kGrid = {4, 4};
   const bool is_grid = warping.by == Warping::By::kGrid;
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<float> values;
   for (const ImageView& image : images_) {
     const Size size = is_grid ? kGrid : image.size;
@@ -145,7 +145,7 @@ void Job::Prepare(const AffineLetterbox& letterbox) {
 
 void Job::Prepare(const Cropping& cropping) {
   const Preprocess plan = *Preprocess::Create(cropping.options);
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<Box> boxes;
   for (size_t i = 0; i < images_.size() * cropping.boxes_per_frame; ++i) {
     const size_t frame = i / cropping.boxes_per_frame;

@@ -47,6 +47,8 @@ inline constexpr int32_t kStagedColumns = 128;
 inline constexpr int32_t kStagedRows = 32;
 inline constexpr size_t kStagedBytes = size_t{1} << 20;
 inline constexpr int kStagedPixelsPerTap = 32;
+// Where only some rows are converted, a tile is this much wider and lower, so that reads are long.
+inline constexpr int32_t kStagedFlatness = 8;
 
 // A head whose rows are its last axis is searched this many rows at a time.
 inline constexpr int32_t kHeadRows = 2048;

@@ -57,14 +57,15 @@ class BandWarper {
 
   void Warp(int32_t begin, int32_t end) {
     const bool packed = reader_.IsPacked();
-    const int32_t strip = packed ? kWarpStripColumns : kStagedColumns;
-    const int32_t rows = packed ? end - begin : kStagedRows;
+    const int32_t flatness = SkipsRows() ? kStagedFlatness : 1;
+    const int32_t strip = packed ? kWarpStripColumns : kStagedColumns * flatness;
+    const int32_t rows = packed ? end - begin : kStagedRows / flatness;
     for (int32_t left = 0; left < job_.target.size.width; left += strip) {
       const int32_t right = Min(left + strip, job_.target.size.width);
       StripLocator locator(kernels_, job_.locator, left, right - left, scratch_.locate);
       for (int32_t top = begin; top < end; top += rows) {
         const Rect tile = {left, top, right - left, Min(rows, end - top)};
-        const PackedPixels pixels = packed ? SourcePixels() : Stage(AreaUnder(locator, tile), tile);
+        const PackedPixels pixels = packed ? SourcePixels() : Stage(locator, tile);
         for (int32_t y = top; y < top + tile.height; ++y) {
           for (int32_t x = left; x < right; x += kRunPixels)
             WarpRun(locator, pixels, x, y, Min(right - x, kRunPixels));
@@ -75,6 +76,13 @@ class BandWarper {
 
  private:
   DataType SampledType() const { return bytes_ ? DataType::kU8 : DataType::kF32; }
+
+  // Whether each output row has source rows of its own, with unsampled ones between them. Only from
+  // the top down, because a staged row spills into the next.
+  bool SkipsRows() const {
+    const Locator& by = job_.locator;
+    return by.kind == Locating::kAffine && by.matrix[3] == 0 && by.matrix[4] > run_.taps;
+  }
 
   PackedPixels SourcePixels() const {
     WindowLayout layout = {reader_.source_type, reader_.channels, reader_.components[0].step, {}};
@@ -88,14 +96,25 @@ class BandWarper {
   Rect AreaUnder(StripLocator& locator, const Rect& tile) {
     int32_t lowest[2] = {kMaxSide, kMaxSide};
     int32_t highest[2] = {};
-    constexpr int32_t kSpacing = 8;
-    for (int32_t row = 0; row < tile.height + kSpacing - 1; row += kSpacing) {
-      locator.Locate(tile.x, tile.y + Min(row, tile.height - 1), tile.width, scratch_.positions);
-      for (int32_t i = 0; i < tile.width + kSpacing - 1; i += kSpacing) {
-        for (int axis = 0; axis < 2; ++axis) {
-          const int32_t pixel = Split<2>(scratch_.positions[axis].at[Min(i, tile.width - 1)]).pixel;
-          lowest[axis] = Min(lowest[axis], pixel);
-          highest[axis] = Max(highest[axis], pixel);
+    const auto include = [&](int axis, float position) {
+      const int32_t pixel = Split<2>(position).pixel;
+      lowest[axis] = Min(lowest[axis], pixel);
+      highest[axis] = Max(highest[axis], pixel);
+    };
+    if (job_.locator.kind == Locating::kAffine) {
+      for (int corner = 0; corner < 4; ++corner) {
+        const Point point = Locate(job_.locator, tile.x + corner % 2 * (tile.width - 1),
+                                   tile.y + corner / 2 * (tile.height - 1));
+        include(0, point.x);
+        include(1, point.y);
+      }
+    } else {
+      constexpr int32_t kSpacing = 8;
+      for (int32_t row = 0; row < tile.height + kSpacing - 1; row += kSpacing) {
+        locator.Locate(tile.x, tile.y + Min(row, tile.height - 1), tile.width, scratch_.positions);
+        for (int32_t i = 0; i < tile.width + kSpacing - 1; i += kSpacing) {
+          for (int axis = 0; axis < 2; ++axis)
+            include(axis, scratch_.positions[axis].at[Min(i, tile.width - 1)]);
         }
       }
     }
@@ -106,7 +125,8 @@ class BandWarper {
         Whole(job_.size));
   }
 
-  PackedPixels Stage(const Rect& area, const Rect& tile) {
+  PackedPixels Stage(StripLocator& locator, const Rect& tile) {
+    const Rect area = AreaUnder(locator, tile);
     const WindowLayout layout = PlainLayout(SampledType(), reader_.channels);
     const ptrdiff_t pixel_bytes = layout.PixelBytes();
     const int64_t pixels = int64_t{area.width} * area.height;
@@ -114,22 +134,37 @@ class BandWarper {
         pixels > int64_t{tile.width} * tile.height * run_.taps * run_.taps * kStagedPixelsPerTap) {
       return {layout, nullptr, 0, {}};
     }
-    uint8_t* out = scratch_.staged;
-    const int32_t piece = bytes_ ? kStripColumns : kFloatColumns;
-    for (int32_t y = area.y; y < area.y + area.height; ++y) {
-      for (int32_t x = area.x; x < area.x + area.width; x += piece) {
-        const int32_t count = Min(piece, area.x + area.width - x);
-        const ReadRow row = source_rows_.Read(x, y, count, false, scratch_.read);
-        if (layout.channels == 1) {
-          std::memcpy(out, row.planes[0], count * pixel_bytes);
-        } else {
-          kernels_.interleave(BytesOf(row.type), layout.channels, row.planes, count, out);
-        }
-        out += count * pixel_bytes;
-      }
-    }
     const auto pitch = static_cast<int32_t>(area.width * pixel_bytes);
+    const auto stage = [&](int32_t top, int32_t bottom) {
+      for (int32_t y = Max(top, area.y); y < Min(bottom, area.y + area.height); ++y)
+        StageRow(layout, area, y, scratch_.staged + ptrdiff_t{y - area.y} * pitch);
+    };
+    if (SkipsRows()) {
+      for (int32_t y = tile.y; y < tile.y + tile.height; ++y) {
+        const int32_t top = VisitTaps(run_.taps, [&](auto taps) {
+          return Split<taps>(Locate(job_.locator, tile.x, y).y).pixel + FirstTapOf(taps);
+        });
+        stage(top, top + run_.taps);
+      }
+    } else {
+      stage(area.y, area.y + area.height);
+    }
     return MakePacked(layout, run_.taps, scratch_.staged, pitch, area, pitch + kSlackBytes);
+  }
+
+  void StageRow(const WindowLayout& layout, const Rect& area, int32_t y, uint8_t* out) {
+    const ptrdiff_t pixel_bytes = layout.PixelBytes();
+    const int32_t piece = bytes_ ? kStripColumns : kFloatColumns;
+    for (int32_t x = area.x; x < area.x + area.width; x += piece) {
+      const int32_t count = Min(piece, area.x + area.width - x);
+      const ReadRow row = source_rows_.Read(x, y, count, false, scratch_.read);
+      if (layout.channels == 1) {
+        std::memcpy(out, row.planes[0], count * pixel_bytes);
+      } else {
+        kernels_.interleave(BytesOf(row.type), layout.channels, row.planes, count, out);
+      }
+      out += count * pixel_bytes;
+    }
   }
 
   // Puts the taps of the run's edges in its words, as floats, in place of its windows.

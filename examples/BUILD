@@ -1,3 +1,10 @@
+cc_binary(
+    name = "verify",
+    srcs = ["verify.cc"],
+    copts = ["-std=c++17"],
+    deps = ["//:twincv"],
+)
+
 # The public headers need only C++17.
 cc_binary(
     name = "letterbox",

@@ -108,6 +108,27 @@ TEST_P(WarpSameBytesTest, Tensors) {
   }
 }
 
+// Shrinking without a turn leaves rows of a converted source unsampled.
+TEST_P(WarpSameBytesTest, LargeShrunkenFrames) {
+  for (int i = 0; i < 12; ++i) {
+    Random random(i);
+    const Size size = {random.Pick({30, 2500, 2500}), 150};
+    const TestImage frame = TestImage::Noise(random, size, random.Pick({kNv12, kYuyv, kRgbPlanar}));
+    const Preprocess plan = *Preprocess::Create({.interpolation = AnyWarpFilter(random)});
+    const double across = random.Pick({2.1, -2.0});
+    const double down = random.Pick({2.01, 3.0, 4.5, 8.25, 9.0, -3.0});
+    const Affine matrix = {{across, random.Pick({0.0, 0.3}), across < 0 ? size.width : -3.0, 0,
+                            down, down < 0 ? 140 : -7.5}};
+    const TestTensor tensor = TestTensor::Dense({1, 3, {1100, 21}});
+    const auto run = [&](Device& on) {
+      const TensorView view = tensor.Upload(on);
+      Require(plan.WarpAffine(on.context(), frame.Upload(on), matrix, view, {.inverse = true}));
+      return tensor.Download(on, view);
+    };
+    ASSERT_TRUE(tensor.Same(run(device()), run(reference_))) << i;
+  }
+}
+
 // Every image of a strided batch is where a list would have it.
 TEST_P(WarpSameBytesTest, StridedBatches) {
   for (int i = 0; i < 20; ++i) {

@@ -103,3 +103,10 @@ need_photos() {
   mv "$work/usr/lib/python3/dist-packages/skimage/data" "$PHOTOS"
   rm -rf "$work"
 }
+
+# A cross-compiler, an emulator, and Debian's oneTBB for AArch64.
+need_arm() {
+  command -v dpkg >/dev/null || return 0
+  dpkg --print-foreign-architectures | grep -qx arm64 || as_root dpkg --add-architecture arm64
+  need_debian g++-aarch64-linux-gnu qemu-user libtbb-dev:arm64
+}
