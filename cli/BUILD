@@ -1,18 +1,29 @@
 load("//bazel:defs.bzl", "COPTS")
 
-cc_binary(
-    name = "twincv",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+cc_library(
+    name = "commands",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["main.cc"],
+    ),
+    hdrs = glob(["*.h"]),
     copts = COPTS + ["-O1"],
+    visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         "//:twincv",
-        "@cli11",
         "@exif",
         "@jpeg",
         "@json",
         "@png",
+    ],
+)
+
+cc_binary(
+    name = "twincv",
+    srcs = ["main.cc"],
+    copts = COPTS + ["-O1"],
+    deps = [
+        ":commands",
+        "@cli11",
     ],
 )

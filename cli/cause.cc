@@ -11,7 +11,8 @@
 namespace twincv::cli {
 namespace {
 
-constexpr int kSamples = 20000;
+constexpr size_t kMostSamples = 20000;
+constexpr size_t kSamplesPerValue = 4;
 constexpr double kRequiredGain = 3;
 constexpr int kFarthestHalfPixels = 6;
 constexpr double kLimitedRange = 219.0 / 255;
@@ -26,7 +27,8 @@ class Explainer {
   Explainer(const Stack& a, const Stack& b) : a_(a), b_(b), sides_(a.sides()) {
     std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
     const auto below = [&](int64_t side) { return static_cast<int64_t>(random() % side); };
-    for (int i = 0; i < kSamples; ++i) {
+    const size_t count = std::min(kMostSamples, kSamplesPerValue * a.array().values.size());
+    for (size_t i = 0; i < count; ++i) {
       const Index at = {below(sides_.image), below(sides_.channel), below(sides_.y),
                         below(sides_.x)};
       if (std::isfinite(a[at]) && std::isfinite(b[at])) samples_.push_back(at);

@@ -33,9 +33,9 @@ uint64_t Unsigned(std::string_view bytes, bool big_endian = false) {
   return value;
 }
 
-std::smatch Field(const std::string& header, const char* pattern, const char* otherwise) {
+std::smatch Field(const std::string& header, const std::regex& pattern, const char* otherwise) {
   std::smatch match;
-  if (!std::regex_search(header, match, std::regex(pattern))) throw std::runtime_error(otherwise);
+  if (!std::regex_search(header, match, pattern)) throw std::runtime_error(otherwise);
   return match;
 }
 
@@ -68,15 +68,17 @@ NpyArray ReadNpy(std::istream& file) {
   if (length > kLongestHeader) throw std::runtime_error("has a header too long for plain numbers");
   const std::string header = Read(file, length);
 
-  const std::smatch type = Field(header, R"('descr': *'([<>|=])(b1|[ui][1248]|f[248])')",
-                                 "holds no plain numbers; expected integers or floats");
+  static const std::regex kType(R"('descr': *'([<>|=])(b1|[ui][1248]|f[248])')");
+  static const std::regex kOrder("'fortran_order': *(True|False)");
+  static const std::regex kShape(R"('shape': *\(((?: *\d{1,18} *(?:,|(?=\)))){0,32}) *\))");
+  static const std::regex kDigits(R"(\d+)");
+  const std::smatch type =
+      Field(header, kType, "holds no plain numbers; expected integers or floats");
   const char kind = type.str(2)[0];
   const int size = type.str(2)[1] - '0';
   const bool big_endian = type[1] == ">";
-  const bool fortran =
-      Field(header, "'fortran_order': *(True|False)", "has a damaged header")[1] == "True";
-  const std::string sides = Field(header, R"('shape': *\(((?: *\d{1,18} *(?:,|(?=\)))){0,32}) *\))",
-                                  "has a damaged shape")[1];
+  const bool fortran = Field(header, kOrder, "has a damaged header")[1] == "True";
+  const std::string sides = Field(header, kShape, "has a damaged shape")[1];
 
   NpyArray array;
   array.type = kind == 'b' ? "bool"
@@ -84,8 +86,7 @@ NpyArray ReadNpy(std::istream& file) {
                               : kind == 'u' ? "uint"
                                             : "int") +
                                  std::to_string(8 * size);
-  const std::regex digits(R"(\d+)");
-  for (std::sregex_iterator side(sides.begin(), sides.end(), digits), end; side != end; ++side)
+  for (std::sregex_iterator side(sides.begin(), sides.end(), kDigits), end; side != end; ++side)
     array.shape.push_back(std::stoll(side->str()));
   array.strides.resize(array.shape.size());
   int64_t count = 1;

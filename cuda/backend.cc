@@ -13,6 +13,7 @@ namespace {
 
 Status ToStatus(cudaError_t error, const char* action) {
   if (error == cudaSuccess) return {};
+  cudaGetLastError();  // Or a caller who shares the runtime would take it for its own.
   return {error == cudaErrorMemoryAllocation ? StatusCode::kOutOfMemory : StatusCode::kBackendError,
           Concat("CUDA could not ", action, ": ", cudaGetErrorString(error))};
 }

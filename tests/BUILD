@@ -1,22 +1,46 @@
 load("//bazel:defs.bzl", "COPTS", "if_cuda")
 
-# One program, so that the GPU bundle runs what CI runs.
-cc_test(
-    name = "twincv_test",
+# The tests take longer to optimise than to run.
+TEST_COPTS = COPTS + ["-O1"]
+
+# What the fuzzers leave out.
+PROGRAM = [
+    "support/allocations.cc",
+    "support/allocations.h",
+    "support/main.cc",
+]
+
+cc_library(
+    name = "support",
+    testonly = True,
     srcs = glob(
-        [
-            "*.cc",
-            "support/*",
-        ],
-        exclude = ["cuda_*.cc"],
-    ) + if_cuda(glob(["cuda_*.cc"])),
-    # The tests take longer to optimise than to run.
-    copts = COPTS + ["-O1"],
+        ["support/*.cc"],
+        exclude = PROGRAM,
+    ),
+    hdrs = glob(
+        ["support/*.h"],
+        exclude = PROGRAM,
+    ),
+    copts = TEST_COPTS,
+    visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         "//:twincv",
         "//common",
-        "@eigen",
         "@gtest",
         "@twincv_tbb",
+    ],
+)
+
+# One program, so that the GPU bundle runs what CI runs.
+cc_test(
+    name = "twincv_test",
+    srcs = PROGRAM + glob(
+        ["*.cc"],
+        exclude = ["cuda_*.cc"],
+    ) + if_cuda(glob(["cuda_*.cc"])),
+    copts = TEST_COPTS,
+    deps = [
+        ":support",
+        "@eigen",
     ] + if_cuda(["@twincv_cuda//:runtime"]),
 )

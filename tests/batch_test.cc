@@ -14,12 +14,6 @@ using enum PixelFormat;
 using BatchTest = BackendTest;
 INSTANTIATE_FOR_BACKENDS(BatchTest, AllBackends());
 
-template <typename T>
-Bytes AsBytes(const std::vector<T>& values) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(values.data());
-  return {bytes, bytes + values.size() * sizeof(T)};
-}
-
 TEST_P(BatchTest, AnImageIsTheSameAloneAndAmongLargerOnes) {
   Random random(0);
   const TestImage small = TestImage::Noise(random, {5, 3}, kBgr);
@@ -55,7 +49,7 @@ TEST_P(BatchTest, StridedEqualsAList) {
       ASSERT_OK(plan->Run(context(), list, from_list, placements[1]));
       EXPECT_TRUE(layout.Same(layout.Download(device(), from_strided),
                               layout.Download(device(), from_list)));
-      EXPECT_TRUE(SameBytes(AsBytes(placements[0]), AsBytes(placements[1])));
+      EXPECT_TRUE(SameBytes(BytesOf(placements[0]), BytesOf(placements[1])));
     }
   }
 }
@@ -84,7 +78,7 @@ TEST_P(BatchTest, EachImageCanHaveItsOwnGeometry) {
 }
 
 TEST_P(BatchTest, IndirectEqualsAList) {
-  for (int index = 0; index < 300; ++index) {
+  for (int index = 0; index < Cases(300); ++index) {
     const PreprocessCase test = RandomPreprocessCase(index);
     const PixelFormat format = test.images[0].format;
     if (std::ranges::any_of(test.images, [&](const TestImage& image) {
@@ -93,9 +87,9 @@ TEST_P(BatchTest, IndirectEqualsAList) {
       continue;
     }
     const Outcome expected = RunOnReference(test);
-    const Bytes placement_bytes = AsBytes(expected.placements);
+    const Bytes placement_bytes = BytesOf(expected.placements);
     const auto* views =
-        reinterpret_cast<ImageView*>(device().Upload(AsBytes(UploadAll(device(), test.images))));
+        reinterpret_cast<ImageView*>(device().Upload(BytesOf(UploadAll(device(), test.images))));
     auto* placements = reinterpret_cast<Placement*>(device().Upload(Bytes(placement_bytes.size())));
     const TensorView tensor = test.tensor.Upload(device());
     const IndirectBatch batch = {views,
@@ -126,7 +120,7 @@ TEST_P(BatchTest, InvalidIndirectViewsGivePadding) {
   const TestTensor layout = TestTensor::Dense({7, 1, {1, 2}, DataType::kU8});
   const TensorView tensor = layout.Upload(device());
   auto* placements = reinterpret_cast<Placement*>(device().Upload(Bytes(7 * sizeof(Placement), 1)));
-  const IndirectBatch batch = {reinterpret_cast<ImageView*>(device().Upload(AsBytes(list))), 7,
+  const IndirectBatch batch = {reinterpret_cast<ImageView*>(device().Upload(BytesOf(list))), 7,
                                kGray, device().memory()};
   ASSERT_OK(plan->Run(context(), batch, tensor, placements));
   EXPECT_EQ(layout.Download(device(), tensor), Bytes({1, 2, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5, 5}));

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import struct
 import subprocess
 import zlib
@@ -202,24 +203,48 @@ def test_a_bad_file_is_named(refused, photo, photos, tmp_path, name, damage, cau
     assert str(path) in message and cause in message
 
 
-def test_a_huge_claimed_size_is_refused_without_memory(refused, photo, tmp_path):
+@pytest.mark.parametrize("size", [(100_000, 100_000), (2**20 + 1, 1), (2**15, 2**15 + 1)])
+def test_a_huge_claimed_size_is_refused_without_memory(refused, photo, tmp_path, size):
     path = tmp_path / "huge.png"
     photo.save(path)
     data = path.read_bytes()
-    header = b"IHDR" + struct.pack(">II", 100_000, 100_000) + data[24:29]
+    header = b"IHDR" + struct.pack(">II", *size) + data[24:29]
     path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
-    assert "100000x100000" in refused(path, "--backend", "cpu", preexec_fn=cap)
+    assert "{}x{}".format(*size) in refused(path, "--backend", "cpu", preexec_fn=cap)
 
 
-def test_a_failed_write_leaves_nothing(refused, photos):
+@pytest.mark.parametrize("room", [0, 1 << 20, 128 + 3 * 640 * 640 * 4 - 1])
+def test_a_failed_write_leaves_nothing(refused, photos, room):
+    """As on a full disk. With all but a byte, it is closing the file that fails."""
+
     def cap():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     assert "out.npy: File too large" in refused(photos[0], preexec_fn=cap)
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGPIPE, signal.SIGTERM])
+def test_a_signal_while_writing_leaves_nothing(programs, tmp_path, number):
+    (tmp_path / "frames").write_bytes(bytes(100_000))
+    (tmp_path / "out.npy").write_bytes(b"earlier")
+    flags = "--raw gray:1x1 --preset ultralytics --size 4 --out out.npy --mask mask.npy"
+    # Its progress fills the pipe, so it cannot finish first.
+    with subprocess.Popen(
+        [programs / "cli/twincv", "preprocess", "frames", *flags.split()],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # noqa: PLW1509
+    ) as command:
+        assert command.stderr.readline().startswith(b"[1/100000]")
+        assert len(list(tmp_path.iterdir())) == 4
+        command.send_signal(number)
+        assert command.wait() == -number
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["frames", "out.npy"]
+    assert (tmp_path / "out.npy").read_bytes() == b"earlier"
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ using TensorTest = BackendTest;
 INSTANTIATE_FOR_BACKENDS(TensorTest, AllBackends());
 
 TEST_P(TensorTest, EqualsTheModel) {
-  for (int index = 0; index < 900; ++index) {
+  for (int index = 0; index < Cases(900); ++index) {
     Random random(index);
     TensorCase test = RandomTensorCase(random);
     if (test.means) test.options.mean_image = test.means->Upload(device());
@@ -125,7 +125,7 @@ TEST_P(TensorTest, EqualsTheModel) {
 }
 
 TEST_P(TensorTest, NormalisesInPlace) {
-  for (int index = 0; index < 100; ++index) {
+  for (int index = 0; index < Cases(100); ++index) {
     Random random(index);
     const TensorShape shape = {2, random.Between(1, 6), random.AnySize(), random.AnyType(),
                                random.Pick({kNchw, kNhwc})};

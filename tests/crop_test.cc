@@ -115,7 +115,7 @@ struct CropCase {
 using CropTest = BackendTest;
 
 TEST_P(CropTest, ListedOnTheHost) {
-  for (int i = 0; i < 80; ++i, device().FreeAll()) {
+  for (int i = 0; i < Cases(80); ++i, device().FreeAll()) {
     const bool by_matrix = i >= 40;
     const CropCase test(i, by_matrix, false);
     const std::vector<ImageView> frames = UploadAll(device(), test.frames);
@@ -137,7 +137,7 @@ TEST_P(CropTest, ListedOnTheHost) {
 }
 
 TEST_P(CropTest, ListedInTheContextsMemory) {
-  for (int i = 0; i < 120; ++i, device().FreeAll()) {
+  for (int i = 0; i < Cases(120); ++i, device().FreeAll()) {
     const bool by_matrix = i >= 60;
     const CropCase test(i, by_matrix, true);
     const std::vector<ImageView> views = UploadAll(device(), test.frames);

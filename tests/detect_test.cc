@@ -253,7 +253,7 @@ class DetectSameBytesTest : public BackendTest {
 };
 
 TEST_P(DetectSameBytesTest, Heads) {
-  for (int i = 0; i < 150 && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(150) && !HasFailure(); ++i) {
     Random random(i);
     ExpectSame(random, i % 30 == 0 ? 70 : random.Between(1, 3),
                random.Between(0, i % 30 == 0 ? 20 : random.Pick({5, 70, 400})),
@@ -262,7 +262,7 @@ TEST_P(DetectSameBytesTest, Heads) {
 }
 
 TEST_P(DetectSameBytesTest, LongHeads) {
-  for (int i = 0; i < 24 && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(24) && !HasFailure(); ++i) {
     Random random(i);
     ExpectSame(random, 1 + i % 2, random.Pick({1024, 1025, 2100, 6300}), random.Pick({1, 3, 17}),
                i);

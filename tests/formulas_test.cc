@@ -140,7 +140,7 @@ Axis AxisOf(Interpolation interpolation, int32_t from, int32_t to, DataType dept
 
 TEST(WindowTest, ReachesRiseAndStayInsideAndWithinMaxTaps) {
   test::Random random(0);
-  for (int trial = 0; trial < 5000; ++trial) {
+  for (int trial = 0; trial < test::Cases(5000); ++trial) {
     const int32_t to = random.Side();
     const int32_t from = random.OneIn(3)
                              ? to * random.Between(1, 9) / random.Between(1, 2) + (to == 1)
@@ -159,7 +159,7 @@ TEST(WindowTest, ReachesRiseAndStayInsideAndWithinMaxTaps) {
 
 TEST(WindowTest, TorchsPrecisionIsThatOfTheLargestOfAllWeights) {
   test::Random random(0);
-  for (int trial = 0; trial < 20000; ++trial) {
+  for (int trial = 0; trial < test::Cases(20000); ++trial) {
     const Interpolation interpolation =
         random.Pick({Interpolation::kTorchBilinear, Interpolation::kTorchBicubic});
     const Axis axis = AxisOf(interpolation, random.Between(1, 200), random.Between(1, 100));
@@ -176,7 +176,7 @@ TEST(WindowTest, TorchsPrecisionIsThatOfTheLargestOfAllWeights) {
 
 TEST(AxisTest, ARunningSumSkipsNoRounding) {
   test::Random random(0);
-  for (int trial = 0; trial < 300; ++trial) {
+  for (int trial = 0; trial < test::Cases(300); ++trial) {
     const int32_t to = random.Between(1, trial < 10 ? kMaxSide : 3000);
     const double step =
         static_cast<double>(random.Between(1, trial % 2 == 0 ? kMaxSide : 3000)) / to;

@@ -73,7 +73,7 @@ MatrixXd ToMatrix(const Bytes& bytes, Size size, DataType type) {
 // The filters that only choose pixels are compared with the libraries that define them.
 TEST(OracleTest, WideTypesAreWithinTheirBounds) {
   Device cpu(Context::Cpu());
-  for (int index = 0; index < 1000; ++index) {
+  for (int index = 0; index < Cases(1000); ++index) {
     Random random(index);
     const Interpolation interpolation = random.Pick(
         {kLinear, kCubic, kArea, kLanczos4, kCatmullRom, kPillowBilinear, kPillowHamming,

@@ -64,11 +64,11 @@ class SameBytesTest : public BackendTest {
 INSTANTIATE_FOR_BACKENDS(SameBytesTest, TunedBackends());
 
 TEST_P(SameBytesTest, Preprocess) {
-  for (int i = 0; i < 1500 && !HasFailure(); ++i) ExpectSame(RandomPreprocessCase(i));
+  for (int i = 0; i < Cases(1500) && !HasFailure(); ++i) ExpectSame(RandomPreprocessCase(i));
 }
 
 TEST_P(SameBytesTest, Resize) {
-  for (int i = 0; i < 500 && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(500) && !HasFailure(); ++i) {
     Random random(i);
     const PixelFormat format =
         random.Pick({kGray, kGrayAlpha, kRgb, kBgr, kRgba, kBgra, kRgbPlanar});
@@ -92,7 +92,7 @@ TEST_P(SameBytesTest, Resize) {
 }
 
 TEST_P(SameBytesTest, ConvertColor) {
-  for (int i = 0; i < 600 && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(600) && !HasFailure(); ++i) {
     Random random(i);
     const PixelFormat from = random.AnyFormat();
     const DataType type = random.TypeFor(from);
@@ -121,7 +121,7 @@ TEST_P(SameBytesTest, ConvertColor) {
 // Dense rows are aligned, which a GPU's fastest path for these types needs.
 TEST_P(SameBytesTest, WideTypesInDenseRows) {
   using enum Interpolation;
-  for (int i = 0; i < 300 && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(300) && !HasFailure(); ++i) {
     Random random(i);
     PreprocessOptions options = RandomPreprocessCase(i).options;
     options.geometry.source.reset();

@@ -41,7 +41,7 @@ class WarpSameBytesTest : public BackendTest {
 };
 
 TEST_P(WarpSameBytesTest, Images) {
-  for (int i = 0; i < 400 && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(400) && !HasFailure(); ++i) {
     Random random(i);
     const PixelFormat format =
         random.Pick({kGray, kGray, kGrayAlpha, kRgb, kBgr, kBgra, kBgrPlanar});
@@ -77,7 +77,7 @@ TEST_P(WarpSameBytesTest, LargeImagesAndLongLists) {
 }
 
 TEST_P(WarpSameBytesTest, Tensors) {
-  for (int i = 0; i < 300 && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(300) && !HasFailure(); ++i) {
     PreprocessCase test = RandomPreprocessCase(i);
     Random random(i + 5000);
     std::erase_if(test.images, [first = test.images[0]](const TestImage& image) {

@@ -152,7 +152,7 @@ TEST_P(WarpTest, AHomographyHasNoScale) {
 }
 
 TEST_P(WarpTest, AWarpIsTheRemapOfItsPositions) {
-  for (int i = 0; i < 40; ++i) {
+  for (int i = 0; i < Cases(40); ++i) {
     Random random(i);
     const TestImage source = TestImage::Noise(random, random.AnySize(), kBgr, random.TypeFor(kBgr));
     const Size size = {random.Between(1, 70), random.Between(1, 30)};

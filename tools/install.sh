@@ -79,12 +79,23 @@ need_python() {
   touch "$dir/.complete"
 }
 
+# Sets LINTERS, and CLANG to a clang that uses the system's headers and libraries.
+need_clang() {
+  need_conda linters clang-tools=22 clang=22 buildifier=8 shellcheck
+  LINTERS=$CONDA_ENV
+  CLANG=$LINTERS/bin/system-clang
+  [[ ! -x $CLANG++ ]] || return 0
+  printf '#!/usr/bin/env bash\nexec %q --no-default-config --sysroot=/ --gcc-install-dir=%q "$@"\n' \
+    "$LINTERS/bin/clang" "$(dirname "$(g++ -print-libgcc-file-name)")" >"$CLANG"
+  sed 's/ --no-default-config/ --driver-mode=g++&/' "$CLANG" >"$CLANG++"
+  chmod +x "$CLANG" "$CLANG++"
+}
+
 need_linters() {
   need_debian git
   need_python lint
   LINT_PYTHON=$PYTHON
-  need_conda linters clang-tools=22 clang=22 buildifier=8 shellcheck
-  LINTERS=$CONDA_ENV
+  need_clang
 }
 
 # The sample photos of scikit-image, unpacked from Debian's package. Sets PHOTOS.
@@ -104,9 +115,9 @@ need_photos() {
   rm -rf "$work"
 }
 
-# A cross-compiler, an emulator, and Debian's oneTBB for AArch64.
+# A cross-compiler, an emulator, and Debian's oneTBB and GoogleTest for AArch64.
 need_arm() {
   command -v dpkg >/dev/null || return 0
   dpkg --print-foreign-architectures | grep -qx arm64 || as_root dpkg --add-architecture arm64
-  need_debian g++-aarch64-linux-gnu qemu-user libtbb-dev:arm64
+  need_debian g++-aarch64-linux-gnu qemu-user libtbb-dev:arm64 libgtest-dev:arm64
 }

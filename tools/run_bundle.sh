@@ -21,7 +21,7 @@ for step in "$@"; do
         echo "compute-sanitizer: $tool"
         # Some tests make CUDA calls fail on purpose.
         compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
-          bin/twincv_test --require-gpu --gtest_brief=1 --gtest_filter='*cuda*:Cuda*-*Large*:*Long*'
+          bin/twincv_test --require-gpu --gtest_brief=1 --gtest_filter='*cuda*:Cuda*-*Large*:*Long*:CudaFault*'
       done
       ;;
     bench)

@@ -51,11 +51,11 @@ def frame(tmp_path_factory, cli):
     return path, re.search("hash ([0-9a-f]{16})", printed)[1]
 
 
-def check_installation(folder, requirement, photo, environment=None):
+def check_installation(folder, requirement, photo):
     """Installs into a new environment, and returns what `twincv info` says there."""
     run(sys.executable, "-m", "venv", folder / "venv")
     python, command = folder / "venv/bin/python", folder / "venv/bin/twincv"
-    run(python, "-m", "pip", "install", "--no-cache-dir", requirement, environment=environment)
+    run(python, "-m", "pip", "install", "--no-cache-dir", requirement)
     installed = run(python, "-m", "pip", "freeze")
     assert set(re.findall(r"^\w+", installed, re.MULTILINE)) == {"numpy", "twincv"}
 
@@ -75,8 +75,8 @@ def check_installation(folder, requirement, photo, environment=None):
     return run(command, "info")
 
 
-def test_the_wheel(source, photos, tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
+def test_the_wheel_from_a_git_url(source, photos, tmp_path):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, f"git+file://{source}")
     info = check_installation(tmp_path, next(tmp_path.glob("*.whl")), photos[4])
     assert (NOT_BUILT in info) == (shutil.which("nvcc") is None)
 
@@ -93,22 +93,22 @@ def test_the_wheel(source, photos, tmp_path):
         assert re.match("_ZNK?6twincv(?!8internal)", symbol)
 
 
-def test_a_git_url_without_cuda(source, photos, tmp_path):
-    no_toolkit = {"CUDA_HOME": str(tmp_path)}
-    assert NOT_BUILT in check_installation(tmp_path, f"git+file://{source}", photos[1], no_toolkit)
-
-
-def test_the_cmake_consumer(source, frame, tmp_path):
+def test_the_cmake_consumer_with_clang_and_no_toolkit(source, frame, tmp_path):
     def build(project, folder, option):
-        run("cmake", "-S", project, "-B", folder, option)
+        run("cmake", "-S", project, "-B", folder, option, environment={"CUDA_HOME": str(tmp_path)})
         run("cmake", "--build", folder, "--parallel", os.cpu_count())
 
-    build(source, tmp_path / "library", "-DTWINCV_CUDA=OFF")
+    build(source, tmp_path / "library", f"-DCMAKE_CXX_COMPILER={os.environ['TWINCV_CLANG']}++")
     run("cmake", "--install", tmp_path / "library", "--prefix", tmp_path / "prefix")
     shutil.rmtree(tmp_path / "library")
     shutil.copytree(source / "examples/cmake_consumer", tmp_path / "consumer")
     build(tmp_path / "consumer", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix")
     assert frame[1] in run(tmp_path / "build/letterbox")
+
+    prefix = tmp_path / "prefix"
+    flags = f"-I{prefix}/include", f"-L{prefix}/lib", "-ltwincv", f"-Wl,-rpath,{prefix}/lib"
+    run("g++", source / "examples/verify.cc", *flags, "-o", tmp_path / "verify")
+    assert NOT_BUILT in run(tmp_path / "verify")
 
 
 @pytest.fixture

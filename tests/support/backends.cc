@@ -1,5 +1,6 @@
 #include "tests/support/backends.h"
 
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -60,26 +61,44 @@ std::vector<BackendSpec> AllBackends() {
   return specs;
 }
 
-uint8_t* Device::Upload(const Bytes& bytes, bool guard_start) {
-  uint8_t* data = nullptr;
-  if (memory() == Memory::Host()) {
-    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    const size_t inner = (bytes.size() + page - 1) / page * page;
-    const size_t total = inner + 2 * page;
-    void* block = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) throw std::bad_alloc();
-    blocks_.emplace_back(block, [total](void* mapped) { munmap(mapped, total); });
-    data = static_cast<uint8_t*>(block) + page;
-    mprotect(data, inner, PROT_READ | PROT_WRITE);
-    if (!guard_start) data += inner - bytes.size();
-  } else {
-    const Result<Buffer> buffer = context_.Allocate(bytes.size());
-    Require(buffer.status());
-    blocks_.push_back(std::make_shared<Buffer>(*buffer));
-    data = static_cast<uint8_t*>(buffer->data());
-  }
+uint8_t* Device::OnHost(const Bytes& bytes) {
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t inner = (bytes.size() + page - 1) / page * page;
+  const size_t total = inner + 2 * page;
+  void* block = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED) throw std::bad_alloc();
+  uint8_t* data = static_cast<uint8_t*>(block) + page;
+  mprotect(data, inner, PROT_READ | PROT_WRITE);
+  ASAN_POISON_MEMORY_REGION(data, inner);
+  if (sides_() % 2 == 0) data += inner - bytes.size();
+  ASAN_UNPOISON_MEMORY_REGION(data, bytes.size());
+  const auto unmap = [total](void* mapped) {
+    ASAN_UNPOISON_MEMORY_REGION(mapped, total);
+    munmap(mapped, total);
+  };
+  blocks_.push_back({{block, unmap}, data, bytes.size()});
+  std::ranges::copy(bytes, data);
+  return data;
+}
+
+uint8_t* Device::Upload(const Bytes& bytes) {
+  if (memory() == Memory::Host()) return OnHost(bytes);
+  // As on the host, an empty block has an address.
+  const Result<Buffer> buffer = context_.Allocate(std::max<size_t>(bytes.size(), 1));
+  Require(buffer.status());
+  auto* data = static_cast<uint8_t*>(buffer->data());
+  blocks_.push_back({std::make_shared<Buffer>(*buffer), data, bytes.size()});
   Require(context_.Copy(data, bytes.data(), bytes.size()));
   return data;
+}
+
+Bytes Device::Contents() {
+  Bytes all;
+  for (const Block& block : blocks_) {
+    all.resize(all.size() + block.size);
+    Require(context_.Copy(all.data() + all.size() - block.size, block.data, block.size));
+  }
+  return all;
 }
 
 Bytes Device::Download(const void* data, size_t size) {

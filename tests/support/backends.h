@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <ostream>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -30,8 +31,11 @@ inline constexpr int kArenaThreads = 8;
 struct Flags {
   bool require_gpu = false;  // --require-gpu: tests that need a GPU fail without one.
   uint64_t seed = 1;         // --seed=N
+  int percent = 100;         // --percent=N: the share of each long series of seeded cases to run.
 };
 Flags& GetFlags();
+
+inline int Cases(int all) { return (all * GetFlags().percent + 99) / 100; }
 
 testing::AssertionResult IsOk(const char* expression, const Status& status);
 
@@ -63,18 +67,31 @@ class Device {
   Context& context() { return context_; }
   Memory memory() const { return context_.memory(); }
 
-  // Exactly as large as `bytes`. On the host an unreadable page touches its start or else its end.
-  uint8_t* Upload(const Bytes& bytes, bool guard_start = false);
+  // Exactly as large as `bytes`. On the host it lies between two unreadable pages, and touches one
+  // or the other. AddressSanitizer guards the gap on its other side.
+  uint8_t* Upload(const Bytes& bytes);
+  uint8_t* OnHost(const Bytes& bytes);
   Bytes Download(const void* data, size_t size);
   template <typename T>
   T* UploadList(const std::vector<T>& list) {
-    return reinterpret_cast<T*>(Upload(BytesOf(list)));
+    auto* data = reinterpret_cast<T*>(Upload(BytesOf(list)));
+    if constexpr (std::is_same_v<T, ImageView>) blocks_.back().size = 0;
+    return data;
   }
+  // Every block in turn, but for lists of views, whose addresses vary.
+  Bytes Contents();
   void FreeAll() { blocks_.clear(); }
 
  private:
+  struct Block {
+    std::shared_ptr<void> owner;
+    const uint8_t* data;
+    size_t size;
+  };
+
   Context context_;
-  std::vector<std::shared_ptr<void>> blocks_;
+  std::vector<Block> blocks_;
+  std::minstd_rand sides_{static_cast<uint32_t>(GetFlags().seed)};
 };
 
 class DeviceTest : public testing::Test {

@@ -93,6 +93,16 @@ Normalization RandomNormalization(Random& random, int channels) {
 
 }  // namespace
 
+int32_t Random::Between(int32_t lowest, int32_t highest) {
+  const uint64_t count = int64_t{highest} - lowest + 1;
+  uint64_t bits = choices_.empty() ? engine_() : 0;
+  for (uint64_t left = count - 1; left != 0 && !choices_.empty(); left >>= 8) {
+    bits = bits << 8 | choices_.front();
+    choices_ = choices_.subspan(1);
+  }
+  return static_cast<int32_t>(lowest + static_cast<int64_t>(bits % count));
+}
+
 Bytes Random::Noise(size_t count) {
   Bytes bytes(count);
   // Some images are all extremes, which find overflows.
@@ -142,7 +152,7 @@ int PackedChannels(PixelFormat format) {
 bool IsYuv(PixelFormat format) { return format >= kNv12; }
 
 TestImage TestImage::Dense(Size size, PixelFormat format, const Bytes& bytes, DataType type) {
-  TestImage image = {size, format, {}, false, type};
+  TestImage image = {size, format, {}, type};
   auto next = bytes.begin();
   for (const auto [values, rows] : PlaneSizes(size, format)) {
     const int64_t row_bytes = int64_t{values} * SizeOf(type);
@@ -159,7 +169,7 @@ TestImage TestImage::Blank(Size size, PixelFormat format, DataType type) {
 }
 
 TestImage TestImage::Noise(Random& random, Size size, PixelFormat format, DataType type) {
-  TestImage image = {size, format, {}, random.OneIn(2), type};
+  TestImage image = {size, format, {}, type};
   for (const auto [values, rows] : PlaneSizes(size, format)) {
     const int32_t row_bytes = values * SizeOf(type);
     const int64_t pitch =
@@ -181,7 +191,7 @@ TestImage TestImage::Noise(Random& random, Size size, PixelFormat format, DataTy
 MutableImageView TestImage::Upload(Device& device) const {
   MutableImageView view = {size, format, type, device.memory(), {}, yuv};
   for (size_t p = 0; p < planes.size(); ++p) {
-    view.planes[p] = {device.Upload(planes[p].block, guard_start) + planes[p].top, planes[p].pitch};
+    view.planes[p] = {device.Upload(planes[p].block) + planes[p].top, planes[p].pitch};
   }
   return view;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,10 +17,10 @@ namespace twincv::test {
 class Random {
  public:
   explicit Random(uint64_t stream) : engine_(GetFlags().seed * 1000003 + stream) {}
+  // A fuzzer's bytes make every choice but those of noise, until they run out.
+  explicit Random(std::span<const uint8_t> choices) : Random(0) { choices_ = choices; }
 
-  int32_t Between(int32_t lowest, int32_t highest) {
-    return lowest + static_cast<int32_t>(engine_() % (int64_t{highest} - lowest + 1));
-  }
+  int32_t Between(int32_t lowest, int32_t highest);
   bool OneIn(int32_t n) { return Between(1, n) == 1; }
   template <typename T>
   T Pick(std::initializer_list<T> choices) {
@@ -46,6 +47,7 @@ class Random {
 
  private:
   std::mt19937_64 engine_;
+  std::span<const uint8_t> choices_;
 };
 
 // An image on the host, with each plane in a block that ends where its last row does.
@@ -61,7 +63,6 @@ struct TestImage {
   Size size;
   PixelFormat format = PixelFormat::kGray;
   std::vector<Plane> planes;
-  bool guard_start = false;
   DataType type = DataType::kU8;
   YuvEncoding yuv = {};
 

@@ -13,12 +13,17 @@ int main(int argc, char** argv) {
   twincv::test::Flags& flags = twincv::test::GetFlags();
   for (int i = 1; i < argc; ++i) {
     const std::string_view argument = argv[i];
+    const auto read = [&](std::string_view flag, auto& value) {
+      return argument.starts_with(flag) &&
+             std::from_chars(argument.begin() + flag.size(), argument.end(), value).ec ==
+                 std::errc();
+    };
     if (argument == "--require-gpu") {
       flags.require_gpu = true;
-    } else if (!argument.starts_with("--seed=") ||
-               std::from_chars(argument.begin() + 7, argument.end(), flags.seed).ec !=
-                   std::errc()) {
-      std::fprintf(stderr, "%s is unknown; expected --require-gpu, --seed=N or --gtest_*\n",
+    } else if (!read("--seed=", flags.seed) &&
+               !(read("--percent=", flags.percent) && flags.percent > 0)) {
+      std::fprintf(stderr,
+                   "%s is unknown; expected --require-gpu, --seed=N, --percent=N or --gtest_*\n",
                    argv[i]);
       return 2;
     }

@@ -13,15 +13,6 @@ double Fraction(Random& random, int32_t lowest, int32_t highest) {
   return random.Between(lowest * 1000, highest * 1000) / 1000.0;
 }
 
-float Hostile(Random& random) {
-  using Limits = std::numeric_limits<float>;
-  const float value =
-      random.Pick({Limits::quiet_NaN(), Limits::infinity(), Limits::max(), Limits::denorm_min(),
-                   0.0f, 1e-10f, 0.5f, 1.0f, 32768.0f, 4194303.5f, 4194304.0f, 4194305.0f,
-                   12582912.0f, 2147483648.0f, 4294967296.0f, 1e20f});
-  return random.OneIn(2) ? value : -value;
-}
-
 // Awkward pitches, with these values.
 TestImage Filled(Random& random, Size size, PixelFormat format, const std::vector<float>& values) {
   TestImage image = TestImage::Noise(random, size, format, DataType::kF32);
@@ -49,8 +40,9 @@ void AddMap(Random& random, Size source, Size output, bool paired, TestPositions
     if (positions.style.kind != MapKind::kAbsolute)
       value =
           (2 * value / side - 1) * (positions.style.kind == MapKind::kRelativeNormalized ? 0.2 : 1);
-    values[paired ? 0 : i % 2].push_back(
-        hostility > 0 && random.OneIn(hostility) ? Hostile(random) : static_cast<float>(value));
+    values[paired ? 0 : i % 2].push_back(hostility > 0 && random.OneIn(hostility)
+                                             ? HostileFloat(random)
+                                             : static_cast<float>(value));
   }
   positions.maps.push_back(
       Filled(random, size, paired ? PixelFormat::kGrayAlpha : PixelFormat::kGray, values[0]));
@@ -68,6 +60,15 @@ Status WithMaps(Device& device, const TestPositions& positions, const Function& 
 }
 
 }  // namespace
+
+float HostileFloat(Random& random) {
+  using Limits = std::numeric_limits<float>;
+  const float value =
+      random.Pick({Limits::quiet_NaN(), Limits::infinity(), Limits::max(), Limits::denorm_min(),
+                   0.0f, 1e-10f, 0.5f, 1.0f, 32768.0f, 4194303.5f, 4194304.0f, 4194305.0f,
+                   12582912.0f, 2147483648.0f, 4294967296.0f, 1e20f});
+  return random.OneIn(2) ? value : -value;
+}
 
 TestImage PairedMap(Size size, const std::vector<float>& values) {
   return TestImage::Dense(size, PixelFormat::kGrayAlpha, BytesOf(values), DataType::kF32);

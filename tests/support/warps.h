@@ -10,6 +10,9 @@
 
 namespace twincv::test {
 
+// NaN, an infinity, or a number at which something might overflow.
+float HostileFloat(Random& random);
+
 // x and y in turn, row by row.
 TestImage PairedMap(Size size, const std::vector<float>& values);
 

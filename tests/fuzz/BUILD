@@ -1,0 +1,21 @@
+load("//bazel:defs.bzl", "COPTS")
+
+# These need --config=fuzz.
+[
+    cc_binary(
+        name = source[:-len(".cc")],
+        testonly = True,
+        srcs = [
+            source,
+            "scratch_file.h",
+        ],
+        copts = COPTS,
+        linkopts = ["-fsanitize=fuzzer"],
+        tags = ["manual"],
+        deps = [
+            "//cli:commands",
+            "//tests:support",
+        ],
+    )
+    for source in glob(["*.cc"])
+]

@@ -1,0 +1,42 @@
+// The bytes are the value of a flag, and a model's JSON file, whose plan must then be usable.
+
+#include <functional>
+#include <stdexcept>
+
+#include "cli/flags.h"
+#include "cli/preset.h"
+#include "tests/fuzz/scratch_file.h"
+
+namespace twincv::cli {
+namespace {
+
+void UsePreset(const PresetFlags& flags) {
+  ImageView image;
+  image.size = {500, 375};
+  const Result<TensorShape> shape = Preprocess::Create(OptionsOf(flags))->OutputShape(image);
+  if (shape.ok() ? shape->bytes() == 0 : shape.status().code() != StatusCode::kInvalidArgument)
+    std::abort();
+}
+
+void Parse(std::string_view text) {
+  const test::ScratchFile file(text);
+  const std::function<void()> uses[] = {
+      [&] { ParseSize("--size", text); }, [&] { ParseRaw(text); },
+      [&] { UsePreset({"timm", {}, {}, file.path(), {}}); },
+      [&] { UsePreset({"huggingface", {}, {}, file.path(), "pillow"}); },
+      [&] { UsePreset({"huggingface", {}, {}, file.path(), "torchvision"}); }};
+  for (const auto& use : uses) {
+    try {
+      use();
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a refusal.
+    }
+  }
+}
+
+}  // namespace
+}  // namespace twincv::cli
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  twincv::cli::Parse({data, size});
+  return 0;
+}

@@ -1,0 +1,6 @@
+cc_library(
+    name = "twincv_tbb",
+    hdrs = glob(["oneapi/tbb/*.h"]),
+    includes = ["."],
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Other builds of the CPU code, for ./dev: sanitizers, fuzzers and AArch64. Their flags are in .bazelrc.
+
+FUZZERS=(api npy picture settings)
+# Some tests ask for more memory than there is.
+export ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
+export UBSAN_OPTIONS=print_stacktrace=1
+
+# build_as CONFIG TARGET...: sets BUILT to the folder of the results.
+build_as() {
+  local flags=("--config=$1" "--symlink_prefix=$OUT_DIR/$1/")
+  if [[ $1 == arm ]]; then
+    need_arm
+  else
+    need_clang
+    flags+=("--repo_env=CC=$CLANG")
+  fi
+  build "${flags[@]}" "${@:2}" && BUILT=$OUT_DIR/$1/bin
+}
+
+# check NAME ARGS: runs the C++ tests, with those arguments.
+check() {
+  local start=() config=${1:-}
+  case $config in
+    asan) config=fuzz ;; # With UBSan. The fuzzers share this build.
+    tsan) ;;
+    arm) start=(qemu-aarch64) ;;
+    *) die "check takes asan, tsan or arm" ;;
+  esac
+  build_as "$config" //tests:twincv_test || return
+  echo "dev: the tests under $1"
+  "${start[@]}" "$BUILT/tests/twincv_test" --gtest_brief=1 "${@:2}" | quiet_skips
+}
+
+# fuzz [NAME] FLAGS: runs one fuzzer or each, with those flags of libFuzzer's.
+fuzz() {
+  local names=("${FUZZERS[@]}") dir=$OUT_DIR/corpus name
+  [[ ${1:--} == -* ]] || { names=("$1") && shift; }
+  build_as fuzz "${names[@]/#///tests/fuzz:}" || return
+  need_python test
+  "$PYTHON" "$ROOT/tests/fuzz/seeds.py" "$dir" || return
+  for name in "${names[@]}"; do
+    # A picture may claim 3 GiB, which is reserved but touched only as it is filled.
+    if ! "$BUILT/tests/fuzz/$name" "$dir/$name" "-artifact_prefix=$dir/$name-" -max_total_time=600 -timeout=60 \
+      -malloc_limit_mb=9000 -rss_limit_mb=9000 -close_fd_mask=1 "$@" 2>"$dir/$name.log"; then
+      tail -n 40 "$dir/$name.log"
+      return 1
+    fi
+    echo "fuzz $name: $(tail -n 1 "$dir/$name.log")"
+  done
+}
+
+# What `test --all` runs of them, with reports in the given folder.
+run_checks() {
+  local failed=0 report=--gtest_output=xml:$1 slow='*Large*:*Long*:*Accuracy*:*StridedEqualsAList*'
+  check asan "$report/asan.xml" --percent=20 "--gtest_filter=-$slow" || failed=1
+  rm -rf "$OUT_DIR/corpus"
+  fuzz -seed=1 -runs=3000 || failed=1
+  check tsan "$report/tsan.xml" --percent=5 \
+    '--gtest_filter=*threads3:Arena*-*Longest*:*LargestSides*:*StridedEqualsAList*' || failed=1
+  check arm "$report/arm.xml" --percent=10 "--gtest_filter=-$slow:*threads[28]" || failed=1
+  return $failed
+}
