@@ -22,6 +22,14 @@ def _find_nvcc(ctx):
     nvcc = ctx.path(home + "/bin/nvcc") if home else ctx.which("nvcc")
     return nvcc.realpath if nvcc and nvcc.exists else None
 
+def _architectures(ctx, nvcc):
+    """By default one of each generation that the toolkit knows. Its code serves the others."""
+    chosen = ctx.os.environ.get("TWINCV_CUDA_ARCHITECTURES")
+    if chosen or not nvcc:
+        return (chosen or "75").split(",")
+    known = ctx.execute([nvcc, "--list-gpu-code"]).stdout.splitlines()
+    return [each for each in ["75", "80", "90", "100", "120"] if "sm_" + each in known]
+
 def _cuda_toolkit(ctx):
     nvcc = _find_nvcc(ctx)
     if nvcc:
@@ -40,7 +48,7 @@ def _cuda_toolkit(ctx):
     ctx.file("toolkit.bzl", _TOOLKIT.format(
         found = nvcc != None,
         nvcc = repr(str(nvcc)),
-        architectures = ctx.os.environ.get("TWINCV_CUDA_ARCHITECTURES", "75,80,90").split(","),
+        architectures = _architectures(ctx, nvcc),
     ))
 
 cuda_toolkit = repository_rule(

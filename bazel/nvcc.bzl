@@ -11,8 +11,8 @@ _FLAGS = [
     "-Xfatbin=-compress-all",
     "-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra",
     # One PTX for the oldest architecture serves them all, which halves the build's time.
-    "-arch=compute_" + ARCHITECTURES[0],
-    "-code=compute_{},sm_{}".format(ARCHITECTURES[0], ",sm_".join(ARCHITECTURES)),
+    "-arch=compute_75",
+    "-code=compute_75,sm_" + ",sm_".join(ARCHITECTURES),
 ]
 
 def _nvcc_objects(ctx):

@@ -1,8 +1,9 @@
-"""Runs the suite in turns with other libraries, on the same inputs, and prints Markdown tables."""
+"""Runs the suite in turns with other libraries, on the same inputs, and reports the times."""
 
 import argparse
 import importlib
 import json
+import platform
 import re
 import statistics
 import subprocess
@@ -16,9 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contest import Entry, load_job
+from report import PeerTime, Row, chart, publish, workload_table
 
 # A peer may round or place its samples differently, but not make another picture.
 LARGEST_MEAN_DIFFERENCE = 12
+# Of a larger output, about this many values are compared, evenly spread.
+COMPARED_VALUES = 1 << 23
+CHARTED = "letterbox_(bgr|nv12)|classify|crops|resize_[a-z]+|warp_(affine|perspective)|remap_(dense|linear|grid)|nv12_to_rgb|to_tensor|detect_v8"
+CHARTS = {"cuda": "twincv on a GPU", "cpu1": "twincv on one CPU core"}
+PEERS = {"cuda": "peers_gpu", "cpu1": "peers_cpu", "cpu": "peers_cpu"}
 
 
 def run_suite(suite: str, *arguments: str) -> str:
@@ -29,6 +36,11 @@ def time_twincv(suite: str, name: str, place: str, *arguments: str) -> dict[str,
     only = f"--benchmark_filter=^{name}/{place}/"
     report = json.loads(run_suite(suite, only, "--benchmark_format=json", *arguments))
     return {**report["benchmarks"][0], "backend": report["context"][place]}
+
+
+def processor() -> str:
+    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return found[1] if found else platform.machine()
 
 
 def load(module: str, place: str) -> ModuleType | None:
@@ -43,7 +55,8 @@ def share_different(entry: Entry, expected: NDArray[np.uint8]) -> float:
     """Checks a peer's output, and returns the share of its values that differ from twincv's."""
     entry.run()
     theirs = entry.output().ravel()
-    ours = expected.view(theirs.dtype)
+    step = theirs.size // COMPARED_VALUES // 6 * 6 + 1  # It meets every channel.
+    theirs, ours = theirs[::step], expected.view(theirs.dtype)[::step]
     unit = 255 / (float(ours.max()) - float(ours.min()))  # Steps of an 8-bit pixel.
     mean = float(np.abs(theirs.astype(np.float32) - ours).mean()) * unit
     if not mean <= LARGEST_MEAN_DIFFERENCE:
@@ -51,8 +64,7 @@ def share_different(entry: Entry, expected: NDArray[np.uint8]) -> float:
     return float((theirs != ours).mean())
 
 
-def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds: int) -> str:
-    """One row of a table."""
+def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds: int) -> Row:
     entries: list[tuple[Entry, float, list[float]]] = []
     with tempfile.TemporaryDirectory() as folder:
         ours = [time_twincv(suite, name, place, f"--export={folder}")]
@@ -73,19 +85,15 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
             ours.append(time_twincv(suite, name, place))
         for entry, _, times in entries:
             assert peers
-            times.append(peers.microseconds(entry))
-    time, floor, bandwidth = (
-        statistics.median(run[key] for run in ours)
-        for key in ("median_us", "floor_us", "floor_GBps")
-    )
-
-    best: dict[str, str] = {}
-    for entry, different, times in sorted(entries, key=lambda e: statistics.median(e[2])):
-        theirs = statistics.median(times)
-        cell = f"{theirs:.1f} ({theirs / time:.2f}x; {entry.method}; {different:.1%} differ)"
-        best.setdefault(entry.peer, f"{entry.peer} {cell}")
-    cells = f"`{name}`", f"{time:.1f}", f"{floor:.1f} ({bandwidth:.0f} GB/s)", f"{time / floor:.2f}"
-    return "| " + " | ".join([*cells, ", ".join(best[peer] for peer in sorted(best))]) + " |"
+            times.append(peers.microseconds(entry.run, entry.waits))
+    time, floor = (statistics.median(run[key] for run in ours) for key in ("median_us", "floor_us"))
+    best: dict[str, PeerTime] = {}
+    for entry, different, times in entries:
+        theirs = PeerTime(statistics.median(times), entry.method, different)
+        best[entry.peer] = min(theirs, best.get(entry.peer, theirs), key=lambda t: t.microseconds)
+    methods = (f"{peer} {t.microseconds:.1f} ({t.method})" for peer, t in best.items())
+    print(f"{name}/{place}: {time:.1f}, floor {floor:.1f}", *methods, sep=", ", file=sys.stderr)
+    return Row(name, time, floor, best)
 
 
 def main() -> None:
@@ -93,28 +101,36 @@ def main() -> None:
     parser.add_argument("--suite", required=True, help="the benchmark program")
     parser.add_argument("--filter", default="", help="a regular expression for WORKLOAD/PLACE")
     parser.add_argument("--rounds", type=int, default=3, help="turns that each contestant takes")
+    parser.add_argument("--docs", type=Path, help="the folder of performance.md, to update it")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
 
     places: dict[str, list[str]] = {}
+    partial = set()
     for line in run_suite(options.suite, "--benchmark_list_tests").split():
         name, place = line.split("/")[:2]
-        if name != "copy" and re.search(options.filter, f"{name}/{place}"):
+        if name == "copy":
+            continue
+        if re.search(options.filter, f"{name}/{place}"):
             places.setdefault(place, []).append(name)
+        else:
+            partial.add(place)
     if not places:
         parser.error("--filter matches no WORKLOAD/PLACE, such as resize_linear/cpu1")
 
     for place, names in places.items():
-        peers = load("peers_gpu" if place == "cuda" else "peers_cpu", place)
+        peers = load(PEERS[place], place) if place in PEERS else None
         copy = time_twincv(options.suite, "copy", place)
-        print(f"\n## {place}: {copy['backend']}\n")
-        print(f"Microseconds. A copy moves {copy['bytes_per_second'] / 1e9:.0f} GB/s.", end=" ")
-        print(f"Peers: {peers.versions() if peers else 'none'}.\n")
-        print("| Workload | twincv | Floor | x floor | Each peer's fastest method |")
-        print("| --- | ---: | ---: | ---: | --- |")
-        for name in names:
-            print(contest(options.suite, name, place, peers, options.rounds), flush=True)
+        rows = [contest(options.suite, name, place, peers, options.rounds) for name in names]
+        machine = copy["backend"] if place == "cuda" else f"{processor()}, {copy['backend']}"
+        text = f"{machine}. A copy moves {copy['bytes_per_second'] / 1e9:.0f} GB/s."
+        text += f"\nPeers: {peers.versions()}." if peers else ""
+        docs = None if place in partial or (place in PEERS and not peers) else options.docs
+        publish(docs, place, f"{text}\n\n{workload_table(rows)}")
+        if docs and place in CHARTS:
+            shown = [row for row in rows if row.peers and re.fullmatch(CHARTED, row.workload)]
+            (docs / f"speed-{place}.svg").write_text(chart(CHARTS[place], shown))
 
 
 if __name__ == "__main__":

@@ -27,6 +27,10 @@ class Chain:
     def add(self, function: Callable[..., object], *arguments: object, **options: object) -> None:
         self.steps.append(partial(function, *arguments, **options))
 
+    def run(self) -> None:
+        for step in self.steps:
+            step()
+
     def upload(self, array: Any) -> Any:
         self.kept.insert(0, torch.as_tensor(array).cuda())
         return self.kept[0]

@@ -12,7 +12,8 @@ import torch
 from contest import CROP_SIZE, FILL, MEAN, RESIZED, SIDE, STD, Job
 from gpu_chain import Chain, stream
 
-FILTERS = {"nearest": 1, "linear": 2, "cubic": 4, "area": 8}
+FILTERS = {"nearest": 1, "linear": 2, "cubic": 4, "area": 8, "lanczos4": 16}
+TYPES = {"uint8": "8u", "uint16": "16u", "int16": "16s", "float16": "16f", "float32": "32f"}
 
 
 def _ints(*names: str) -> list[tuple[str, Any]]:
@@ -80,23 +81,32 @@ def _to_rgb(job: Job, chain: Chain) -> Any:
     return pixels
 
 
-def _resize_views(chain: Chain, sources: Any, targets: Any, filter: str) -> None:
-    pairs = [
-        (source.data_ptr(), source.stride(0), target.data_ptr(), target.stride(0))
-        for source, target in zip(sources, targets, strict=True)
-    ]
-    table = torch.tensor(pairs, dtype=torch.int64, device="cuda")
-    chain.kept.insert(0, table)
-    before, after = (
-        (_Size(each.shape[2], each.shape[1]), _Rect(0, 0, each.shape[2], each.shape[1]))
-        for each in (sources, targets)
-    )
-    if len(pairs) > 1:
-        tail = FILTERS[filter], _at(table), len(pairs)
-        chain.add(_call, "ig", "ResizeBatch_8u_C3R", *before, *after, *tail)
-    else:
-        arguments = _at(sources), pairs[0][1], *before, _at(targets), pairs[0][3], *after
-        chain.add(_call, "ig", "Resize_8u_C3R", *arguments, FILTERS[filter])
+def _suffix(images: Any) -> str:
+    return f"{TYPES[str(images.dtype).removeprefix('torch.')]}_C{images.shape[3]}R"
+
+
+def _rows(image: Any) -> tuple[int, int]:
+    return image.data_ptr(), image.stride(0) * image.element_size()
+
+
+def _extent(images: Any) -> tuple[_Size, _Rect]:
+    height, width = images.shape[1:3]
+    return _Size(width, height), _Rect(0, 0, width, height)
+
+
+def _batches(name: str, images: Any) -> bool:
+    return len(images) > 1 and hasattr(_library("ig"), f"nppi{name}Batch_{_suffix(images)}_Ctx")
+
+
+def resize_views(chain: Chain, sources: Any, targets: Any, filter: str) -> None:
+    pairs = [(*_rows(a), *_rows(b)) for a, b in zip(sources, targets, strict=True)]
+    before, after, suffix = _extent(sources), _extent(targets), _suffix(sources)
+    if _batches("Resize", sources) and filter != "lanczos4":
+        tail = FILTERS[filter], _at(chain.upload(np.array(pairs))), len(pairs)
+        return chain.add(_call, "ig", f"ResizeBatch_{suffix}", *before, *after, *tail)
+    for source, pitch, target, target_pitch in pairs:
+        ends = ctypes.c_void_p(source), pitch, *before, ctypes.c_void_p(target), target_pitch, *after
+        chain.add(_call, "ig", f"Resize_{suffix}", *ends, FILTERS[filter])
 
 
 def _to_planes(chain: Chain, pixels: Any, swap: bool, mean: Any, std: Any) -> None:
@@ -116,12 +126,13 @@ def _letterbox(job: Job, chain: Chain) -> None:
     """The padding is written only once."""
     left, top, columns, rows = job.content()
     pixels, canvas = _to_rgb(job, chain), chain.empty(SIDE, SIDE, 3).fill_(FILL)
-    _resize_views(chain, pixels, canvas[:, top : top + rows, left : left + columns], "linear")
+    resize_views(chain, pixels, canvas[:, top : top + rows, left : left + columns], "linear")
     _to_planes(chain, canvas, not job.is_nv12, [0] * 3, [1] * 3)
 
 
 def _resize(job: Job, chain: Chain) -> None:
-    _resize_views(chain, chain.frames, chain.empty(*RESIZED[job.filter][::-1], 3), job.filter)
+    resized = chain.empty(*RESIZED[job.filter][::-1], 3, dtype=chain.frames.dtype)
+    resize_views(chain, chain.frames, resized, job.filter)
 
 
 def _classify(job: Job, chain: Chain) -> None:
@@ -129,33 +140,38 @@ def _classify(job: Job, chain: Chain) -> None:
     resized, crop = job.short_side
     x, y, side, _ = (round(n * job.size()[0] / resized[0]) for n in crop)
     cropped = chain.empty(*crop[2:], 3)
-    _resize_views(chain, chain.frames[:, y : y + side, x : x + side], cropped, "area")
+    resize_views(chain, chain.frames[:, y : y + side, x : x + side], cropped, "area")
     _to_planes(chain, cropped, False, MEAN, STD)
 
 
-def _warp_views(chain: Chain, name: str, sources: Any, targets: Any, matrix: Any) -> None:
+def warp_views(chain: Chain, name: str, sources: Any, targets: Any, matrix: Any, filter: str = "linear") -> None:
     """It leaves the border unwritten."""
-    coefficients = chain.upload(np.ascontiguousarray(matrix))
+    matrix, suffix = np.ascontiguousarray(matrix), _suffix(sources)
+    (size, rect), (_, target_rect) = _extent(sources), _extent(targets)
+    if not _batches(name, sources):
+        values = (ctypes.c_double * matrix.size)(*matrix.flat)
+        for a, b in zip(sources, targets, strict=True):
+            ends = _at(a), size, _rows(a)[1], rect, _at(b), _rows(b)[1], target_rect
+            chain.add(_call, "ig", f"{name}_{suffix}", *ends, values, FILTERS[filter])
+        return
+    coefficients = chain.upload(matrix)
     # Each entry ends with room for the coefficients that the first call works out.
     table = np.zeros((len(sources), 5 + matrix.size), np.int64)
     for entry, source, target in zip(table, sources, targets, strict=True):
-        views = source.data_ptr(), source.stride(0), target.data_ptr(), target.stride(0)
-        entry[:5] = *views, coefficients.data_ptr()
+        entry[:5] = *_rows(source), *_rows(target), coefficients.data_ptr()
     entries = _at(chain.upload(table)), len(table)
     _call("ig", f"{name}BatchInit", *entries)
-    before, after = (each.shape[2:0:-1] for each in (sources, targets))
-    extents = _Size(*before), _Rect(0, 0, *before), _Rect(0, 0, *after)
-    chain.add(_call, "ig", f"{name}Batch_8u_C3R", *extents, FILTERS["linear"], *entries)
+    chain.add(_call, "ig", f"{name}Batch_{suffix}", size, rect, target_rect, FILTERS[filter], *entries)
 
 
 def _warp(job: Job, chain: Chain) -> None:
     name, rows = ("WarpAffine", 2) if job.name == "warp_affine" else ("WarpPerspective", 3)
-    _warp_views(chain, name, chain.frames, chain.empty_like_frames(), job.matrix[:rows])
+    warp_views(chain, name, chain.frames, chain.empty_like_frames(), job.matrix[:rows])
 
 
 def _warp_letterbox(job: Job, chain: Chain) -> None:
     pixels, canvas = _to_rgb(job, chain), chain.empty(SIDE, SIDE, 3).fill_(FILL)
-    _warp_views(chain, "WarpAffine", pixels, canvas, job.matrix[:2])
+    warp_views(chain, "WarpAffine", pixels, canvas, job.matrix[:2])
     _to_planes(chain, canvas, False, [0] * 3, [1] * 3)
 
 

@@ -1,4 +1,4 @@
-"""The workloads in OpenCV and Pillow."""
+"""The peers on a CPU, and their clock."""
 
 import statistics
 import time
@@ -8,28 +8,24 @@ from typing import Any
 
 import cv2
 import numpy as np
-import PIL
 from numpy.typing import NDArray
-from PIL import Image
 
+import peers_resizers
 from contest import CROP_SIZE, FILL, MEAN, RESIZED, SIDE, STD, Entry, Job
 
 Array = NDArray[Any]
 ToTensor = Callable[[Array, Array, bool], object]
 
-# The nearest that Pillow has. It gets images of its own kind, and leaves its results so.
-PILLOW_FILTERS = {"linear": "BILINEAR", "cubic": "BICUBIC", "area": "BOX"}
-
 
 def versions() -> str:
-    return f"OpenCV {cv2.__version__}, Pillow {PIL.__version__}"
+    return f"OpenCV {cv2.__version__}, {peers_resizers.versions()}"
 
 
-def microseconds(entry: Entry) -> float:
-    samples = []
-    for _ in range(15):
+def microseconds(call: Callable[[], object], _waits: bool = False) -> float:
+    samples: list[float] = []
+    while len(samples) < 3 or (len(samples) < 15 and sum(samples) < 0.1):
         start = time.perf_counter()
-        entry.run()
+        call()
         samples.append(time.perf_counter() - start)
     return statistics.median(samples) * 1e6
 
@@ -99,6 +95,10 @@ def _letterbox(job: Job) -> Iterator[Entry]:
         yield Entry("OpenCV", f"resize, {method}", partial(run, to_tensor), lambda: tensor)
 
 
+def _resizers(frame: Array, size: tuple[int, int], filter: str) -> Iterator[peers_resizers.Resizer]:
+    return peers_resizers.resizers(frame, size, filter, cv2.getNumThreads())
+
+
 def _resize(job: Job) -> Iterator[Entry]:
     frame, size = job.frames[0], RESIZED[job.filter]
     out = np.empty((*size[::-1], 3), frame.dtype)
@@ -107,15 +107,13 @@ def _resize(job: Job) -> Iterator[Entry]:
         "OpenCV", "resize", lambda: cv2.resize(frame, size, out, interpolation=flag), lambda: out
     )
     if frame.dtype == np.uint8:
-        resize = partial(
-            Image.fromarray(frame).resize, size, Image.Resampling[PILLOW_FILTERS[job.filter]]
-        )
-        yield Entry("Pillow", "resize", resize, lambda: np.asarray(resize()))
+        for peer, resize, as_array in _resizers(frame, size, job.filter):
+            yield Entry(peer, "resize", resize, partial(as_array, resize()))
 
 
 def _classify(job: Job) -> Iterator[Entry]:
     """OpenCV has no antialiased bilinear filter. It gets its area filter."""
-    frame, image = job.frames[0], Image.fromarray(job.frames[0])
+    frame = job.frames[0]
     size, (x, y, width, height) = job.short_side
     resized = np.empty((*size[::-1], 3), np.uint8)
     cropped = resized[y : y + height, x : x + width]
@@ -125,12 +123,15 @@ def _classify(job: Job) -> Iterator[Entry]:
         cv2.resize(frame, size, resized, interpolation=cv2.INTER_AREA)
         to_tensor(cropped, tensor, False)
 
-    def with_pillow(to_tensor: ToTensor) -> None:
-        crop = image.resize(size, Image.Resampling.BILINEAR).crop((x, y, x + width, y + height))
-        to_tensor(np.asarray(crop), tensor, False)
+    def with_another(resizer: peers_resizers.Resizer, to_tensor: ToTensor) -> None:
+        _, resize, as_array = resizer
+        to_tensor(as_array(resize())[y : y + height, x : x + width], tensor, False)
 
+    runs = {"OpenCV": with_opencv} | {
+        each[0]: partial(with_another, each) for each in _resizers(frame, size, "pillow_bilinear")
+    }
     for method, to_tensor in _to_tensor_methods(cropped, MEAN, STD).items():
-        for peer, run in (("OpenCV", with_opencv), ("Pillow", with_pillow)):
+        for peer, run in runs.items():
             tensor.fill(-9)
             yield Entry(peer, f"resize, {method}", partial(run, to_tensor), lambda: tensor)
 

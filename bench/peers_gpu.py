@@ -1,37 +1,53 @@
 """The peers on a GPU, and their clock."""
 
 import statistics
+import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import torch
 
 import peer_cvcuda
 import peer_npp
-from contest import Entry, Job
+from contest import MEAN, STD, Entry, Job
 from gpu_chain import Chain, stream
 
 # As in suite.cc: small jobs rotate over copies, so that they do not run from the L2 cache.
 WORKING_SET = 200e6
+CYCLES_PER_SECOND = 2e9  # At most, about.
 
 
 def versions() -> str:
-    return f"{peer_cvcuda.version()}, {peer_npp.version()}"
+    return f"{peer_cvcuda.version()}, {peer_npp.version()}, PyTorch {torch.__version__}"
 
 
-def microseconds(entry: Entry) -> float:
-    """The GPU is held while the calls are queued, so Python's pace does not count."""
-    calls = 8
-    samples = []
-    for _ in range(5):
+def microseconds(call: Callable[[], object], waits: bool = False) -> float:
+    """Unless the call waits for it, the GPU is held while calls queue, so Python's pace is hidden."""
+    calls, samples, queueing = 8, [], 0.0
+    for _ in range(6):
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        torch.cuda._sleep(0 if entry.waits else 60_000_000)
+        torch.cuda._sleep(0 if waits else int(CYCLES_PER_SECOND * (2 * min(queueing, 0.02) + 1e-3)))
+        before = time.perf_counter()
         start.record()
         for _ in range(calls):
-            entry.run()
+            call()
         stop.record()
+        queueing = time.perf_counter() - before
         stop.synchronize()
         samples.append(float(start.elapsed_time(stop)) * 1e3 / calls)
-    return statistics.median(samples)
+        calls = 1 if samples[-1] > 5000 else calls
+    return statistics.median(samples[1:])
+
+
+def _compiled_to_tensor(_: Job, chain: Chain) -> None:
+    """PyTorch makes this one kernel. On the other workloads it is far behind CV-CUDA."""
+    mean, std = (torch.tensor(each, device="cuda").reshape(3, 1, 1) for each in (MEAN, STD))
+
+    def convert(frames: Any, out: Any) -> None:
+        out.copy_((frames.permute(0, 3, 1, 2) / 255 - mean) / std)
+
+    out = chain.empty(3, *chain.frames.shape[1:3], dtype=torch.float32)
+    chain.add(torch.compile(convert, dynamic=False), chain.frames, out)
 
 
 def _entry(job: Job, peer: str, method: str, build: Callable[[Job, Chain], object]) -> Entry:
@@ -45,8 +61,7 @@ def _entry(job: Job, peer: str, method: str, build: Callable[[Job, Chain], objec
                 chains.append(Chain(on_gpu if "mixed" in job.name else torch.stack(on_gpu)))
                 build(job, chains[-1])
         chains.insert(0, chains.pop())
-        for step in chains[0].steps:
-            step()
+        chains[0].run()
 
     return Entry(peer, method, run, lambda: chains[0].output().cpu().numpy())
 
@@ -54,14 +69,13 @@ def _entry(job: Job, peer: str, method: str, build: Callable[[Job, Chain], objec
 def entries(job: Job, place: str) -> Iterator[Entry]:
     del place
     stream()
-    # Neither letterboxes a batch of different sizes, and these chains are arranged for batches.
-    if job.kind == "letterbox" and ("mixed" in job.name or "single" in job.name):
+    if job.kind == "letterbox" and "mixed" in job.name:  # None has a call for such a batch.
         return
     for peer, methods in (("CV-CUDA", peer_cvcuda.METHODS), ("NPP", peer_npp.METHODS)):
-        # NPP has no stretched maps, and of its float calls only remap is set up here.
-        if peer == "NPP" and (
-            job.name == "remap_grid" or (job.name.endswith("_float") and job.kind != "remap")
-        ):
+        # NPP has no stretched maps, and its chain to a tensor starts from bytes.
+        if peer == "NPP" and job.name in ("remap_grid", "to_tensor_float"):
             continue
         for method, build in methods.get(job.kind, {}).items():
             yield _entry(job, peer, method, build)
+    if job.kind == "to_tensor":
+        yield _entry(job, "PyTorch", "compiled", _compiled_to_tensor)

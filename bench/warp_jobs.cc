@@ -18,8 +18,8 @@ void AddLens(Size size, std::vector<float>& map) {
     for (int32_t x = 0; x < size.width; ++x) {
       const double scale =
           1.04 - 0.1 * ((x - cx) * (x - cx) + (y - cy) * (y - cy)) / (cx * cx + cy * cy);
-      map.insert(map.end(), {static_cast<float>(cx + (x - cx) * scale),
-                             static_cast<float>(cy + (y - cy) * scale)});
+      map.push_back(static_cast<float>(cx + (x - cx) * scale));
+      map.push_back(static_cast<float>(cy + (y - cy) * scale));
     }
   }
 }
@@ -104,6 +104,7 @@ void Job::PrepareRemap(const Warping& warping) {
   const bool is_grid = warping.by == Warping::By::kGrid;
   std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<float> values;
+  values.reserve(2 * pixels_.size() / ImageBytes({1, 1}, workload_.format, workload_.type));
   for (const ImageView& image : images_) {
     const Size size = is_grid ? kGrid : image.size;
     if (warping.by == Warping::By::kLens) AddLens(size, values);

@@ -15,18 +15,22 @@ namespace {
 
 constexpr Size k1080p = {1920, 1080};
 constexpr size_t kRangeBytes = 8192;
+// A batch repeats this many, each time in memory of its own. It is a multiple of any list of sizes.
+constexpr int kPictures = 8;
 
 // Gradients under noise: smooth enough to tell a peer's other rounding from a wrong result.
 void Paint(Size size, PixelFormat format, uint32_t seed, std::vector<uint8_t>& pixels) {
   const int64_t rows = format == PixelFormat::kNv12 ? size.height * 3 / 2 : size.height;
   const int64_t channels = format == PixelFormat::kNv12 || format == PixelFormat::kGray ? 1 : 3;
+  pixels.resize(rows * size.width * channels);
+  uint8_t* next = pixels.data();
   uint32_t noise = seed;
   for (int64_t y = 0; y < rows; ++y) {
     for (int64_t x = 0; x < size.width; ++x) {
       for (int64_t c = 0; c < channels; ++c) {
         noise = noise * 1664525 + 1013904223;
         const int64_t wave = (x / 4 + y / 3 + (c + seed) * 90) % 400;
-        pixels.push_back(static_cast<uint8_t>(20 + std::abs(wave - 200) + (noise >> 29)));
+        *next++ = static_cast<uint8_t>(20 + std::abs(wave - 200) + (noise >> 29));
       }
     }
   }
@@ -135,9 +139,15 @@ Job::Job(const Workload& workload, int batch, Context& context)
     : workload_(workload), context_(context) {
   const auto size_of = [&](int i) { return workload.sizes[i % workload.sizes.size()]; };
   const auto* detecting = std::get_if<Detecting>(&workload.operation);
+  std::vector<uint8_t> pictures[kPictures];
   for (int i = 0; i < batch; ++i) {
-    detecting != nullptr ? PaintHead(*detecting, size_of(i), i, pixels_)
-                         : Paint(size_of(i), workload.format, i, pixels_);
+    std::vector<uint8_t>& picture = pictures[i % kPictures];
+    if (i < kPictures) {
+      detecting != nullptr ? PaintHead(*detecting, size_of(i), i, picture)
+                           : Paint(size_of(i), workload.format, i, picture);
+    }
+    if (i == 0) pixels_.reserve(batch * picture.size());
+    pixels_.insert(pixels_.end(), picture.begin(), picture.end());
   }
   if (workload.type == DataType::kF32 && detecting == nullptr) {
     const std::vector<float> floats(pixels_.begin(), pixels_.end());

@@ -57,7 +57,7 @@ run_checks() {
   rm -rf "$OUT_DIR/corpus"
   fuzz -seed=1 -runs=3000 || failed=1
   check tsan "$report/tsan.xml" --percent=5 \
-    '--gtest_filter=*threads3:Arena*-*Longest*:*LargestSides*:*StridedEqualsAList*' || failed=1
-  check arm "$report/arm.xml" --percent=10 "--gtest_filter=-$slow:*threads[28]" || failed=1
+    '--gtest_filter=*threads3:Arena*-*Long*:*LargestSides*:*LargeFrames*:*EveryInput*:*EqualsAList*' || failed=1
+  check arm "$report/arm.xml" --percent=10 "--gtest_filter=-$slow:*threads2:*threads8" || failed=1
   return $failed
 }

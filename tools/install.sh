@@ -79,6 +79,20 @@ need_python() {
   touch "$dir/.complete"
 }
 
+# The benchmarks' peers, added to the parity environment's. Pillow-SIMD is built, and kept apart.
+need_peers() {
+  need_python parity
+  local requirements=$ROOT/tools/requirements-peers.txt dir
+  dir=$(cache_dir peers "$(cat "$requirements")")
+  export PYTHONPATH=$PYTHONPATH:$dir TWINCV_PILLOW_SIMD=$dir/simd
+  [[ ! -e $dir/.complete ]] || return 0
+  echo "dev: installing the Python packages in $requirements" >&2
+  rm -rf "$dir"
+  CC="cc -mavx2" quietly "$PYTHON" -m pip install --no-deps --target "$dir" -r "$requirements" ||
+    die "could not install $requirements"
+  mkdir "$dir/simd" && mv "$dir/PIL" "$dir/simd" && touch "$dir/.complete"
+}
+
 # Sets LINTERS, and CLANG to a clang that uses the system's headers and libraries.
 need_clang() {
   need_conda linters clang-tools=22 clang=22 buildifier=8 shellcheck

@@ -25,7 +25,7 @@ for step in "$@"; do
       done
       ;;
     bench)
-      if python3 -c 'import numpy' 2>/dev/null; then python3 compare.py --suite bin/suite; else bin/suite; fi
+      if python3 -c 'import numpy' 2>/dev/null; then python3 compare.py --suite bin/suite --docs docs; else bin/suite; fi
       ;;
     *)
       echo "usage: ./run [test] [sanitize] [bench]" >&2

@@ -1,0 +1,192 @@
+"""Looks for cliffs: changes one thing at a time about a usual call, beside OpenCV or NPP."""
+
+import argparse
+import importlib
+import math
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+import twincv as tc
+from report import publish, table, time_text
+
+RESIZES = "nearest", "linear", "cubic", "area", "lanczos4", "pillow_bilinear"
+WARPS = "nearest", "linear", "cubic"
+SIZES = (64, 64), (256, 256), (1024, 1024), (3840, 2160), (7680, 4320)
+RATIOS = 1 / 16, 1 / 8, 0.23, 1 / 3, 1 / 2, 1.3, 2, 4, 8
+GPU_BATCH = 8
+WORST = 10
+
+
+@dataclass(frozen=True)
+class Case:
+    filter: str
+    degrees: int | None = None  # For a warp.
+    size: tuple[int, int] = (1920, 1080)
+    ratio: float = 0.7
+    channels: int = 3
+    dtype: str = "uint8"
+    spare: int = 0  # Pixels of padding after each row.
+    batch: int = 1
+
+    @property
+    def output(self) -> tuple[int, int]:
+        ratio = self.ratio if self.degrees is None else 1
+        return round(self.size[0] * ratio), round(self.size[1] * ratio)
+
+    @property
+    def matrix(self) -> Any:
+        return cv2.getRotationMatrix2D((self.size[0] / 2, self.size[1] / 2), self.degrees, 1)
+
+    def __str__(self) -> str:
+        before, after = ("{}x{}".format(*size) for size in (self.size, self.output))
+        what = f"to {after}" if self.degrees is None else f"turned {self.degrees}°"
+        images = f"{self.batch} of {before}x{self.channels} {self.dtype}"
+        return f"`{self.filter}`, {images} {what}{', odd pitch' * self.spare}"
+
+
+def usual_cases(batch: int) -> list[Case]:
+    resizes = [Case(filter, batch=batch) for filter in RESIZES]
+    return resizes + [Case(filter, 30, batch=batch) for filter in WARPS]
+
+
+def series(usual: Case) -> dict[str, list[Case]]:
+    """Those in which the job grows, from each case to the next."""
+    return {
+        "pixels": [replace(usual, size=size) for size in SIZES],
+        "batch": [replace(usual, size=(256, 256), batch=batch) for batch in (1, 10, 100, 1024)],
+    }
+
+
+def variations(usual: Case) -> Iterator[Case]:
+    yield from (usual, replace(usual, spare=1), replace(usual, batch=1))
+    yield from (case for cases in series(usual).values() for case in cases)
+    yield from (replace(usual, channels=channels) for channels in (1, 2, 4))
+    yield from (replace(usual, dtype=dtype) for dtype in ("uint16", "int16", "float16", "float32"))
+    if usual.degrees is not None:
+        yield from (replace(usual, degrees=degrees) for degrees in (0, 5, 15, 45, 60, 90))
+    for ratio in RATIOS if usual.degrees is None else ():
+        yield replace(usual, ratio=ratio, size=usual.size if ratio < 2 else (480, 270))
+
+
+def our_call(case: Case, source: Any, out: Any) -> Callable[[], object]:
+    if case.degrees is None:
+        return partial(tc.resize, source, case.output, case.filter, out=out)
+    return partial(tc.warp_affine, source, case.matrix, case.output, case.filter, out=out)
+
+
+def shapes(case: Case) -> list[tuple[int, ...]]:
+    return [(case.batch, h, w + case.spare, case.channels) for w, h in (case.size, case.output)]
+
+
+def on_cpu(case: Case) -> list[Callable[[], object]]:
+    source, out = (np.full(shape, 100, case.dtype) for shape in shapes(case))
+    source, out = source[:, :, : case.size[0]], out[:, :, : case.output[0]]
+    if "pillow" in case.filter or case.dtype == "float16":
+        return [our_call(case, source, out)]
+    flag, matrix = getattr(cv2, f"INTER_{case.filter.upper()}"), case.degrees is None or case.matrix
+
+    def with_opencv() -> None:
+        for image, result in zip(source, out, strict=True):
+            if case.degrees is None:
+                cv2.resize(image, case.output, result, interpolation=flag)
+            else:
+                cv2.warpAffine(image, matrix, case.output, result, flag)
+
+    return [our_call(case, source, out), with_opencv]
+
+
+def on_gpu(case: Case) -> list[Callable[[], object]]:
+    torch, npp = map(importlib.import_module, ("torch", "peer_npp"))
+    source, out = (
+        torch.randint(200, shape, dtype=torch.uint8, device="cuda").to(getattr(torch, case.dtype))
+        for shape in shapes(case)
+    )
+    source, out = source[:, :, : case.size[0]], out[:, :, : case.output[0]]
+    chain = npp.Chain(source)
+    try:
+        if case.degrees is None:
+            npp.resize_views(chain, source, out, case.filter)
+        else:
+            npp.warp_views(chain, "WarpAffine", source, out, case.matrix, case.filter)
+        chain.run()
+    except (AttributeError, KeyError, RuntimeError):  # It lacks the type, or the filter.
+        return [our_call(case, source, out)]
+    return [our_call(case, source, out), chain.run]
+
+
+def worst_cases(times: dict[Case, list[float]], peer: str) -> str:
+    leads = {case: both[1] / both[0] for case, both in times.items() if len(both) == 2}
+    rows = [
+        [str(case), *map(time_text, times[case]), f"{leads[case]:.2f}"]
+        for case in sorted(leads, key=leads.__getitem__)
+    ]
+    summary = (
+        f"Of {len(times)} cases, {peer} has {len(leads)}, and is faster in"
+        f" {sum(lead < 1 for lead in leads.values())}. The geometric mean of the lead is"
+        f" {math.exp(np.mean(np.log(list(leads.values())))):.1f}. The smallest:\n\n"
+    )
+    return summary + table(["Case", "twincv", peer, "Lead"], rows[:WORST])
+
+
+def growth(times: dict[Case, list[float]], usual: list[Case]) -> str:
+    """From the last case but one of each series to the last."""
+    lines = []
+    for name, factor in (("pixels", 4), ("batch", 10.24)):
+        pairs = [series(case)[name][-2:] for case in usual]
+        rises = [times[b][0] / times[a][0] for a, b in pairs if a in times and b in times]
+        if rises:
+            lines.append(f"{factor:g} times the {name} takes {min(rises):.1f} to {max(rises):.1f} times as long.")
+    return "\n" + " ".join(lines) + "\n"
+
+
+def thread_scaling(clock: Callable[[Callable[[], object]], float]) -> str:
+    counts = [2**i for i in range(len(os.sched_getaffinity(0)).bit_length())]
+    cases = Case("linear", batch=32), Case("cubic", batch=32), Case("linear", 30, batch=32)
+    rows = []
+    for case in (*cases, Case("pillow_bilinear", size=(500, 375), batch=256)):
+        call, times = on_cpu(case)[0], []
+        for count in counts:
+            tc.set_threads(count)
+            times.append(clock(call))
+        rows.append([str(case), *(f"{times[0] / time:.1f}" for time in times[1:])])
+    return table(["Times as fast as one thread", *map(str, counts[1:])], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("place", choices=["cpu", "cuda"])
+    parser.add_argument("--filter", default="", help="a regular expression for the cases' names")
+    parser.add_argument("--docs", type=Path, help="the folder of performance.md, to update it")
+    options = parser.parse_args()
+    is_gpu = options.place == "cuda"
+    peers = importlib.import_module("peers_gpu" if is_gpu else "peers_cpu")
+    if is_gpu:
+        peers.stream()
+    cv2.setNumThreads(1)
+    tc.set_threads(1)
+
+    usual = usual_cases(GPU_BATCH if is_gpu else 1)
+    times: dict[Case, list[float]] = {}
+    for case in dict.fromkeys(case for each in usual for case in variations(each)):
+        if re.search(options.filter, str(case)):
+            calls = (on_gpu if is_gpu else on_cpu)(case)
+            times[case] = [peers.microseconds(call) for call in calls]
+            print(case, *map(time_text, times[case]), sep="\t", flush=True)
+    if options.filter:
+        return
+    text = worst_cases(times, "NPP" if is_gpu else "OpenCV") + growth(times, usual)
+    publish(options.docs, f"sweep {options.place}", text)
+    if not is_gpu:
+        publish(options.docs, "threads", thread_scaling(peers.microseconds))
+
+
+if __name__ == "__main__":
+    main()
