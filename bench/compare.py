@@ -23,7 +23,10 @@ from report import PeerTime, Row, chart, publish, workload_table
 LARGEST_MEAN_DIFFERENCE = 12
 # Of a larger output, about this many values are compared, evenly spread.
 COMPARED_VALUES = 1 << 23
-CHARTED = "letterbox_(bgr|nv12)|classify|crops|resize_[a-z]+|warp_(affine|perspective)|remap_(dense|linear|grid)|nv12_to_rgb|to_tensor|detect_v8"
+CHARTED = (
+    "letterbox_(bgr|nv12)|classify|crops|resize_[a-z]+|warp_(affine|perspective)"
+    "|remap_(dense|linear|grid)|nv12_to_rgb|to_tensor"
+)
 CHARTS = {"cuda": "twincv on a GPU", "cpu1": "twincv on one CPU core"}
 PEERS = {"cuda": "peers_gpu", "cpu1": "peers_cpu", "cpu": "peers_cpu"}
 

@@ -105,7 +105,14 @@ def resize_views(chain: Chain, sources: Any, targets: Any, filter: str) -> None:
         tail = FILTERS[filter], _at(chain.upload(np.array(pairs))), len(pairs)
         return chain.add(_call, "ig", f"ResizeBatch_{suffix}", *before, *after, *tail)
     for source, pitch, target, target_pitch in pairs:
-        ends = ctypes.c_void_p(source), pitch, *before, ctypes.c_void_p(target), target_pitch, *after
+        ends = (
+            ctypes.c_void_p(source),
+            pitch,
+            *before,
+            ctypes.c_void_p(target),
+            target_pitch,
+            *after,
+        )
         chain.add(_call, "ig", f"Resize_{suffix}", *ends, FILTERS[filter])
 
 
@@ -144,7 +151,9 @@ def _classify(job: Job, chain: Chain) -> None:
     _to_planes(chain, cropped, False, MEAN, STD)
 
 
-def warp_views(chain: Chain, name: str, sources: Any, targets: Any, matrix: Any, filter: str = "linear") -> None:
+def warp_views(
+    chain: Chain, name: str, sources: Any, targets: Any, matrix: Any, filter: str = "linear"
+) -> None:
     """It leaves the border unwritten."""
     matrix, suffix = np.ascontiguousarray(matrix), _suffix(sources)
     (size, rect), (_, target_rect) = _extent(sources), _extent(targets)
@@ -161,7 +170,9 @@ def warp_views(chain: Chain, name: str, sources: Any, targets: Any, matrix: Any,
         entry[:5] = *_rows(source), *_rows(target), coefficients.data_ptr()
     entries = _at(chain.upload(table)), len(table)
     _call("ig", f"{name}BatchInit", *entries)
-    chain.add(_call, "ig", f"{name}Batch_{suffix}", size, rect, target_rect, FILTERS[filter], *entries)
+    chain.add(
+        _call, "ig", f"{name}Batch_{suffix}", size, rect, target_rect, FILTERS[filter], *entries
+    )
 
 
 def _warp(job: Job, chain: Chain) -> None:

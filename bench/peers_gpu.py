@@ -22,7 +22,7 @@ def versions() -> str:
 
 
 def microseconds(call: Callable[[], object], waits: bool = False) -> float:
-    """Unless the call waits for it, the GPU is held while calls queue, so Python's pace is hidden."""
+    """Unless a call waits for it, the GPU is held while calls queue, to hide Python's pace."""
     calls, samples, queueing = 8, [], 0.0
     for _ in range(6):
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))

@@ -45,10 +45,16 @@ def versions() -> str:
     return ", ".join([*found, f"Pillow-SIMD {_pillow_simd().__version__}"])
 
 
-def resizers(frame: NDArray[Any], size: tuple[int, int], filter: str, threads: int) -> Iterator[Resizer]:
+def resizers(
+    frame: NDArray[Any], size: tuple[int, int], filter: str, threads: int
+) -> Iterator[Resizer]:
     name = FILTERS[filter]
     for peer, module in (("Pillow", Image), ("Pillow-SIMD", _pillow_simd())):
-        yield peer, partial(module.fromarray(frame).resize, size, module.Resampling[name]), np.asarray
+        yield (
+            peer,
+            partial(module.fromarray(frame).resize, size, module.Resampling[name]),
+            np.asarray,
+        )
 
     torch.set_num_threads(threads)
     if filter != "area":
@@ -68,5 +74,7 @@ def resizers(frame: NDArray[Any], size: tuple[int, int], filter: str, threads: i
         lambda _: np.frombuffer(target.get_buffer(), np.uint8).reshape(*size[::-1], 3),
     )
 
-    plan = pic_scale.Plan(frame.shape[1::-1], size, getattr(pic_scale.Resampling, name), "RGB", workers=threads)
+    plan = pic_scale.Plan(
+        frame.shape[1::-1], size, getattr(pic_scale.Resampling, name), "RGB", workers=threads
+    )
     yield "pic-scale", partial(plan.resize, Image.fromarray(frame)), np.asarray

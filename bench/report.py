@@ -47,7 +47,11 @@ def workload_table(rows: Sequence[Row]) -> str:
         return f"{time_text(time.microseconds)} ({share})"
 
     def cells(row: Row) -> list[str]:
-        ours = time_text(row.microseconds), time_text(row.floor), f"{row.microseconds / row.floor:.2f}"
+        ours = (
+            time_text(row.microseconds),
+            time_text(row.floor),
+            f"{row.microseconds / row.floor:.2f}",
+        )
         lead = [f"{row.lead[0]:.2f}" if row.peers else ""] if peers else []
         return [f"`{row.workload}`", *ours, *lead, *(peer_cell(row.peers.get(p)) for p in peers)]
 
@@ -63,9 +67,9 @@ def chart(title: str, rows: Sequence[Row]) -> str:
     def text(x: float, y: float, words: str, style: str = "") -> str:
         return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{escape(words)}</text>'
 
+    font = 'font-family="sans-serif" font-size="12"'
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
-        ' font-family="sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {font}>',
         '<rect width="100%" height="100%" fill="white"/>',
         text(8, 18, title, 'font-weight="bold"'),
         text(8, 35, "Times as fast as the fastest other library. The line is level."),

@@ -143,7 +143,8 @@ def growth(times: dict[Case, list[float]], usual: list[Case]) -> str:
         pairs = [series(case)[name][-2:] for case in usual]
         rises = [times[b][0] / times[a][0] for a, b in pairs if a in times and b in times]
         if rises:
-            lines.append(f"{factor:g} times the {name} takes {min(rises):.1f} to {max(rises):.1f} times as long.")
+            spread = f"{min(rises):.1f} to {max(rises):.1f}"
+            lines.append(f"{factor:g} times the {name} takes {spread} times as long.")
     return "\n" + " ".join(lines) + "\n"
 
 

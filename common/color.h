@@ -155,12 +155,16 @@ TWINCV_HD constexpr YuvEncoder MakeYuvEncoder(YuvEncoding encoding) {
           {weights(s.red - 1, s.blue, chroma / (1 - s.red)), chroma_bias}};
 }
 
-// From the sum of 2^kSumBits pixels, with one rounding.
+// From the sum of 2^kSumBits pixels, with one rounding, but not yet saturated.
+template <int kSumBits>
+TWINCV_HD int32_t YuvSum(Rgb sum, const YuvRow& row) {
+  const auto [r, g, b] = row.weights;
+  return (sum.r * r + sum.g * g + sum.b * b + (row.bias << kSumBits)) >> (kYuvBits + kSumBits);
+}
+
 template <int kSumBits>
 TWINCV_HD int32_t EncodeYuv(Rgb sum, const YuvRow& row) {
-  const auto [r, g, b] = row.weights;
-  return Saturate<uint8_t>((sum.r * r + sum.g * g + sum.b * b + (row.bias << kSumBits)) >>
-                           (kYuvBits + kSumBits));
+  return Saturate<uint8_t>(YuvSum<kSumBits>(sum, row));
 }
 
 }  // namespace twincv::internal

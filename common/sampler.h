@@ -43,8 +43,10 @@ struct Sampler {
   }
 };
 
+TWINCV_HD constexpr int32_t FixedBias(int shift) { return 1 << (shift - 1); }
+
 TWINCV_HD constexpr int32_t RoundFixedSum(int32_t sum, int shift) {
-  return shift == 0 ? sum : Clamp((sum + (1 << (shift - 1))) >> shift, 0, 255);
+  return shift == 0 ? sum : Clamp((sum + FixedBias(shift)) >> shift, 0, 255);
 }
 
 TWINCV_HD int32_t RoundLongSum(int64_t sum, float scale) {

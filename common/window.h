@@ -78,6 +78,29 @@ struct FixedTaps {
   int32_t weight[F::kTaps];
 };
 
+// A window of one of OpenCV's filters, counted from source_begin, and its F::kTaps weights. Taps
+// beyond an edge add theirs to the pixel at it, which leaves zeros at the end. Fixed-point weights
+// round first.
+template <typename F>
+TWINCV_HD Reach FoldWeights(const Axis& axis, int32_t output, float* folded) {
+  const Position position = PositionOf(axis, output);
+  const Reach reach = {TapPixel<F>(axis, position, 0),
+                       TapPixel<F>(axis, position, F::kTaps - 1) + 1};
+  float weights[F::kTaps];
+  F::Weights(position.t, weights);
+  TWINCV_UNROLL
+  for (int tap = 0; tap < F::kTaps; ++tap) {
+    const float weight =
+        axis.weight_bits == 0 ? weights[tap] : static_cast<float>(FixedWeight(weights[tap]));
+    const int32_t place = TapPixel<F>(axis, position, tap) - reach.first;
+    folded[tap] = 0;
+    // Constant indices let a GPU keep them in registers.
+    TWINCV_UNROLL
+    for (int i = 0; i <= tap; ++i) folded[i] += place == i ? weight : 0;
+  }
+  return reach;
+}
+
 class Window {
  public:
   Window() = default;
@@ -94,7 +117,8 @@ class Window {
       first_ = resized * (axis.source_length / axis.resized_length);
       reach_ = {first_, first_ + axis.source_length / axis.resized_length};
     } else {
-      VisitFilter(sampling_, [&]<typename F>(F) { Place<F>(axis, PositionOf(axis, output)); });
+      VisitFilter(sampling_,
+                  [&]<typename F>(F) { reach_ = FoldWeights<F>(axis, output, weights_); });
     }
     first_ = reach_.first;
     reach_ = {axis.source_begin + reach_.first, axis.source_begin + reach_.end};
@@ -122,20 +146,6 @@ class Window {
   TWINCV_HD double ExactWeight(int32_t tap) const { return Unscaled(first_ + tap) / total_; }
 
  private:
-  // Taps beyond an edge add their weights to the pixel at it. Fixed-point weights round first.
-  template <typename F>
-  TWINCV_HD void Place(const Axis& axis, Position position) {
-    const auto pixel = [&](int tap) { return TapPixel<F>(axis, position, tap); };
-    float weights[F::kTaps];
-    F::Weights(position.t, weights);
-    reach_ = {pixel(0), pixel(F::kTaps - 1) + 1};
-    for (float& weight : weights_) weight = 0;
-    for (int tap = 0; tap < F::kTaps; ++tap) {
-      weights_[pixel(tap) - reach_.first] +=
-          bits_ == 0 ? weights[tap] : static_cast<float>(FixedWeight(weights[tap]));
-    }
-  }
-
   // As in OpenCV, a share of a thousandth of a pixel or less is dropped.
   TWINCV_HD void PlaceCoverage(const Axis& axis, int32_t resized) {
     const double low = resized * axis.step;

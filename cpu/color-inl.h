@@ -63,6 +63,7 @@ void WeighRow(Rgb weights, int32_t bias, const uint8_t* const* plane_list, int32
   const Bytes d;
   const uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
   for (int32_t i = 0; i < count; i += kBytes) {
+    PrefetchBeyond(out + i);
     const Quarters r = Widen(hn::LoadU(d, planes[0] + i));
     const Quarters g = Widen(hn::LoadU(d, planes[1] + i));
     const Quarters b = Widen(hn::LoadU(d, planes[2] + i));
@@ -144,6 +145,8 @@ inline void DecodeLoop(YuvDecoder decoder, YuvLayout layout, const uint8_t* cons
   const uint8_t* const rows[3] = {row_list[0], row_list[1], row_list[2]};
   uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
   for (ptrdiff_t i = 0; i < count; i += kBytes) {
+    PrefetchBeyond(rows[0] + i);
+    PrefetchBeyond(rows[1] + i);
     hn::Vec<Bytes> luma;
     hn::Vec<Bytes> pairs;
     if (layout == YuvLayout::kYuyv) {

@@ -11,8 +11,8 @@ void EncodeBand(const RowKernels& kernels, const Encoding& encoding, const Encod
   RowReader reader(kernels, job.source, encoding.reader, scratch.read);
   uint8_t* const chroma[2] = {scratch.runs[2].bytes, scratch.runs[2].bytes + kStripColumns};
   for (int32_t y = begin + begin % 2; y < end; y += 2) {
-    for (int32_t x = 0; x < even_width; x += kStripColumns) {
-      const int32_t count = Min(kStripColumns, even_width - x);
+    for (int32_t x = 0, count = 0; x < even_width; x += count) {
+      count = reader.Piece(x, Min(kStripColumns, even_width - x));
       const uint8_t* planes[6];
       for (ptrdiff_t r = 0; r < 2; ++r) {
         const int32_t row = Min<int32_t>(y + r, job.size.height - 1);

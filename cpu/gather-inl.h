@@ -43,6 +43,17 @@ HWY_INLINE void GatherVectors(const Gather& gather, size_t first, const uint8_t*
   }
 }
 
+// Asks for what GatherVectors would take from the rows that lie `ahead` bytes on.
+template <int kRows>
+HWY_INLINE void PrefetchWindows(const Gather& gather, size_t first, const uint8_t* const* rows,
+                                ptrdiff_t ahead) {
+  const auto* windows =
+      reinterpret_cast<const int32_t*>(gather.table + gather.bytes) + first / kBlockBytes;
+  for (int block = 0; block < kBytes / kBlockBytes; block += 2) {
+    for (int r = 0; r < kRows; ++r) PrefetchLine(rows[r] + windows[block], ahead);
+  }
+}
+
 // Calls `function` with the layer count as a constant, which unrolls all but steep reductions.
 template <typename Function>
 HWY_INLINE void VisitLayers(const Gather& gather, const Function& function) {
@@ -62,16 +73,18 @@ HWY_INLINE void VisitLayers(const Gather& gather, const Function& function) {
 
 // Arguments are taken by value here and below: a store of bytes might otherwise alias them.
 template <int kLayers>
-void GatherLoop(Gather gather, const uint8_t* row, int32_t count, uint8_t* out) {
+void GatherLoop(Gather gather, const uint8_t* row, ptrdiff_t ahead, int32_t count, uint8_t* out) {
   for (int32_t i = 0; i < count; i += kBytes) {
+    PrefetchWindows<1>(gather, i, &row, ahead);
     hn::Vec<Bytes> bytes;
     GatherVectors<kLayers, 1>(gather, i, &row, &bytes);
     StoreUpTo(bytes, Bytes(), count - i, out + i);
   }
 }
 
-inline void GatherRow(const Gather& gather, const uint8_t* row, int32_t count, uint8_t* out) {
-  VisitLayers(gather, [&](auto layers) { GatherLoop<layers>(gather, row, count, out); });
+inline void GatherRow(const Gather& gather, const uint8_t* row, ptrdiff_t ahead, int32_t count,
+                      uint8_t* out) {
+  VisitLayers(gather, [&](auto layers) { GatherLoop<layers>(gather, row, ahead, count, out); });
 }
 
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE

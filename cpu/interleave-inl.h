@@ -20,6 +20,7 @@ void DeinterleaveLoop(const uint8_t* bytes, ptrdiff_t count, uint8_t* const* pla
   uint8_t* planes[kChannels];
   for (int c = 0; c < kChannels; ++c) planes[c] = plane_list[c];
   for (ptrdiff_t i = 0; i < count; i += hn::MaxLanes(d)) {
+    PrefetchBeyond<kChannels * kBytes>(pixels + kChannels * i);
     hn::Vec<decltype(d)> v[kChannels];
     if constexpr (kChannels == 2) hn::LoadInterleaved2(d, pixels + 2 * i, v[0], v[1]);
     if constexpr (kChannels == 3) hn::LoadInterleaved3(d, pixels + 3 * i, v[0], v[1], v[2]);
@@ -35,6 +36,7 @@ void InterleaveLoop(const uint8_t* const* plane_list, ptrdiff_t count, uint8_t* 
   const uint8_t* planes[kChannels];
   for (int c = 0; c < kChannels; ++c) planes[c] = plane_list[c];
   for (ptrdiff_t i = 0; i < count; i += hn::MaxLanes(d)) {
+    PrefetchBeyond<kChannels * kBytes>(pixels + kChannels * i);
     hn::Vec<decltype(d)> v[kChannels];
     for (int c = 0; c < kChannels; ++c) v[c] = LoadAs(d, planes[c] + i * sizeof(T));
     if constexpr (kChannels == 2) hn::StoreInterleaved2(v[0], v[1], d, pixels + 2 * i);

@@ -65,6 +65,7 @@ void SumSplitRowsLoop(const uint32_t* const* row_list, const int32_t* weights, i
     start += weights[tap] * (kHighBias << kColumnShift);
   }
   for (ptrdiff_t i = 0; i < count; i += kBytes) {
+    PrefetchBeyond(out + i);
     hn::Vec<Ints> sums[4];
     for (ptrdiff_t v = 0; v < 4; ++v) {
       sums[v] = hn::Set(Ints(), start);

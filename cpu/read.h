@@ -40,6 +40,15 @@ class RowReader {
   // The result is in the source itself, or in `buffer`. Pixels stay packed only if `may_pack`.
   ReadRow Read(int32_t x, int32_t y, int32_t count, bool may_pack, RunBuffer& buffer);
 
+  // How many of `count` pixels to take next. A run that comes near its row's end must be copied, so
+  // that part is best kept short.
+  int32_t Piece(int32_t x, int32_t count) const {
+    const int32_t pixel_bytes = reader_.components[0].step * BytesOf(reader_.source_type);
+    const int32_t clear =
+        ((source_.row_bytes[0] - kSlackBytes) / Max(pixel_bytes, 1) - x) & -kVectorBytes;
+    return clear >= count || int64_t{clear} * pixel_bytes < 4 * kSlackBytes ? count : clear;
+  }
+
   // Where the run starts in each row, if Read would give the source's own packed pixels; else -1.
   int64_t DirectOffset(int32_t x, int32_t count) const {
     const int64_t size = BytesOf(type_);

@@ -17,8 +17,8 @@ void CopyUnchanged(const RowKernels& kernels, const ResizeJob& job, int32_t stri
   RowReader reader(kernels, job.source, job.reader, scratch.read);
   const bool packed = KeepsPixels(job.reader, writer);
   for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
-    for (int32_t x = job.columns.begin; x < job.columns.end; x += strip) {
-      const int32_t count = Min(strip, job.columns.end - x);
+    for (int32_t x = job.columns.begin, count = 0; x < job.columns.end; x += count) {
+      count = reader.Piece(job.columns.SourceOf(x), Min(strip, job.columns.end - x));
       const auto [type, step, planes] = reader.Read(job.columns.SourceOf(x), job.rows.SourceOf(y),
                                                     count, packed, scratch.runs[0]);
       writer.Write({type, step > 1, {planes[0], planes[1], planes[2], planes[3]}}, x, y, count);

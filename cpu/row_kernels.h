@@ -2,6 +2,7 @@
 //
 // Counts are of values. An argument called `out` is written exactly, so it may be the caller's
 // memory. All others are read and written in whole vectors, up to kSlackBytes past their end.
+// `ahead` is the distance in bytes to a row that a later call will take. It is only prefetched.
 
 #ifndef TWINCV_CPU_ROW_KERNELS_H_
 #define TWINCV_CPU_ROW_KERNELS_H_
@@ -112,7 +113,8 @@ struct RowKernels {
   int lanes;  // Of 32 bits, in a vector.
 
   // Read. Rows given to a gather have at least 16 bytes.
-  void (*gather)(const Gather& table, const uint8_t* row, int32_t count, uint8_t* out);
+  void (*gather)(const Gather& table, const uint8_t* row, ptrdiff_t ahead, int32_t count,
+                 uint8_t* out);
   // For any type but int32.
   void (*widen)(DataType type, const uint8_t* values, int32_t count, uint8_t* floats);
   // From planes of components to planes of the reader's channels, which may be the same. Channels
@@ -126,7 +128,7 @@ struct RowKernels {
 
   // Sample with two taps. One to three rows at once, which share the loads of the table.
   void (*blend_columns)(const ColumnBlend& blend, int row_count, const uint8_t* const* rows,
-                        int16_t* const* blended);
+                        ptrdiff_t ahead, int16_t* const* blended);
   void (*blend_rows)(const int16_t* upper, const int16_t* lower, const Taps& taps, int32_t count,
                      uint8_t* out);
 

@@ -11,6 +11,13 @@ namespace twincv::internal::cpu {
 // to 1080p a row is one strip, so the hardware prefetcher sees whole rows.
 inline constexpr int32_t kStripColumns = 2048;
 
+// A loop that streams through an image asks for the memory this far ahead.
+inline constexpr int kPrefetchedBytes = 2048;
+
+// A resize with two taps asks for the next output row's source or, where it skips none, for the row
+// this far on.
+inline constexpr int32_t kTwoTapRowsAhead = 2;
+
 // A cache keeps this many tables, in about this much memory, and starts afresh when it has run out
 // of either. Pages that no table has needed are never touched.
 inline constexpr int kCachedTables = 32;

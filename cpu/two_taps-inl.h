@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
 
 template <int kLayers, int kRows>
-void BlendColumnsLoop(ColumnBlend blend, const uint8_t* const* row_list,
+void BlendColumnsLoop(ColumnBlend blend, const uint8_t* const* row_list, ptrdiff_t ahead,
                       int16_t* const* blended_list) {
   const Shorts d;
   const hn::ScalableTag<int8_t> weights;
@@ -24,6 +24,7 @@ void BlendColumnsLoop(ColumnBlend blend, const uint8_t* const* row_list,
     blended[r] = blended_list[r];
   }
   for (size_t i = 0; i < static_cast<size_t>(blend.pairs.bytes); i += kBytes) {
+    PrefetchWindows<kRows>(blend.pairs, i, rows, ahead);
     hn::Vec<Bytes> pairs[kRows];
     GatherVectors<kLayers, kRows>(blend.pairs, i, rows, pairs);
     const auto high = hn::Load(weights, blend.high + i);
@@ -38,11 +39,11 @@ void BlendColumnsLoop(ColumnBlend blend, const uint8_t* const* row_list,
 }
 
 inline void BlendColumnsOfRows(const ColumnBlend& blend, int row_count, const uint8_t* const* rows,
-                               int16_t* const* blended) {
+                               ptrdiff_t ahead, int16_t* const* blended) {
   VisitLayers(blend.pairs, [&](auto layers) {
-    if (row_count == 1) return BlendColumnsLoop<layers, 1>(blend, rows, blended);
-    if (row_count == 2) return BlendColumnsLoop<layers, 2>(blend, rows, blended);
-    return BlendColumnsLoop<layers, 3>(blend, rows, blended);
+    if (row_count == 1) return BlendColumnsLoop<layers, 1>(blend, rows, ahead, blended);
+    if (row_count == 2) return BlendColumnsLoop<layers, 2>(blend, rows, ahead, blended);
+    return BlendColumnsLoop<layers, 3>(blend, rows, ahead, blended);
   });
 }
 
@@ -54,6 +55,7 @@ inline void BlendTwoRows(const int16_t* upper, const int16_t* lower, const Taps&
   const auto lower_weight = hn::Set(d, static_cast<int16_t>(taps.weight[1]));
   const auto bias = hn::Set(d, static_cast<int16_t>(kFinalBias));
   for (int32_t i = 0; i < count; i += kBytes) {
+    PrefetchBeyond(out + i);
     hn::Vec<Shorts> halves[2];
     for (int h = 0; h < 2; ++h) {
       const int32_t at = i + h * kBytes / 2;

@@ -22,7 +22,8 @@ class StripSampler {
   bool interleaved() const { return !converts_ && job_.reader.channels > 1; }
 
   // If `in_place` is not null, the row goes there instead of into scratch.
-  SampledRow Sample(const Taps& rows, uint8_t* in_place) {
+  SampledRow Sample(const Taps& rows, const Taps& next, uint8_t* in_place) {
+    rows_ahead_ = job_.rows.step > 2 ? next.index[0] - rows.index[0] : kTwoTapRowsAhead;
     SampledRow row = {DataType::kU8, interleaved(), {}};
     if (plan_.picks && converts_) {
       ReadAndConvert(rows.index[0]);
@@ -35,7 +36,7 @@ class StripSampler {
       uint8_t* out = in_place != nullptr ? in_place : scratch_.sampled + p * kStripColumns;
       row.planes[p] = out;
       if (plan_.picks) {
-        kernels_.gather(plan_.pick, SourceRow(0, rows.index[0], 0), plan_.values, out);
+        kernels_.gather(plan_.pick, SourceRow(0, rows.index[0], 0), Ahead(0), plan_.values, out);
       } else {
         const Blended& lower = ring_[rows.index[1] == rows.index[0] ? 0 : 1];
         kernels_.blend_rows(ring_[0].values + p * kStripColumns, lower.values + p * kStripColumns,
@@ -62,11 +63,18 @@ class StripSampler {
     return scratch_.short_rows[slot];
   }
 
+  // Unsigned, as an image of one row may have any pitch.
+  ptrdiff_t Ahead(int component_index) const {
+    const Component component = job_.reader.components[component_index];
+    return static_cast<ptrdiff_t>(static_cast<uint64_t>(job_.source.pitches[component.plane]) *
+                                  (rows_ahead_ >> component.shift_y));
+  }
+
   void ReadAndConvert(int32_t y) {
     uint8_t* const planes[3] = {scratch_.converted[0], scratch_.converted[1],
                                 scratch_.converted[2]};
     for (int c = 0; c < job_.reader.inputs; ++c) {
-      kernels_.gather(plan_.components[c], SourceRow(c, y, c), plan_.components[c].bytes,
+      kernels_.gather(plan_.components[c], SourceRow(c, y, c), Ahead(c), plan_.components[c].bytes,
                       planes[c]);
     }
     if (job_.reader.conversion == Conversion::kNone) return;
@@ -87,13 +95,13 @@ class StripSampler {
           sources[p] = scratch_.converted[p];
           blended[p] = ring_[t].values + p * kStripColumns;
         }
-        kernels_.blend_columns(plan_.blend, planes_, sources, blended);
+        kernels_.blend_columns(plan_.blend, planes_, sources, 0, blended);
       } else {
         sources[count] = SourceRow(0, rows.index[t], t);
         blended[count++] = ring_[t].values;
       }
     }
-    if (count > 0) kernels_.blend_columns(plan_.blend, count, sources, blended);
+    if (count > 0) kernels_.blend_columns(plan_.blend, count, sources, Ahead(0), blended);
   }
 
   const RowKernels& kernels_;
@@ -103,6 +111,7 @@ class StripSampler {
   const bool converts_;
   const int planes_;
   Blended ring_[2];
+  int32_t rows_ahead_ = 0;
 };
 
 bool AllWhole(const Axis& rows) {
@@ -122,9 +131,12 @@ void BlendTwoTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& wr
     const ColumnPlan& plan = scratch.plans.Get(
         {rows_are_whole, job.reader, columns, std::to_array(job.source.row_bytes)});
     StripSampler sampler(kernels, job, plan, scratch.rows);
+    Taps next = TapsAt(job.rows, Direction::kRows, job.rows.begin);
     for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
+      const Taps taps =
+          std::exchange(next, TapsAt(job.rows, Direction::kRows, Min(y + 1, job.rows.end - 1)));
       uint8_t* in_place = writer.InPlace(sampler.interleaved(), left, y);
-      const SampledRow row = sampler.Sample(TapsAt(job.rows, Direction::kRows, y), in_place);
+      const SampledRow row = sampler.Sample(taps, next, in_place);
       if (in_place == nullptr) writer.Write(row, left, y, columns.end - left);
     }
   }

@@ -11,6 +11,7 @@
 
 #include "common/saturate.h"
 #include "cpu/row_kernels.h"
+#include "cpu/tuning.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -35,6 +36,21 @@ HWY_INLINE void StoreUpTo(hn::Vec<D> bytes, D d, int32_t count, uint8_t* out) {
   } else {
     hn::StoreN(bytes, d, out, count);
   }
+}
+
+// Asks for the line that lies `distance` bytes on, which need not exist, so that memory works while
+// a loop computes.
+HWY_INLINE void PrefetchLine(const void* bytes, ptrdiff_t distance) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(bytes) + distance),
+                     0, 2);
+}
+
+// For a loop that streams through memory, and is about to use kCount bytes.
+template <int kCount = kBytes>
+HWY_INLINE void PrefetchBeyond(const void* bytes) {
+  for (int i = 0; i < kCount && kPrefetchedBytes > 0; i += kVectorBytes)
+    PrefetchLine(bytes, kPrefetchedBytes + i);
 }
 
 // These two go by way of bytes, so that no alignment is assumed.

@@ -47,6 +47,7 @@ void WriteBytesLoop(const LaneNormalizers& lanes, const uint8_t* values, ptrdiff
   for (int v = 0; v < kPeriod; ++v) normalizers[v] = FmaNormalizer(lanes, v * kFloats);
   ptrdiff_t i = 0;
   while (i + ptrdiff_t{3} * kFloats <= count) {
+    PrefetchBeyond<3 * kFloats * kValueBytes>(out + i * kValueBytes);
     for (int v = 0; v < 3; ++v, i += kFloats) {
       hn::StoreU(SaturateNumbers<T>(normalizers[v % kPeriod](LoadFloats<uint8_t>(values + i))), d,
                  out + i * kValueBytes);
@@ -80,6 +81,7 @@ void WriteFloatsLoop(bool normalizes, Divisions divides, const LaneNormalizers& 
   constexpr ptrdiff_t kValueBytes = sizeof(T);
   for (ptrdiff_t i = 0, lane = 0; i < count;
        i += kFloats, lane = lane == 2 * kFloats ? 0 : lane + kFloats) {
+    PrefetchBeyond<1>(out + i * kValueBytes);
     auto x = LoadAs(d, values + 4 * i);
     if (normalizes) {
       const auto mean =

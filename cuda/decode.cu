@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "cuda/detect.h"
+#include "cuda/instructions.cuh"
+#include "cuda/lanes.cuh"
 
 namespace twincv::internal::cuda {
 namespace {
@@ -22,8 +24,7 @@ __device__ void Emit(const DetectLaunch& launch, Key key) {
 
 template <typename T>
 __device__ float ScoreAt(const uint8_t* address) {
-  using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
-  return ToWork(std::bit_cast<T>(__ldg(reinterpret_cast<const Bits*>(address))));
+  return ToWork(LoadReadOnly<T>(address));
 }
 
 // Takes every `step`-th class of a row from `first` on, and returns the best's key unless all are
@@ -78,9 +79,7 @@ __global__ void __launch_bounds__(kDecodeThreads)
       const int owner = __ffs(rows) - 1;
       Key best = SearchRow<T, 3>(launch, row - lane + owner, __shfl_sync(kAllLanes, factor, owner),
                                  lane, kWarpSize);
-#pragma unroll
-      for (int distance = kWarpSize / 2; distance > 0; distance /= 2)
-        best = Min(best, __shfl_xor_sync(kAllLanes, best, distance));
+      best = ReduceLanes(best, [](Key a, Key b) { return Min(a, b); });
       if (lane == owner) key = best;
     }
   } else if (open) {

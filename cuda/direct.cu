@@ -3,39 +3,47 @@
 
 #include <cstdint>
 
+#include "cuda/instructions.cuh"
 #include "cuda/route.cuh"
 #include "cuda/window.cuh"
 
 namespace twincv::internal::cuda {
 namespace {
 
-// One thread's window across, in its channel.
+// A window down, with its last row in place of those that it lacks.
+template <int kTaps>
+struct alignas(16) Down {
+  int32_t rows[kTaps];
+  float weights[kTaps];
+};
+
+// One thread's window across, in its channel. Likewise.
 template <int kTaps>
 struct Across {
-  const uint8_t* top;
-  int64_t pitch;
-  int32_t step;  // In values.
+  const uint8_t* tops[kTaps];
+  int32_t pitch;
   int count;
   float weights[kTaps];
+
+  __device__ const uint8_t* At(int tap, int32_t row) const { return RowAt(tops[tap], row, pitch); }
 };
 
 // Taps past a window's end are skipped, not weighed by 0: they might be infinite.
 template <typename T, int kTaps, int kRows>
-__device__ __forceinline__ void SumRows(const Across<kTaps>& across,
-                                        const RowWindow<float, kTaps>* windows, float* values) {
+__device__ __forceinline__ void SumRows(const Across<kTaps>& across, const Down<kTaps>* windows,
+                                        T* values) {
   T loaded[kRows][kTaps][kTaps];
 #pragma unroll
   for (int i = 0; i < kRows * kTaps; ++i) {
-    const Reach reach = windows[i / kTaps].reach;
-    const auto* row = reinterpret_cast<const T*>(
-        across.top + Min(reach.first + i % kTaps, reach.end - 1) * across.pitch);
 #pragma unroll
     for (int tap = 0; tap < kTaps; ++tap)
-      loaded[i / kTaps][i % kTaps][tap] = row[Min(tap, across.count - 1) * across.step];
+      loaded[i / kTaps][i % kTaps][tap] =
+          LoadReadOnly<T>(across.At(tap, windows[i / kTaps].rows[i % kTaps]));
   }
 #pragma unroll
   for (int r = 0; r < kRows; ++r) {
-    float total = kEmptySum;
+    const Down<kTaps> down = windows[r];
+    float total = 0;
 #pragma unroll
     for (int line = 0; line < kTaps; ++line) {
       float sum = ToWork(loaded[r][line][0]) * across.weights[0];
@@ -43,9 +51,11 @@ __device__ __forceinline__ void SumRows(const Across<kTaps>& across,
       for (int tap = 1; tap < kTaps; ++tap) {
         if (tap < across.count) sum += ToWork(loaded[r][line][tap]) * across.weights[tap];
       }
-      if (line < windows[r].reach.count()) total += sum * windows[r].weights[line];
+      if (line == 0) total = sum * down.weights[0];
+      if (line > 0 && down.rows[line] != down.rows[Max(line - 1, 0)])
+        total += sum * down.weights[line];
     }
-    values[r] = ToWork(Saturate<T>(total));
+    values[r] = Saturate<T>(total);
   }
 }
 
@@ -53,7 +63,7 @@ template <typename T, int kTaps>
 __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
     SumDirectly(const __grid_constant__ ResizeLaunch launch) {
   constexpr int kRows = 16 / (kTaps * kTaps);
-  __shared__ RowWindow<float, kTaps> windows[kMaxTileRows + kRows];
+  __shared__ Down<kTaps> windows[kMaxSlidingRows + kRows];
 
   const Route& route = ListedRoute(launch);
   const Writer& writer = launch.writer;
@@ -63,9 +73,13 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
   const int first_row = Clamp(route.rows.begin - top, 0, Max(rows, 0));
   const int end_row = Clamp(route.rows.end - top, first_row, Max(rows, 0));
   // Rows are taken in groups, so the last one stands in for those that a group overhangs.
-  if (const int r = threadIdx.x; first_row < end_row && r >= first_row && r < end_row + kRows - 1) {
-    windows[r].reach =
-        FindWindow(route.rows, top + Min(r, end_row - 1), kTaps, false, windows[r].weights);
+  for (int r = first_row + threadIdx.x; first_row < end_row && r < end_row + kRows - 1;
+       r += kTileColumns) {
+    const Reach reach =
+        FindWindow<kTaps>(route.rows, top + Min(r, end_row - 1), windows[r].weights);
+#pragma unroll
+    for (int tap = 0; tap < kTaps; ++tap)
+      windows[r].rows[tap] = Min(reach.first + tap, reach.end - 1);
   }
   __syncthreads();
 
@@ -82,33 +96,39 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
   if (!samples) return;
 
   float weights[kTaps];
-  const Reach reach = FindWindow(route.columns, x, kTaps, false, weights);
+  const Reach reach = FindWindow<kTaps>(route.columns, x, weights);
   const Component component = launch.reader.components[launch.reader.output_channel_from[channel]];
-  Across<kTaps> across = {route.source.Row(component, 0) +
-                              ImageIndex(launch.grid) * launch.grid.source_stride +
-                              component.Column(reach.first) * sizeof(T),
-                          route.source.pitches[component.plane],
-                          component.step,
-                          reach.count(),
-                          {}};
+  const uint8_t* plane =
+      route.source.Row(component, 0) + ImageIndex(launch.grid) * launch.grid.source_stride;
+  Across<kTaps> across = {
+      {}, static_cast<int32_t>(route.source.pitches[component.plane]), reach.count(), {}};
 #pragma unroll
-  for (int tap = 0; tap < kTaps; ++tap) across.weights[tap] = weights[tap];
-  const bool plain = !writer.normalizes && writer.type == TypeTraits<T>::kType;
-  uint8_t* out = writer.At(target, sizeof(T), channel, x, top + first_row);
+  for (int tap = 0; tap < kTaps; ++tap) {
+    across.tops[tap] = plane + component.Column(Min(reach.first + tap, reach.end - 1)) * sizeof(T);
+    across.weights[tap] = weights[tap];
+  }
+  const auto for_each_row = [&](const auto& put) {
 #pragma unroll 1
-  for (int first = first_row; first < end_row; first += kRows) {
-    float values[kRows];
-    SumRows<T, kTaps, kRows>(across, windows + first, values);
+    for (int first = first_row; first < end_row; first += kRows) {
+      T values[kRows];
+      SumRows<T, kTaps, kRows>(across, windows + first, values);
 #pragma unroll
-    for (int r = 0; r < kRows; ++r, out += target.row_pitch) {
-      if (first + r >= end_row) break;
-      if (plain) {
-        Store(Saturate<T>(values[r]), out);
-      } else {
-        WriteValue(writer, TargetOf(launch), channel, x, top + first + r, values[r]);
+      for (int r = 0; r < kRows; ++r) {
+        if (r == 0 || first + r < end_row) put(first + r, values[r]);
       }
     }
+  };
+  uint8_t* out = writer.At(target, sizeof(T), channel, x, top + first_row);
+  if (!writer.normalizes && writer.type == TypeTraits<T>::kType &&
+      (reinterpret_cast<uintptr_t>(out) | target.row_pitch) % sizeof(T) == 0) {
+    return for_each_row([&](int, T value) {
+      StoreAligned(value, out);
+      out += target.row_pitch;
+    });
   }
+  for_each_row([&](int r, T value) {
+    WriteValue(writer, TargetOf(launch), channel, x, top + r, ToWork(value));
+  });
 }
 
 template <typename T>

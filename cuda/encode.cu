@@ -1,28 +1,100 @@
+// 8-bit pixels to 4:2:0 YUV. A thread has four columns of four rows, and moves whole words.
+
 #include "cuda/encode.h"
 #include "cuda/launch.h"
+#include "cuda/quad.cuh"
 
 namespace twincv::internal::cuda {
 namespace {
 
-constexpr int kTileRows = 16;
+constexpr int kRowsPerThread = 4;
+constexpr int kTileRows = kRowsPerThread * kTileColumns / kWarpSize;
 
 struct EncodeLaunch {
   Grid grid;
   Encoding encoding;
+  QuadPlan quads;  // To a word each of R, G and B.
   EncodeJob jobs[kJobsPerLaunch];
 };
 
-// A thread has two columns of a tile.
-__global__ void __launch_bounds__(kTileColumns)
+// Two rows of four pixels, from (x, y) on.
+__device__ __forceinline__ void EncodeQuads(const EncodeLaunch& launch, const EncodeJob& job,
+                                            const Quad* rows, int32_t x, int32_t y,
+                                            int64_t offset) {
+  const auto& [reader, encoder, components, sampling] = launch.encoding;
+  Rgb sums[2] = {};
+#pragma unroll
+  for (int r = 0; r < 2; ++r) {
+    const QuadPlan::Shuffle* planes = launch.quads.outputs;
+    const uint32_t words[3] = {rows[r][planes[0]], rows[r][planes[1]], rows[r][planes[2]]};
+    int32_t luma[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      const Rgb pixel = {ByteOf(words[0], i), ByteOf(words[1], i), ByteOf(words[2], i)};
+      luma[i] = YuvSum<0>(pixel, encoder.y);
+      const int32_t count = sampling == ChromaSampling::kMean ? 1 : r + i % 2 == 0 ? 4 : 0;
+      Rgb& sum = sums[i / 2];
+      sum = {sum.r + count * pixel.r, sum.g + count * pixel.g, sum.b + count * pixel.b};
+    }
+    *reinterpret_cast<uint32_t*>(job.TargetAt(components[0], x, y + r) + offset) = PackQuad(luma);
+  }
+  const uint32_t chroma =
+      PackBytes(YuvSum<2>(sums[0], encoder.u), YuvSum<2>(sums[1], encoder.u),
+                PackBytes(YuvSum<2>(sums[0], encoder.v), YuvSum<2>(sums[1], encoder.v)));
+  uint8_t* u = job.TargetAt(components[1], x, y) + offset;
+  if (components[1].step == 1) {
+    *reinterpret_cast<uint16_t*>(u) = chroma;
+    *reinterpret_cast<uint16_t*>(job.TargetAt(components[2], x, y) + offset) = chroma >> 16;
+  } else {
+    *reinterpret_cast<uint32_t*>(u - components[1].offset) =
+        Permute(chroma, 0, components[1].offset == 0 ? 0x3120 : 0x1302);
+  }
+}
+
+// False if the thread's pixels are not whole, aligned words.
+template <int kWords>
+__device__ __forceinline__ bool EncodeWords(const EncodeLaunch& launch, const EncodeJob& job,
+                                            int64_t image, int32_t x, int32_t y) {
+  const int64_t offset = image * launch.grid.target_stride;
+  const QuadReader<kWords> reader(launch.quads, job.source, image * launch.grid.source_stride, x);
+  uint32_t misfits = 0;
+#pragma unroll
+  for (int c = 0; c < 3; ++c) {
+    const Component component = launch.encoding.components[c];
+    misfits |= (reinterpret_cast<uintptr_t>(job.target.planes[component.plane]) | offset |
+                job.target.pitches[component.plane]) &
+               (c > 0 && component.step == 1 ? 1 : 3);
+  }
+  if (misfits != 0 || !reader.whole() || y + kRowsPerThread > job.size.height) return false;
+  Quad rows[kRowsPerThread];
+#pragma unroll
+  for (int r = 0; r < kRowsPerThread; ++r)
+    rows[r] = reader.template Load<true>(launch.quads, y + r);
+#pragma unroll
+  for (int r = 0; r < kRowsPerThread; r += 2) EncodeQuads(launch, job, rows + r, x, y + r, offset);
+  return true;
+}
+
+__global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
     EncodeTiles(const __grid_constant__ EncodeLaunch launch) {
   const Grid& grid = launch.grid;
   const EncodeJob& job = launch.jobs[grid.strided ? 0 : blockIdx.z];
   const int64_t image = grid.first_image + blockIdx.z;
-  const int32_t x = 2 * (blockIdx.x * kTileColumns + threadIdx.x);
-  const int32_t top = grid.first_row + blockIdx.y * kTileRows;
-  if (x >= job.size.width) return;
-  for (int32_t y = top; y < Min(top + kTileRows, job.size.height); y += 2) {
-    EncodeBlock(launch.encoding, job, x, y, image * grid.source_stride, image * grid.target_stride);
+  const int32_t x = blockIdx.x * kTileColumns + 4 * (threadIdx.x % kWarpSize);
+  const int32_t y =
+      grid.first_row + blockIdx.y * kTileRows + threadIdx.x / kWarpSize * kRowsPerThread;
+  if (x >= job.size.width || y >= job.size.height) return;
+  const int words = launch.quads.word_count;
+  if (words == 3 && EncodeWords<3>(launch, job, image, x, y)) return;
+  if (words == 4 && EncodeWords<4>(launch, job, image, x, y)) return;
+  if (words == 1 && EncodeWords<1>(launch, job, image, x, y)) return;
+#pragma unroll 1
+  for (int i = 0; i < kRowsPerThread; ++i) {
+    const int32_t left = x + i % 2 * 2;
+    const int32_t top = y + i / 2 * 2;
+    if (left < job.size.width && top < job.size.height)
+      EncodeBlock(launch.encoding, job, left, top, image * grid.source_stride,
+                  image * grid.target_stride);
   }
 }
 
@@ -33,13 +105,14 @@ const void* EncodeKernel() { return reinterpret_cast<const void*>(EncodeTiles); 
 cudaError_t LaunchEncode(const EncodeCall& call, cudaStream_t stream) {
   EncodeLaunch launch = {};
   launch.encoding = call.encoding;
+  launch.quads = MakeQuadPlan(call.encoding.reader, PlainWriter(3, DataType::kU8, Layout::kNchw));
   const auto size_of = [](const EncodeJob& job) { return job.size; };
   const auto alike = [](const EncodeJob&, const EncodeJob&) { return true; };
   return ForEachRun(
       call.jobs, launch.grid, size_of, alike, [&](const EncodeJob* jobs, int32_t count, Size size) {
         for (int32_t i = 0; i < (call.jobs.strided ? 1 : count); ++i) launch.jobs[i] = jobs[i];
         launch.grid.tile_rows = kTileRows;
-        return LaunchTiles(EncodeKernel(), launch, DivideRoundingUp(size.width, 2 * kTileColumns),
+        return LaunchTiles(EncodeKernel(), launch, DivideRoundingUp(size.width, kTileColumns),
                            size.height, count, kTileColumns, stream);
       });
 }

@@ -17,6 +17,12 @@ __device__ __forceinline__ float BiasedByte(uint32_t word, int byte) {
   return __uint_as_float(__byte_perm(word, std::bit_cast<uint32_t>(kIntegerBase), 0x7640 + byte));
 }
 
+// Taken as a float, a byte is the subnormal 2^-149 times its value, so it needs no conversion. With
+// its weight and its final sum multiplied by these, all else stays normal, and so rounds the same.
+// The weight must be at most 1.
+inline constexpr float kByteWeightScale = 0x1p126f;
+inline constexpr float kByteSumScale = 0x1p23f;
+
 }  // namespace twincv::internal::cuda
 
 #endif  // TWINCV_CUDA_INTEGER_FLOATS_CUH_

@@ -17,6 +17,12 @@ struct ResizeLaunch {
   Grid grid;
   int32_t max_taps;  // For SlidingKernel: of any window in the launch.
   Reader reader;
+  // For WindowKernel, which stages the source. Packed pixels are staged as they are, and others
+  // converted.
+  bool packed;
+  int32_t staged_step;  // Values in a pixel.
+  int32_t staged_value_bytes;
+  int32_t staged_pixel_bytes;
   Writer writer;
   QuadPlan quads;  // For QuadKernel.
   enum class Routing : uint8_t { kListed, kIndirect, kCrops } routing;
@@ -32,7 +38,8 @@ inline constexpr int kMaxSlidingTaps = 8;
 // These three make tiles of kTileColumns from 8-bit values.
 // Arithmetic::kTwoTaps.
 const void* TwoTapKernel(const Reader& reader);
-// kFixed and kFloat, for short windows over packed pixels of 1, 3 or 4 bytes.
+// kFixed and kFloat, for short windows over packed pixels of 1, 3 or 4 bytes, with a pitch of 32
+// bits.
 const void* SlidingKernel(Arithmetic arithmetic, int step, int max_taps);
 // Routes that are unchanged and have no padding.
 const void* QuadKernel(Conversion conversion);

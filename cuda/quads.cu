@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "cuda/quad.cuh"
 #include "cuda/route.cuh"
 #include "cuda/write.cuh"
 
@@ -9,29 +10,6 @@ namespace twincv::internal::cuda {
 namespace {
 
 constexpr int kWarps = kTileColumns / kWarpSize;
-
-struct Quad {
-  uint32_t words[4];
-
-  __device__ uint32_t operator[](const QuadPlan::Shuffle& shuffle) const {
-    const auto permute = [](uint32_t a, uint32_t b, uint32_t selector) {
-      asm("prmt.b32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(selector));
-      return a;
-    };
-    return permute(permute(words[0], words[1], shuffle.low),
-                   permute(words[2], words[3], shuffle.high), shuffle.both);
-  }
-};
-
-__device__ int32_t ByteOf(uint32_t word, int index) { return __byte_perm(word, 0, 0x4440 + index); }
-
-// Saturates each to a byte.
-__device__ uint32_t Pack(const int32_t* values) {
-  uint32_t word;
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(values[3]), "r"(values[2]));
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(values[1]), "r"(values[0]));
-  return word;
-}
 
 template <Conversion kConversion>
 __device__ Quad ConvertQuad(const ResizeLaunch& launch, const Quad& loaded) {
@@ -51,61 +29,9 @@ __device__ Quad ConvertQuad(const ResizeLaunch& launch, const Quad& loaded) {
     values[1][i] = (luma + chroma.g) >> kYuvBits;
     values[2][i] = (luma + chroma.b) >> kYuvBits;
   }
-  if (kConversion == Conversion::kRgbToGray) return {{Pack(values[0])}};
-  return {{Pack(values[0]), Pack(values[1]), Pack(values[2])}};
+  if (kConversion == Conversion::kRgbToGray) return {{PackQuad(values[0])}};
+  return {{PackQuad(values[0]), PackQuad(values[1]), PackQuad(values[2])}};
 }
-
-// Where a thread finds its kWords words in each row.
-template <int kWords>
-class QuadReader {
- public:
-  __device__ QuadReader(const ResizeLaunch& launch, int32_t x) {
-    const Source& source = ListedRoute(launch).source;
-    uint32_t misfits = 0;
-#pragma unroll
-    for (int w = 0; w < kWords; ++w) {
-      const QuadPlan::Word word = launch.quads.words[w];
-      const int32_t offset = x * word.quad_bytes / 4 + word.offset;
-      const int32_t size = Min<int32_t>(word.quad_bytes, 4);
-      tops_[w] =
-          source.planes[word.plane] + ImageIndex(launch.grid) * launch.grid.source_stride + offset;
-      pitches_[w] = source.pitches[word.plane];
-      left_[w] = Min(source.row_bytes[word.plane] - offset, size);
-      misfits |= (static_cast<uint32_t>(reinterpret_cast<uintptr_t>(tops_[w]) | pitches_[w]) &
-                  (size - 1)) |
-                 (size - left_[w]);
-    }
-    whole_ = misfits == 0;
-  }
-
-  __device__ bool whole() const { return whole_; }
-
-  template <bool kWhole>
-  __device__ Quad Load(const QuadPlan& plan, int32_t y) const {
-    Quad quad = {};
-#pragma unroll
-    for (int w = 0; w < kWords; ++w) {
-      const uint8_t* at = tops_[w] + (y >> plan.words[w].shift_y) * pitches_[w];
-      if constexpr (kWhole) {
-        quad.words[w] = w > 0 && plan.words[w].quad_bytes == 2
-                            ? __ldg(reinterpret_cast<const uint16_t*>(at))
-                            : __ldg(reinterpret_cast<const uint32_t*>(at));
-      } else {
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-          if (i < left_[w]) quad.words[w] |= uint32_t{__ldg(at + i)} << (8 * i);
-        }
-      }
-    }
-    return quad;
-  }
-
- private:
-  const uint8_t* tops_[kWords];
-  int64_t pitches_[kWords];
-  int32_t left_[kWords];  // How many of a word's bytes are inside the view.
-  bool whole_;
-};
 
 template <Conversion kConversion, int kWords, bool kWhole, int kRows>
 __device__ __forceinline__ void FillRows(const ResizeLaunch& launch,
@@ -140,7 +66,9 @@ __device__ __forceinline__ void FillTile(const ResizeLaunch& launch, const TileB
                                          TileRow<kMaxChannels>* tile) {
   const int32_t column = 4 * (threadIdx.x % kWarpSize);
   if (column >= bounds.columns) return;
-  const QuadReader<kWords> reader(launch, ListedRoute(launch).columns.SourceOf(bounds.x + column));
+  const QuadReader<kWords> reader(launch.quads, ListedRoute(launch).source,
+                                  ImageIndex(launch.grid) * launch.grid.source_stride,
+                                  ListedRoute(launch).columns.SourceOf(bounds.x + column));
   if (!reader.whole()) return FillRows<kConversion, kWords, false, 1>(launch, reader, bounds, tile);
   if (bounds.rows > 2 * kWarps)
     return FillRows<kConversion, kWords, true, 4>(launch, reader, bounds, tile);

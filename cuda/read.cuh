@@ -12,7 +12,7 @@
 #include "common/read.h"
 #include "common/taps.h"
 #include "cuda/blend.cuh"
-#include "cuda/prefetch.cuh"
+#include "cuda/instructions.cuh"
 #include "cuda/tuning.h"
 
 namespace twincv::internal::cuda {

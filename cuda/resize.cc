@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "cuda/kernels.h"
 
@@ -30,6 +31,19 @@ bool IsAligned(const ResizeJob& job, int64_t source_stride) {
   return bits % BytesOf(job.reader.source_type) == 0;
 }
 
+void SetReader(const Reader& reader, ResizeLaunch& launch) {
+  launch.reader = reader;
+  launch.packed = reader.IsPacked();
+  launch.staged_step = launch.packed ? reader.components[0].step : reader.channels;
+  launch.staged_value_bytes = BytesOf(reader.depth);
+  launch.staged_pixel_bytes = launch.staged_step * launch.staged_value_bytes;
+}
+
+bool HasShortPitches(const Source& source) {
+  return std::ranges::all_of(source.pitches,
+                             [](int64_t pitch) { return std::in_range<int32_t>(pitch); });
+}
+
 // The fastest kernel that can do the job.
 Choice Choose(const ResizeJob& job, const ResizeLaunch& launch) {
   const Writer& writer = launch.writer;
@@ -46,10 +60,10 @@ Choice Choose(const ResizeJob& job, const ResizeLaunch& launch) {
     if (!tiles || reader.AddsAlpha()) return {Family::kCopy, CopyKernel()};
   }
   if (job.arithmetic == Arithmetic::kTwoTaps) return {Family::kTwoTaps, TwoTapKernel(reader)};
+  if (!HasShortPitches(job.source)) return {Family::kWindows, WindowKernel(job.arithmetic)};
   if (tiles && reader.IsPacked() && step != 2 && !job.rows_first &&
-      MaxTapsOf(job) <= kMaxSlidingTaps) {
+      MaxTapsOf(job) <= kMaxSlidingTaps)
     return {Family::kSliding, SlidingKernel(job.arithmetic, step, MaxTapsOf(job))};
-  }
   if (reader.depth != DataType::kU8 && reader.conversion == Conversion::kNone &&
       MaxTapsOf(job) <= kMaxDirectTaps && IsAligned(job, launch.grid.source_stride)) {
     return {Family::kDirect, DirectKernel(reader.depth, MaxTapsOf(job))};
@@ -57,21 +71,28 @@ Choice Choose(const ResizeJob& job, const ResizeLaunch& launch) {
   return {Family::kWindows, WindowKernel(job.arithmetic)};
 }
 
-int32_t TileRows(Family family, const Writer& writer, int64_t tiles_across, int32_t height,
-                 int multiprocessors) {
-  if (family == Family::kWindows) return kWindowTileSide;
-  if (family == Family::kCopy) return kCopyRows;
-  const bool slides = family == Family::kSliding || family == Family::kDirect;
+struct TileHeights {
+  int32_t most;
+  int32_t fewest;
+  int blocks_per_multiprocessor;  // They are halved until there are this many.
+};
+
+TileHeights HeightsFor(Family family, const ResizeLaunch& launch) {
+  if (family == Family::kCopy) return {kCopyRows, kCopyRows, 0};
+  if (family == Family::kWindows)
+    return {kWindowTileSide, kWindowWarps, kGeneralTilesPerMultiprocessor};
+  if (family == Family::kSliding)
+    return {kMaxSlidingRows, kRowsAtOnce, kWindowTilesPerMultiprocessor};
+  if (family == Family::kDirect) return {kDirectRows, kRowsAtOnce, kWindowTilesPerMultiprocessor};
+  if (launch.routing != ResizeLaunch::Routing::kListed)
+    return {kMaxLoweredRows, kRowsAtOnce, kLoweredBlocksPerMultiprocessor};
   const unsigned column_bytes =
       family == Family::kQuads ? kQuadTileBytesPerColumn : kTileBytesPerColumn;
-  const auto pixel_bytes = static_cast<unsigned>(writer.channels * BytesOf(writer.type));
-  int32_t rows = slides ? kMaxTileRows
-                        : Clamp(static_cast<int>(std::bit_floor(column_bytes / pixel_bytes)),
-                                kRowsAtOnce, kMaxTileRows);
-  const int64_t enough =
-      int64_t{multiprocessors} * (slides ? kWindowTilesPerMultiprocessor : kTilesPerMultiprocessor);
-  while (rows > kRowsAtOnce && tiles_across * DivideRoundingUp(height, rows) < enough) rows /= 2;
-  return rows;
+  const auto pixel_bytes =
+      static_cast<unsigned>(launch.writer.channels * BytesOf(launch.writer.type));
+  return {Clamp(static_cast<int>(std::bit_floor(column_bytes / pixel_bytes)), kRowsAtOnce,
+                kMaxTileRows),
+          kRowsAtOnce, kTilesPerMultiprocessor};
 }
 
 // `size` covers the largest of the `count` outputs.
@@ -91,28 +112,26 @@ cudaError_t Launch(Choice choice, ResizeLaunch& launch, Size size, int32_t count
   } else if (choice.family == Family::kQuads) {
     launch.quads = MakeQuadPlan(launch.reader, writer);
   }
-  launch.grid.tile_rows =
-      TileRows(choice.family, writer, int64_t{count} * across, size.height, multiprocessors);
-  if (choice.family == Family::kTwoTaps && launch.routing != ResizeLaunch::Routing::kListed) {
-    int32_t& rows = launch.grid.tile_rows = kMaxLoweredRows;
-    while (rows > kRowsAtOnce && int64_t{count} * across * DivideRoundingUp(size.height, rows) <
-                                     int64_t{multiprocessors} * kLoweredBlocksPerMultiprocessor)
-      rows /= 2;
-  }
+  const auto [most, fewest, blocks] = HeightsFor(choice.family, launch);
+  int32_t& rows = launch.grid.tile_rows = most;
+  while (rows > fewest && int64_t{count} * across * DivideRoundingUp(size.height, rows) <
+                              int64_t{multiprocessors} * blocks)
+    rows /= 2;
   return LaunchTiles(choice.kernel, launch, across, size.height, count, threads, stream);
 }
 
 // An indirect batch's sizes are unknown here, so each arithmetic that one could need gets a launch.
 bool MightNeed(Arithmetic arithmetic, Interpolation interpolation, DataType depth) {
   if (depth != DataType::kU8) return arithmetic == Arithmetic::kFloat;
-  if (arithmetic == Arithmetic::kFloat) return interpolation == Interpolation::kArea;
-  return arithmetic == Arithmetic::kTwoTaps || SamplingOf(interpolation) > Sampling::kAreaGrowing;
+  if (arithmetic == Arithmetic::kTwoTaps) return true;
+  if (interpolation == Interpolation::kArea) return arithmetic != Arithmetic::kFixed;
+  return arithmetic == Arithmetic::kFixed && SamplingOf(interpolation) > Sampling::kAreaGrowing;
 }
 
 cudaError_t LaunchIndirect(ResizeLaunch& launch, Size size, int32_t count, int multiprocessors,
                            cudaStream_t stream) {
   for (const Arithmetic arithmetic :
-       {Arithmetic::kTwoTaps, Arithmetic::kFixed, Arithmetic::kFloat}) {
+       {Arithmetic::kTwoTaps, Arithmetic::kFixed, Arithmetic::kFloat, Arithmetic::kLongSum}) {
     if (!MightNeed(arithmetic, launch.indirect.interpolation, launch.reader.depth)) continue;
     const Choice choice = arithmetic == Arithmetic::kTwoTaps
                               ? Choice{Family::kTwoTaps, TwoTapKernel(launch.reader)}
@@ -127,7 +146,7 @@ cudaError_t LaunchIndirect(ResizeLaunch& launch, Size size, int32_t count, int m
 
 std::vector<const void*> ResizeKernels() {
   using enum PixelFormat;
-  std::vector<const void*> kernels = {CopyKernel()};
+  std::vector<const void*> kernels = {CopyKernel(), WindowKernel(Arithmetic::kLongSum)};
   for (const PixelFormat from : {kGray, kGrayAlpha, kRgb, kRgba, kRgbPlanar, kNv12, kI420, kP010}) {
     for (const PixelFormat to :
          {kGray, from == kGrayAlpha ? from : kRgb, from == kRgba ? from : kRgb}) {
@@ -159,7 +178,7 @@ cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream
   };
   return ForEachRun(
       call.jobs, launch.grid, size_of, alike, [&](const ResizeJob* jobs, int32_t count, Size size) {
-        launch.reader = jobs[0].reader;
+        SetReader(jobs[0].reader, launch);
         launch.max_taps = 0;
         for (int32_t i = 0; i < (call.jobs.strided ? 1 : count); ++i)
           launch.routes[i] = static_cast<const Route&>(jobs[i]);
@@ -173,7 +192,7 @@ cudaError_t LaunchResize(const ResizeCall& call, int multiprocessors, cudaStream
 
 cudaError_t LaunchBoxCrops(const CropCall& call, int multiprocessors, cudaStream_t stream) {
   ResizeLaunch launch = {};
-  launch.reader = call.stages.reader;
+  SetReader(call.stages.reader, launch);
   launch.writer = call.stages.writer;
   launch.routing = ResizeLaunch::Routing::kCrops;
   launch.indirect = {{}, call.placements, call.stages.interpolation, call.rule};

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "common/head.h"
+#include "cuda/lanes.cuh"
 #include "cuda/tuning.h"
 
 namespace twincv::internal::cuda {
@@ -76,23 +77,12 @@ class KeySelector {
   __device__ Key Highest(Key key) {
     if (threadIdx.x == 0) memory_.highest = 0;
     __syncthreads();
-#pragma unroll
-    for (int distance = kWarpSize / 2; distance > 0; distance /= 2)
-      key = Max(key, __shfl_xor_sync(kAllLanes, key, distance));
+    key = ReduceLanes(key, [](Key a, Key b) { return Max(a, b); });
     if (threadIdx.x % kWarpSize == 0) atomicMax(&memory_.highest, key);
     __syncthreads();
     key = memory_.highest;
     __syncthreads();
     return key;
-  }
-
-  static __device__ int32_t SumUpToLane(int32_t value) {
-#pragma unroll
-    for (int distance = 1; distance < kWarpSize; distance *= 2) {
-      const int32_t below = __shfl_up_sync(kAllLanes, value, distance);
-      if (static_cast<int>(threadIdx.x) % kWarpSize >= distance) value += below;
-    }
-    return value;
   }
 
   // A key such that those from next_ up to it fill at least half of the block, and at most all of

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 
-#include "cuda/prefetch.cuh"
+#include "cuda/instructions.cuh"
+#include "cuda/lanes.cuh"
 #include "cuda/route.cuh"
 #include "cuda/window.cuh"
 #include "cuda/write.cuh"
@@ -11,7 +12,7 @@
 namespace twincv::internal::cuda {
 namespace {
 
-// A window's bytes in one row.
+// A window's bytes in one row. What lies past the window has no weight.
 template <int kStep, int kTaps>
 struct WindowBytes {
   static constexpr int kWords = kTaps * kStep / 4;
@@ -20,155 +21,214 @@ struct WindowBytes {
   __device__ uint32_t operator[](int i) const { return i < kWords ? words[i] : 0; }
 };
 
-// One thread's window in each source row, from the top down. It loads a row ahead of its use.
-template <int kStep, int kTaps>
+// The source rows that one tile needs, in order, and its windows over that list.
+template <typename Sum, int kTaps>
+struct RowPlan {
+  RowWindow<Sum, kTaps> windows[kMaxTileRows + 1];    // A row of padding has one that never ends.
+  int32_t sources[kMaxTileRows * kTaps + kWarpSize];  // The last is repeated, for what looks ahead.
+  int32_t count;
+};
+
+// A warp calls this. Source rows take turns in kRing registers, and weights are turned to match.
+template <int kRing, typename Sum, int kTaps>
+__device__ __forceinline__ void PlanRows(const Axis& axis, int32_t top, int32_t end,
+                                         RowPlan<Sum, kTaps>& plan) {
+  const int lane = threadIdx.x % kWarpSize;
+  const bool sampled = top + lane < end && axis.Samples(top + lane);
+  Sum weights[kTaps];
+  const Reach reach = sampled ? FindWindow<kTaps>(axis, top + lane, weights) : Reach{};
+  const int32_t above = __shfl_up_sync(kAllLanes, reach.end, 1);
+  const int32_t fresh = sampled ? reach.end - Max(reach.first, lane == 0 ? 0 : above) : 0;
+  const int32_t listed = SumUpToLane(fresh);
+  for (int32_t i = 1; i <= fresh; ++i) plan.sources[listed - i] = reach.end - i;
+  const int last = 31 - __clz(__ballot_sync(kAllLanes, sampled) | 1);
+  const int32_t count = __shfl_sync(kAllLanes, listed, last);
+  plan.sources[count + lane] = __shfl_sync(kAllLanes, reach.end, last) - 1;
+
+  constexpr Reach kNever = {INT32_MAX, INT32_MAX};
+  const uint32_t first = listed - reach.count();
+  plan.windows[lane].reach = sampled ? Reach{static_cast<int32_t>(first), listed} : kNever;
+#pragma unroll
+  for (int tap = 0; sampled && tap < kTaps; ++tap)
+    plan.windows[lane].weights[(first % kRing + tap) % kTaps] = weights[tap];
+  if (lane > 0) return;
+  plan.windows[kMaxTileRows].reach = kNever;
+  plan.count = count;
+}
+
+// One thread's window in each of a plan's source rows. It loads kAhead rows ahead of their use.
+template <int kStep, int kTaps, int kAhead>
 class ColumnReader {
  public:
   using Bytes = WindowBytes<kStep, kTaps>;
 
-  // Whole words serve only where they lie inside the view, whatever a row's misalignment can be.
-  __device__ ColumnReader(const Source& source, int64_t source_offset, Reach columns, int32_t end)
-      : at_(reinterpret_cast<uintptr_t>(source.planes[0] + source_offset + columns.first * kStep)),
-        pitch_(source.pitches[0]),
-        end_(end),
+  // A whole warp makes these. Words serve only where they lie inside the view, whatever a row's
+  // misalignment can be.
+  __device__ ColumnReader(const Source& source, int64_t source_offset, Reach columns)
+      : top_(source.planes[0] + source_offset + columns.first * kStep),
+        pitch_(static_cast<int32_t>(source.pitches[0])),
         bytes_(columns.count() * kStep) {
     const bool in_phase = pitch_ % 4 == 0;
-    Move(0);
-    const int32_t lead = in_phase ? lead_ : 3;
-    const int32_t span = (lead + bytes_ + 3) / 4 * 4;
+    const int32_t lead = in_phase ? reinterpret_cast<uintptr_t>(top_) % 4 : 3;
+    const int32_t tail = in_phase ? -(lead + bytes_) & 3 : 3;
     const int32_t start = columns.first * kStep;
-    span_ = start >= lead && start - (in_phase ? lead : 0) + span <= source.row_bytes[0] ? span : 0;
+    const bool inside = start >= lead && start + bytes_ + tail <= source.row_bytes[0];
+    word_bytes_ = inside ? bytes_ : -4;
+    any_bytes_ = __any_sync(kAllLanes, !inside);
   }
 
-  __device__ int32_t row() const { return row_; }
+  // How many rows have been taken.
+  __device__ int32_t taken() const { return taken_; }
 
-  __device__ void SkipTo(int32_t row) {
-    Move((row - Max(row_, 0)) * pitch_);
-    row_ = row;
-    Load();
-  }
-
-  __device__ Bytes Next() {
-    Bytes bytes;
+  __device__ void Start(const int32_t* sources) {
+    sources_ = sources;
+    taken_ = 0;
 #pragma unroll
-    for (int i = 0; i < Bytes::kWords; ++i)
-      bytes.words[i] = __funnelshift_r(loaded_[i], loaded_[i + 1], shift_);
-    Move(pitch_);
-    if (++row_ < end_) Load();
-    if (row_ + kPrefetchedRows < end_)
-      PrefetchLine(reinterpret_cast<const void*>(at_ + kPrefetchedRows * pitch_));
+    for (int turn = 0; turn < kAhead; ++turn) Load<Bytes::kWords>(Row(turn), turn);
+  }
+
+  // Neighbouring threads share lines, so each asks for one of kRows.
+  template <unsigned kRows>
+  __device__ void Prefetch(int ahead = kPrefetchedRows) const {
+    PrefetchLine(Row(taken_ + ahead + threadIdx.x % kRows));
+  }
+
+  // `turn` is taken() % kAhead, as a constant.
+  template <int kWords = Bytes::kWords>
+  __device__ Bytes Next(int turn = 0) {
+    Bytes bytes = {};
+#pragma unroll
+    for (int i = 0; i < kWords; ++i)
+      bytes.words[i] = __funnelshift_r(loaded_[turn][i], loaded_[turn][i + 1], shifts_[turn]);
+    Load<kWords>(Row(taken_++ + kAhead), turn);
     return bytes;
   }
 
  private:
-  __device__ void Move(int64_t bytes) {
-    at_ += bytes + lead_;
-    lead_ = at_ % 4;
-    at_ -= lead_;
+  __device__ const uint8_t* Row(int32_t index) const {
+    return RowAt(top_, sources_[index], pitch_);
   }
 
   // What lies past the window has no weight, so it may keep an earlier row's bytes.
-  __device__ void Load() {
-    const auto* words = reinterpret_cast<const uint32_t*>(at_);
-    const auto* bytes = reinterpret_cast<const uint8_t*>(at_ + lead_);
-    shift_ = 8 * lead_;
+  template <int kWords>
+  __device__ void Load(const uint8_t* first, int turn) {
+    uint32_t* loaded = loaded_[turn];
+    const auto address = reinterpret_cast<uintptr_t>(first);
+    const auto* words = reinterpret_cast<const uint32_t*>(address & ~uintptr_t{3});
+    const int32_t span = address % 4 + word_bytes_;
+    shifts_[turn] = 8 * address;
 #pragma unroll
-    for (int i = 0; i <= Bytes::kWords; ++i) {
-      if (4 * i < span_) loaded_[i] = __ldg(words + i);
+    for (int i = 0; i <= kWords; ++i) {
+      if (4 * i < span) loaded[i] = __ldg(words + i);
     }
-    if (__builtin_expect(span_ != 0, 1)) return;
-    shift_ = 0;
+    if (__builtin_expect(!any_bytes_, 1)) return;
+    // From the last pixel on, each pushes the others up.
+#pragma unroll 1
+    for (int32_t at = word_bytes_ < 0 ? bytes_ - kStep : -1; at >= 0; at -= kStep) {
+      uint32_t pixel = 0;
 #pragma unroll
-    for (int i = 0; i < kTaps * kStep; ++i) {
-      if (i < bytes_)
-        loaded_[i / 4] = __byte_perm(loaded_[i / 4], __ldg(bytes + i),
-                                     (0x3210 & ~(0xF << i % 4 * 4)) | 4 << i % 4 * 4);
+      for (int c = 0; c < kStep; ++c)
+        pixel |= uint32_t{__ldg(first + at + c)} << 8 * (4 - kStep + c);
+#pragma unroll
+      for (int i = kWords - 1; i >= 0; --i)
+        loaded[i] = __funnelshift_lc(i > 0 ? loaded[Max(i - 1, 0)] : pixel, loaded[i], 8 * kStep);
+      shifts_[turn] = 0;
     }
   }
 
-  uintptr_t at_;       // Of the word that holds the window's first byte,
-  uint32_t lead_ = 0;  // and of that byte in it.
-  int64_t pitch_;
-  int32_t row_ = -1;
-  int32_t end_;
+  const uint8_t* top_;
+  int32_t pitch_;
   int32_t bytes_;
-  int32_t span_;  // The bytes of the words to load, or 0 to load bytes.
-  uint32_t shift_ = 0;
-  uint32_t loaded_[Bytes::kWords + 1] = {};
+  int32_t word_bytes_;  // The same, or below 0 if they are loaded one by one,
+  bool any_bytes_;      // as some of the warp's may be.
+  const int32_t* sources_ = nullptr;
+  int32_t taken_ = 0;
+  uint32_t shifts_[kAhead] = {};
+  uint32_t loaded_[kAhead][Bytes::kWords + 1] = {};
 };
 
-__device__ int32_t DotOfLowPair(uint32_t weights, uint32_t bytes, int32_t sum) {
-  asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
-  return sum;
-}
+// One thread's way down the rows of a tile.
+template <typename Sum, int kStep, int kTaps>
+struct Cursor {
+  ColumnReader<kStep, kTaps, std::is_same_v<Sum, float> ? 2 : 1> source;
+  TileSlots<kStep> slots;
+  const RowWindow<Sum, kTaps>* window = nullptr;
+  TileRow<Max(kStep, 3)>* out = nullptr;
 
-__device__ int32_t DotOfHighPair(uint32_t weights, uint32_t bytes, int32_t sum) {
-  asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));
-  return sum;
-}
+  __device__ void Put(const Writer& writer, const Pixel& pixel) {
+    slots.Store(writer, pixel, *out++);
+    ++window;
+  }
+};
 
-// Fixed point. Each two taps of a channel are one dot product with 16-bit weights, or two for
-// Pillow's longer ones.
+// Fixed point. Each two taps of a channel are one dot product with 16-bit weights, or two where the
+// sums across are rounded, since Pillow's weights are longer.
 template <int kStep, int kTaps>
 class FixedColumn {
  public:
   using Sum = int32_t;
-  // A window's weights end with its last row, after as many zeros as it takes.
-  static constexpr bool kAlignsEnds = true;
+  static constexpr int kRing = kTaps;
 
   __device__ FixedColumn(const Route& route, const Sum* weights)
-      : splits_(route.columns.weight_bits == kPillowBits),
-        column_shift_(route.column_shift),
-        row_shift_(route.row_shift) {
+      : column_shift_(route.column_shift), row_shift_(route.row_shift) {
 #pragma unroll
     for (int j = 0; j < kTaps / 2; ++j) {
       const uint32_t low = __byte_perm(weights[2 * j], weights[2 * j + 1], 0x5410);
-      low_[j] = splits_ ? low & (((1 << kSplit) - 1) * 0x10001) : low;
+      low_[j] = column_shift_ > 0 ? low & (((1 << kSplit) - 1) * 0x10001) : low;
       high_[j] = __byte_perm(weights[2 * j] >> kSplit, weights[2 * j + 1] >> kSplit, 0x5410);
     }
   }
 
-  __device__ Pixel Sample(ColumnReader<kStep, kTaps>& source, const RowWindow<Sum, kTaps>& window,
-                          Reach rows, int taps) {
-#pragma unroll 1
-    while (source.row() < rows.end) {
-#pragma unroll
-      for (int i = 0; i < (kTaps - 1) * kStep; ++i)
-        recent_[i / kStep][i % kStep] = recent_[i / kStep + 1][i % kStep];
-      Across(source.Next(), taps, recent_[kTaps - 1]);
-    }
-    __builtin_assume(row_shift_ > 0);
-    Pixel pixel{};
-#pragma unroll
-    for (int c = 0; c < kStep; ++c) {
-      Sum sum = 0;
-#pragma unroll
-      for (int tap = 0; tap < kTaps; ++tap) sum += recent_[tap][c] * window.weights[tap];
-      pixel.channel[c] = RoundFixedSum(sum, row_shift_);
-    }
-    return pixel;
+  __device__ __forceinline__ void Run(const ResizeLaunch& launch, Cursor<Sum, kStep, kTaps>& cursor,
+                                      int32_t end) {
+    column_shift_ > 0 ? Run<true>(launch, cursor, end) : Run<false>(launch, cursor, end);
   }
 
  private:
   static constexpr int kSplit = 11;
 
-  __device__ void Across(const WindowBytes<kStep, kTaps>& bytes, int taps, Sum* sums) const {
-    Dot(low_, bytes, taps, sums);
-    if (column_shift_ == 0) return;
-    Sum upper[kStep] = {};
-    if (splits_) Dot(high_, bytes, taps, upper);
+  template <bool kRounds>
+  __device__ __forceinline__ void Run(const ResizeLaunch& launch, Cursor<Sum, kStep, kTaps>& cursor,
+                                      int32_t end) {
+    const int32_t column_bias = kRounds ? FixedBias(column_shift_) : 0;
+    const int32_t row_bias = FixedBias(row_shift_);
+    Sum ring[kRing][kStep] = {};
+    int32_t window_end = cursor.window->reach.end;
+#pragma unroll 1
+    while (cursor.source.taken() < end) {
 #pragma unroll
-    for (int c = 0; c < kStep; ++c)
-      sums[c] = RoundFixedSum(sums[c] + upper[c] * (1 << kSplit), column_shift_);
+      for (int turn = 0; turn < kRing; ++turn) {
+        if (turn % 4 == 0) cursor.source.template Prefetch<4>();
+        const WindowBytes<kStep, kTaps> bytes = cursor.source.Next();
+        Sum sums[kStep] = {};
+        if constexpr (kRounds) Dot(high_, bytes, launch.max_taps, sums);
+#pragma unroll
+        for (Sum& sum : sums) sum = sum * (1 << kSplit) + column_bias;
+        Dot(low_, bytes, launch.max_taps, sums);
+#pragma unroll
+        for (int c = 0; c < kStep; ++c)
+          ring[turn][c] = kRounds ? PackBytes(sums[c] >> column_shift_) : sums[c];
+#pragma unroll 1
+        for (; window_end == cursor.source.taken(); window_end = cursor.window->reach.end) {
+          Pixel pixel{};
+#pragma unroll
+          for (int c = 0; c < kStep; ++c) {
+            Sum sum = row_bias;
+#pragma unroll
+            for (int tap = 0; tap < kTaps; ++tap) sum += ring[tap][c] * cursor.window->weights[tap];
+            pixel.channel[c] = PackBytes(sum >> row_shift_);
+          }
+          cursor.Put(launch.writer, pixel);
+        }
+      }
+    }
   }
 
   static __device__ void Dot(const uint32_t* weights, const WindowBytes<kStep, kTaps>& bytes,
                              int taps, Sum* sums) {
 #pragma unroll
-    for (int c = 0; c < kStep; ++c) sums[c] = 0;
-#pragma unroll
     for (int j = 0; j < kTaps / 2; ++j) {
-      if (j >= 2 && 2 * j >= taps) break;
+      if (j == 3 && 2 * j >= taps) break;
       const int word = 2 * j * kStep / 4;
 #pragma unroll
       for (int c = 0; c < kStep; c += 2) {
@@ -183,107 +243,130 @@ class FixedColumn {
 
   uint32_t low_[kTaps / 2];
   uint32_t high_[kTaps / 2];
-  bool splits_;
   int column_shift_;
   int row_shift_;
-  Sum recent_[kTaps][kStep] = {};
 };
 
-// An area, in floats. Its weights are at most 1, and its windows share at most one row.
-//
-// A byte's bits are a subnormal float, its value times 2^-149, so it needs no conversion. Scaled
-// weights keep all else normal, and so rounded the same.
+// An area, in floats. Its windows leave no row out, and share at most one.
 template <int kStep, int kTaps>
 class FloatColumn {
  public:
   using Sum = float;
-  static constexpr bool kAlignsEnds = false;
+  static constexpr int kRing = 1;
 
-  __device__ FloatColumn(const Route& route, const Sum* weights) : scale_(route.scale * 0x1p23f) {
+  __device__ FloatColumn(const Route& route, const Sum* weights)
+      : scale_(route.scale * kByteSumScale) {
 #pragma unroll
-    for (int tap = 0; tap < kTaps; ++tap) weights_[tap] = weights[tap] * 0x1p126f;
+    for (int tap = 0; tap < kTaps; ++tap) weights_[tap] = weights[tap] * kByteWeightScale;
   }
 
-  __device__ Pixel Sample(ColumnReader<kStep, kTaps>& source, const RowWindow<Sum, kTaps>& window,
-                          Reach rows, int taps) {
-    const float* weight = window.weights;
-    const float shared = rows.first < source.row() ? *weight++ : 0;
-    float sums[kStep];
-#pragma unroll
-    for (int c = 0; c < kStep; ++c) sums[c] = last_[c] * shared;
-#pragma unroll 1
-    for (; source.row() < rows.end; ++weight) {
-      Across(source.Next(), taps);
-#pragma unroll
-      for (int c = 0; c < kStep; ++c) sums[c] += last_[c] * *weight;
-    }
-    Pixel pixel{};
-#pragma unroll
-    for (int c = 0; c < kStep; ++c) pixel.channel[c] = SaturateNumber<uint8_t>(sums[c] * scale_);
-    return pixel;
+  __device__ __forceinline__ void Run(const ResizeLaunch& launch, Cursor<Sum, kStep, kTaps>& cursor,
+                                      int32_t end) {
+    if (launch.max_taps <= 3) return Run<3>(launch, cursor, end);
+
+    if (launch.max_taps <= 5) return Run<5>(launch, cursor, end);
+    Run<kTaps>(launch, cursor, end);
   }
 
  private:
-  __device__ void Across(const WindowBytes<kStep, kTaps>& bytes, int taps) {
+  template <int kUsed>
+  __device__ __forceinline__ void Run(const ResizeLaunch& launch, Cursor<Sum, kStep, kTaps>& cursor,
+                                      int32_t end) {
+    Reach rows = cursor.window->reach;
+    const float* weight = cursor.window->weights;
+    float sums[kStep] = {};
+#pragma unroll 1
+    while (cursor.source.taken() < end) {
+      cursor.source.template Prefetch<2>();
 #pragma unroll
-    for (int tap = 0; tap < kTaps; ++tap) {
-      if (tap >= 3 && tap >= taps) break;
+      for (int turn = 0; turn < 2; ++turn) {
+        const WindowBytes<kStep, kTaps> bytes =
+            cursor.source.template Next<DivideRoundingUp(kUsed * kStep, 4)>(turn);
+        float across[kStep];
 #pragma unroll
-      for (int c = 0; c < kStep; ++c) {
-        const int index = tap * kStep + c;
-        const float product =
-            __uint_as_float(__byte_perm(bytes[index / 4], 0, 0x4440 + index % 4)) * weights_[tap];
-        last_[c] = tap == 0 ? product : last_[c] + product;
+        for (int i = 0; i < kUsed * kStep; ++i) {
+          const float product =
+              __uint_as_float(__byte_perm(bytes[i / 4], 0, 0x4440 + i % 4)) * weights_[i / kStep];
+          across[i % kStep] = i < kStep ? product : across[i % kStep] + product;
+        }
+#pragma unroll
+        for (int c = 0; c < kStep; ++c) sums[c] += across[c] * *weight;
+        ++weight;
+#pragma unroll 1
+        while (rows.end == cursor.source.taken()) {
+          Pixel pixel{};
+#pragma unroll
+          for (int c = 0; c < kStep; ++c)
+            pixel.channel[c] = __float_as_int(fminf(sums[c] * scale_, 255) + kIntegerBase);
+          cursor.Put(launch.writer, pixel);
+          rows = cursor.window->reach;
+          weight = cursor.window->weights;
+          const float shared = rows.first < cursor.source.taken() ? *weight++ : 0;
+#pragma unroll
+          for (int c = 0; c < kStep; ++c) sums[c] = across[c] * shared;
+        }
       }
     }
   }
 
   float weights_[kTaps];
   float scale_;
-  float last_[kStep] = {};
 };
 
+// A block has up to a tile for each of its warps to plan, which spreads the cost of its columns'
+// weights.
 template <template <int, int> typename ColumnOf, int kStep, int kTaps>
-__global__ void __launch_bounds__(kTileColumns, kTaps* kStep > 24 ? 6 : kBlocksPerMultiprocessor)
+__global__ void __launch_bounds__(kTileColumns,
+                                  kTaps* kStep > 16 && ColumnOf<kStep, kTaps>::kRing > 1
+                                      ? 6
+                                      : kBlocksPerMultiprocessor)
     SlideWindows(const __grid_constant__ ResizeLaunch launch) {
   using Column = ColumnOf<kStep, kTaps>;
   using Sum = typename Column::Sum;
-  __shared__ RowWindow<Sum, kTaps> rows[kMaxTileRows];
+  static_assert(kMaxSlidingRows == kTileColumns && kMaxTileRows == kWarpSize);
+  __shared__ RowPlan<Sum, kTaps> plans[kMaxSlidingRows / kMaxTileRows];
   __shared__ TileRow<Max(kStep, 3)> tile[kMaxTileRows];
 
-  const TileBounds bounds = BoundsOf(launch, kTileColumns);
+  TileBounds bounds = BoundsOf(launch, kTileColumns);
   if (bounds.empty()) return;
   const Route& route = ListedRoute(launch);
-  const int thread = threadIdx.x;
-  const int first_row = Clamp(route.rows.begin - bounds.y, 0, bounds.rows);
-  const int end_row = Clamp(route.rows.end - bounds.y, first_row, bounds.rows);
-  const bool samples = first_row < end_row && route.columns.Samples(bounds.x + thread);
+  const int32_t bottom = bounds.y + bounds.rows;
   // The last warp is the likeliest to have no columns.
-  if (const int r = kTileColumns - 1 - thread; r >= first_row && r < end_row) {
-    rows[r].reach =
-        FindWindow(route.rows, bounds.y + r, kTaps, Column::kAlignsEnds, rows[r].weights);
-  }
+  if (const int part = (kTileColumns - 1 - threadIdx.x) / kWarpSize;
+      part * kMaxTileRows < bounds.rows)
+    PlanRows<Column::kRing>(route.rows, bounds.y + part * kMaxTileRows, bottom, plans[part]);
+  const int32_t x = bounds.x + threadIdx.x;
+  const bool samples = route.columns.Samples(x);
+  // A warp that stays together runs shorter code, so its padding samples the nearest column.
+  const bool warp_samples = __any_sync(kAllLanes, samples);
   Sum weights[kTaps] = {};
   const Reach reach =
-      samples ? FindWindow(route.columns, bounds.x + thread, kTaps, false, weights) : Reach{};
+      warp_samples
+          ? FindWindow<kTaps>(route.columns, Clamp(x, route.columns.begin, route.columns.end - 1),
+                              weights)
+          : Reach{};
   Column column(route, weights);
-  __syncthreads();
-  if (samples) {
-    const Reader& reader = launch.reader;
-    const TileSlots<kStep> slots(launch.writer, [&](int c) {
-      return reader.components[reader.output_channel_from[c]].offset;
-    });
-    ColumnReader<kStep, kTaps> source(route.source,
-                                      ImageIndex(launch.grid) * launch.grid.source_stride, reach,
-                                      rows[end_row - 1].reach.end);
+  const Reader& reader = launch.reader;
+  Cursor<Sum, kStep, kTaps> cursor = {
+      {route.source, ImageIndex(launch.grid) * launch.grid.source_stride, reach},
+      {launch.writer,
+       [&](int c) { return reader.components[reader.output_channel_from[c]].offset; }}};
 #pragma unroll 1
-    for (int r = first_row; r < end_row; ++r) {
-      const Reach needed = rows[r].reach;
-      if (source.row() < needed.first) source.SkipTo(needed.first);
-      slots.Store(launch.writer, column.Sample(source, rows[r], needed, launch.max_taps), tile[r]);
+  for (const RowPlan<Sum, kTaps>* plan = plans; bounds.y < bottom;
+       bounds.y += kMaxTileRows, ++plan) {
+    __syncthreads();
+    bounds.rows = Min(bottom - bounds.y, kMaxTileRows);
+    const int first_row = Clamp(route.rows.begin - bounds.y, 0, bounds.rows);
+    const int end_row = Clamp(route.rows.end - bounds.y, first_row, bounds.rows);
+    if (warp_samples && first_row < end_row) {
+      cursor.source.Start(plan->sources);
+      cursor.source.template Prefetch<4>(1);
+      cursor.window = plan->windows + first_row;
+      cursor.out = tile + first_row;
+      column.Run(launch, cursor, plan->count);
     }
+    PadAndWriteTile(launch, bounds, first_row, samples ? end_row : first_row, tile);
   }
-  PadAndWriteTile(launch, bounds, first_row, samples ? end_row : first_row, tile);
 }
 
 template <template <int, int> typename ColumnOf, int kTaps>

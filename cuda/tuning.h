@@ -31,18 +31,30 @@ inline constexpr int kConvertedRowsAtOnce = 2;
 // this many. Windows cost more to set up than two taps.
 inline constexpr int kTilesPerMultiprocessor = 32;
 inline constexpr int kWindowTilesPerMultiprocessor = 16;
+inline constexpr int kGeneralTilesPerMultiprocessor = 8;
 
 // A block that must first lower a view or a box takes up to this many rows, while that leaves this
 // many blocks. With 16 rows, lowering was 40% of the time of crops on an H100.
 inline constexpr int kMaxLoweredRows = 256;
 inline constexpr int kLoweredBlocksPerMultiprocessor = 7;
 
-// A thread that slides a window down its column asks for the source row this far ahead.
+// A block that slides windows takes up to this many rows. A thread asks for the source row this far
+// ahead.
+inline constexpr int kMaxSlidingRows = 128;
 inline constexpr int kPrefetchedRows = 4;
 
-// The general windowed kernel makes square tiles, with a warp for every fourth part of a side.
+// The rows of a tile of 16-bit or float values.
+inline constexpr int kDirectRows = 16;
+
+// The general windowed kernel makes tiles of up to a square, with a warp for every fourth part of a
+// side.
 inline constexpr int kWindowTileSide = kWarpSize;
 inline constexpr int kWindowWarps = 8;
+inline constexpr int kWindowBlocks = 3;
+// It stages this many words of each line, and keeps the weights of windows up to this long. With
+// these, it has just under the 48 KB of shared memory that a block gets without asking.
+inline constexpr int kWindowWords = 128;
+inline constexpr int kKeptTaps = 40;
 
 // A warp of threads makes a patch of a warped image that is 32 pixels wide, or 8 if the matrix
 // drops by more than this many source rows from a pixel to the next.

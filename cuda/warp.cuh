@@ -129,12 +129,13 @@ __device__ __forceinline__ void ShareOut(uint32_t edges, Patches patches,
   }
 }
 
-// Sets aside the pixels of a group that are not `inside`: puts the background, or lists an edge.
+// Sets aside the pixels of a group that are not `inside`. It lists those at an edge, and returns a
+// bit for each that is background.
 template <typename Sampler, typename Inside>
-__device__ __forceinline__ void SkipOutside(const Sampler& sampler, const WarpJob& job,
-                                            int32_t rows, Patches patches, const Inside& inside,
-                                            int32_t safe_x, Group<Sampler::kGroup>& group,
-                                            uint32_t& edges) {
+__device__ __forceinline__ uint32_t SkipOutside(const WarpJob& job, int32_t rows, Patches patches,
+                                                const Inside& inside, int32_t safe_x,
+                                                Group<Sampler::kGroup>& group, uint32_t& edges) {
+  uint32_t background = 0;
 #pragma unroll
   for (int i = 0; i < Sampler::kGroup; ++i) {
     Place& place = group.places[i];
@@ -142,7 +143,7 @@ __device__ __forceinline__ void SkipOutside(const Sampler& sampler, const WarpJo
       if (inside(place)) continue;
       if (job.border == Border::kConstant && !(Touches(place.x, Sampler::kTaps, job.size.width) &
                                                Touches(place.y, Sampler::kTaps, job.size.height))) {
-        sampler.PutBackground(group.column, group.Row(i));
+        background |= 1 << i;
       } else {
         edges |= 1u << patches.BitOf(group.column, group.Row(i));
       }
@@ -151,6 +152,7 @@ __device__ __forceinline__ void SkipOutside(const Sampler& sampler, const WarpJo
     place.x = safe_x;
     place.y = 0;
   }
+  return background;
 }
 
 // Returns the bits of this thread's pixels that lie at an edge.
@@ -182,11 +184,17 @@ __device__ __forceinline__ uint32_t SampleInterior(const Sampler& sampler, const
         all &= inside(group.places[i]);
       }
       if constexpr (requires { column.LoadAhead(0); }) column.LoadAhead(group.Row(kGroup));
-      if (!all) {
-        SkipOutside(sampler, job, bounds.rows, patches, inside, interior.x, group, edges);
-        if (group.skipped == (1 << kGroup) - 1) continue;
+      if (all) {
+        sampler.Sample(group);
+        continue;
       }
-      sampler.Sample(group);
+      const uint32_t background =
+          SkipOutside<Sampler>(job, bounds.rows, patches, inside, interior.x, group, edges);
+      if (group.skipped != (1 << kGroup) - 1) sampler.Sample(group);
+#pragma unroll
+      for (int i = 0; i < kGroup; ++i) {
+        if ((background >> i & 1) != 0) sampler.PutBackground(x, group.Row(i));
+      }
     }
   }
   return edges;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "cuda/instructions.cuh"
 #include "cuda/warp.cuh"
 
 namespace twincv::internal::cuda {
@@ -39,9 +40,15 @@ class PackedWindows {
     Loaded row = {y * pitch_ + (x * kStep + lead_), {}};
 #pragma unroll
     for (int w = 0; w < kLoaded; ++w) {
-      row.words[w] = kTaps == 1
-                         ? __ldg(data_ + row.offset + w)
-                         : __ldg(reinterpret_cast<const uint32_t*>(data_) + (row.offset >> 2) + w);
+      const auto* word = reinterpret_cast<const uint32_t*>(data_) + (row.offset >> 2) + w;
+      if constexpr (kTaps == 1) {
+        row.words[w] = __ldg(data_ + row.offset + w);
+      } else if (kTaps == 2 && kStep < 4 && w == kLoaded - 1) {
+        // Two pixels mostly end before it, and a turned image is bound by the lines that it loads.
+        row.words[w] = LoadWordIf(row.offset % 4u == 3, word);
+      } else {
+        row.words[w] = __ldg(word);
+      }
     }
     return row;
   }
@@ -156,8 +163,7 @@ class TileSampler {
     uint32_t spare[8];
   };
   struct Tile {
-    // The last has a pixel for each thread to take what it skips, which costs less than a branch.
-    Row rows[kMaxTileRows + 1];
+    Row rows[kMaxTileRows];
   };
 
   __device__ TileSampler(const WarpLaunch& launch, const WarpJob& job, const TileBounds& /*bounds*/,
@@ -176,10 +182,9 @@ class TileSampler {
     Pixel pixels[kGroup];
 #pragma unroll
     for (int i = 0; i < kGroup; ++i) pixels[i] = Blend(loaded[i], group.places[i]);
+// What is skipped is written over later, which costs less than a branch.
 #pragma unroll
-    for (int i = 0; i < kGroup; ++i)
-      Put(group.Skips(i) ? At(threadIdx.x, kMaxTileRows) : At(group.column, group.Row(i)),
-          pixels[i]);
+    for (int i = 0; i < kGroup; ++i) Put(At(group.column, group.Row(i)), pixels[i]);
   }
 
   __device__ __forceinline__ void PutBackground(int column, int row) const {

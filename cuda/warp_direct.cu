@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "cuda/instructions.cuh"
 #include "cuda/warp.cuh"
 
 namespace twincv::internal::cuda {
@@ -16,22 +17,13 @@ __device__ __noinline__ void WritePixel(const WarpStages& stages, const Target& 
   }
 }
 
-// Linear warps of float32 RGB wait on memory, so they take more blocks where those fit.
-#if __CUDA_ARCH__ >= 800
-constexpr int kFloatWarpBlocks = 10;
-#else
-constexpr int kFloatWarpBlocks = kBlocksPerMultiprocessor;
-#endif
-
 // With kFloats above 0, pixels have that many float32 channels, and the output has the same.
 template <int kTapCount, int kFloats = 0>
 class DirectSampler {
  public:
   static constexpr int kTaps = kTapCount;
   static constexpr int kGroup = kTaps > 2 ? 1 : kFloats* kTaps > 4 ? 2 : kRowsAtOnce;
-  static constexpr int kBlocks = kFloats == 3 && kTaps == 2 ? kFloatWarpBlocks
-                                 : kTaps <= 2               ? kBlocksPerMultiprocessor
-                                                            : 6;
+  static constexpr int kBlocks = kTaps <= 2 ? kBlocksPerMultiprocessor : 6;
   struct Tile {};
 
   __device__ DirectSampler(const WarpLaunch& launch, const WarpJob& job, const TileBounds& bounds,
@@ -185,13 +177,6 @@ class DirectSampler {
         }
       }
     }
-  }
-
-  template <typename T>
-  static __device__ __forceinline__ T LoadReadOnly(const uint8_t* bytes) {
-    using Bits = std::conditional_t<sizeof(T) == 1, uint8_t,
-                                    std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>>;
-    return std::bit_cast<T>(__ldg(reinterpret_cast<const Bits*>(bytes)));
   }
 
   const WarpStages& stages_;

@@ -15,18 +15,36 @@ struct alignas(16) RowWindow {
   Reach reach;
 };
 
-// Gives `taps` weights, padded with zeros after the window's own or, with `at_end`, before them.
-// Out of line: the weights' code is long, and needs many registers.
+// Out of line: the code for all filters is long, and needs many registers.
 template <typename Sum>
-__device__ __noinline__ Reach FindWindow(const Axis& axis, int32_t output, int taps, bool at_end,
-                                         Sum* weights) {
+__device__ __noinline__ Reach FindAnyWindow(const Axis& axis, int32_t output, int taps,
+                                            Sum* weights) {
   const Window window(axis, output);
   const int count = window.reach().count();
-  for (int i = 0; i < taps; ++i) {
-    const int tap = at_end ? i - (taps - count) : i;
-    weights[i] = tap >= 0 && tap < count ? window.Weight<Sum>(tap) : 0;
-  }
+  for (int tap = 0; tap < taps; ++tap) weights[tap] = tap < count ? window.Weight<Sum>(tap) : 0;
   return window.reach();
+}
+
+// Gives kTaps weights, with zeros after the window's own. The usual filter of that length stays in
+// registers.
+template <int kTaps, typename Sum>
+__device__ __forceinline__ Reach FindWindow(const Axis& axis, int32_t output, Sum* weights) {
+  if constexpr (kTaps <= 4) {
+    if (axis.sampling == (kTaps == 2 ? Sampling::kLinear : Sampling::kCubic)) {
+      float folded[kTaps];
+      const Reach reach =
+          FoldWeights<Filter<kTaps == 2 ? Interpolation::kLinear : Interpolation::kCubic>>(
+              axis, output, folded);
+#pragma unroll
+      for (int tap = 0; tap < kTaps; ++tap) weights[tap] = static_cast<Sum>(folded[tap]);
+      return {axis.source_begin + reach.first, axis.source_begin + reach.end};
+    }
+  }
+  Sum found[kTaps];
+  const Reach reach = FindAnyWindow(axis, output, kTaps, found);
+#pragma unroll
+  for (int tap = 0; tap < kTaps; ++tap) weights[tap] = found[tap];
+  return reach;
 }
 
 }  // namespace twincv::internal::cuda

@@ -1,184 +1,308 @@
-// A resize with windows of any length, for any format and type. A block goes through its tile's
-// source rows in groups: it sums each across into shared memory, and then adds the group's share to
-// the tile's pixels, which stay in registers.
+// A resize with windows of any length, for any format and type. A block stages its tile's source
+// lines in groups of 32, and sums them across with a lane for each line, so that a warp shares
+// every weight. It then adds the group's share to the tile's pixels, which stay in registers.
+//
+// With `rows_first`, across means down the image.
 
 #include <cstdint>
-#include <type_traits>
+#include <functional>
 
+#include "cuda/integer_floats.cuh"
+#include "cuda/lanes.cuh"
 #include "cuda/route.cuh"
+#include "cuda/stage.cuh"
 
 namespace twincv::internal::cuda {
 namespace {
 
 constexpr int kSide = kWindowTileSide;
-constexpr int kRowsPerWarp = kSide / kWindowWarps;
+constexpr int kPerWarp = kSide / kWindowWarps;  // Places across, and places down.
 
 template <typename Sum>
 struct alignas(16) Sums : PixelOf<Sum> {};
 
-// Adds `count` taps from `first` on, along one line of the source: a row, or a column if `turned`.
-// Weights are kSide apart.
+// The odd pitches spread a warp's lines over the banks.
 template <typename Sum>
-__device__ __forceinline__ void SumLine(const Reader& reader, const Source& source, bool turned,
-                                        int32_t line, int32_t first, int32_t count,
-                                        const Sum* weights, PixelOf<Sum>& sums) {
-  const auto add = [&](int32_t tap, const auto& value_of) {
-    const Sum weight = weights[tap * kSide];
-#pragma unroll
-    for (int c = 0; c < kMaxChannels; ++c) {
-      if (c < reader.channels) sums.channel[c] += static_cast<Sum>(value_of(c)) * weight;
-    }
-  };
-  const uint8_t* rows[kMaxChannels] = {};
-#pragma unroll
-  for (int c = 0; c < kMaxChannels; ++c) {
-    if (!turned && c < reader.inputs) rows[c] = source.Row(reader.components[c], line);
+struct WindowMemory {
+  Sums<Sum> lines[kSide][kSide + 1];         // By line of the group, then place across.
+  alignas(16) Sum across[kKeptTaps][kSide];  // By tap, then place.
+  Sum down[kSide][kKeptTaps];                // By place, then tap.
+  StagedLines staged;
+  Window windows[2][kSide];
+};
+
+template <typename Sum, typename T>
+__device__ __forceinline__ Sum ValueOf(T value) {
+  if constexpr (sizeof(T) == 1) {
+    return std::bit_cast<Sum>(uint32_t{value});  // See kByteWeightScale.
+  } else {
+    return ToWork(value);
   }
-  const auto plain = [&]<typename T>(T) {
-    const uint32_t step = reader.components[0].step * sizeof(T);
-#pragma unroll
-    for (int c = 0; c < kMaxChannels; ++c)
-      rows[c] += reader.components[c].Column(first) * sizeof(T);
-#pragma unroll 2
-    for (int32_t tap = 0; tap < count; ++tap) {
-      add(tap, [&](int c) {
-        if constexpr (sizeof(T) == 1) {
-          return __ldg(rows[c] + tap * step);
-        } else {
-          return ToWork(Load<T>(rows[c] + tap * step));
-        }
+}
+
+// Calls `function` with a value of the staged type.
+template <typename Sum, typename Function>
+__device__ __forceinline__ void VisitDepth(DataType depth, const Function& function) {
+  if constexpr (std::is_same_v<Sum, float>) {
+    if (depth == DataType::kF32) return function(float{});
+    if (depth == DataType::kF16) return function(Float16{});
+    if (depth == DataType::kU16) return function(uint16_t{});
+    if (depth == DataType::kI16) return function(int16_t{});
+  }
+  function(uint8_t{});
+}
+
+// Sums groups of lines across, into WindowMemory::lines. Every thread makes every call.
+template <typename Sum>
+class AcrossPass {
+ public:
+  // A lane that is not `sampled` has the window of the nearest that is.
+  __device__ AcrossPass(const ResizeLaunch& launch, const Route& route, bool sampled,
+                        WindowMemory<Sum>& memory)
+      : launch_(launch),
+        route_(route),
+        memory_(memory),
+        sampled_(__ballot_sync(kAllLanes, sampled)),
+        own_(memory.windows[0][Lane()].reach()),
+        taps_(ReduceLanes(own_.count(), [](int32_t a, int32_t b) { return Max(a, b); })),
+        room_((4 * kWindowWords - 3) / launch.staged_pixel_bytes),
+        quad_end_(FirstOf(Lane() | (kPerWarp - 1)) + taps_) {
+    in_quads_ = __all_sync(kAllLanes, taps_ <= kKeptTaps && quad_end_ - own_.first <= room_);
+    for (int tap = Warp(); in_quads_ && tap < taps_; tap += kWindowWarps)
+      memory.across[tap][Lane()] = tap < own_.count() ? WeightOf(Lane(), tap) : 0;
+  }
+
+  __device__ __forceinline__ void Run(int32_t first_line, uint32_t lines) const {
+    int32_t end = 0;
+#pragma unroll 1
+    for (uint32_t open = sampled_, done = 0; open != 0; open &= ~done) {
+      const int32_t first =
+          in_quads_ ? FirstOf((__ffs(open) - 1) & -kPerWarp) : Max(end, FirstOf(__ffs(open) - 1));
+      done = __ballot_sync(kAllLanes, (in_quads_ ? quad_end_ : own_.end) <= first + room_);
+      end = Min(first + room_,
+                __shfl_sync(kAllLanes, own_.end, in_quads_ ? 31 - __clz(done) : kWarpSize - 1));
+      const StagedPart part = {{first, end}, first_line, lines};
+      __syncthreads();
+      const uint8_t* line = Stage(launch_, route_, part, memory_.staged);
+      __syncthreads();
+      VisitDepth<Sum>(launch_.reader.depth, [&]<typename T>(T) {
+        const auto* values = reinterpret_cast<const T*>(line);
+        const int step = launch_.staged_step;
+        if (!in_quads_) return SumParts(values, part.pixels, open);
+        if (((open & done) >> (Warp() * kPerWarp) & ((1 << kPerWarp) - 1)) == 0) return;
+        if (step == 3) return SumQuad<3>(values, first);
+        if (step == 1) return SumQuad<1>(values, first);
+        step == 4 ? SumQuad<4>(values, first) : SumQuad<2>(values, first);
       });
     }
-  };
-  if (!turned && reader.conversion == Conversion::kNone) {
+    __syncthreads();
+  }
+
+ private:
+  static __device__ int Lane() { return threadIdx.x % kWarpSize; }
+  static __device__ int Warp() { return threadIdx.x / kWarpSize; }
+  __device__ int32_t FirstOf(int place) const { return __shfl_sync(kAllLanes, own_.first, place); }
+
+  __device__ Sum WeightOf(int place, int32_t tap) const {
+    const Sum weight = memory_.windows[0][place].template Weight<Sum>(tap);
     if constexpr (std::is_same_v<Sum, float>) {
-      if (reader.depth == DataType::kF32) return plain(float{});
-      if (reader.depth == DataType::kF16) return plain(Float16{});
-      if (reader.depth == DataType::kU16) return plain(uint16_t{});
-      if (reader.depth == DataType::kI16) return plain(int16_t{});
+      if (launch_.reader.depth == DataType::kU8) return weight * kByteWeightScale;
     }
-    return plain(uint8_t{});
+    return weight;
   }
-  const bool from_bytes = !turned && reader.source_type == DataType::kU8;
-  for (int32_t tap = 0; from_bytes && tap < count; ++tap) {
-    Pixel pixel{};
+
+  static __device__ Sums<Sum> Empty() {
+    const auto empty = static_cast<Sum>(kEmptySum);
+    return {{{empty, empty, empty, empty}}};
+  }
+
+  __device__ __forceinline__ void Put(int place, Sums<Sum> sums, bool whole) const {
+    if constexpr (std::is_same_v<Sum, int32_t>) {
+      const int shift = !whole ? 0 : route_.rows_first ? route_.row_shift : route_.column_shift;
 #pragma unroll
-    for (int c = 0; c < 3; ++c)
-      pixel.channel[c] = __ldg(rows[c] + reader.components[c].Column(first + tap));
-    pixel = reader.conversion == Conversion::kYuvToRgb
-                ? Convert(Conversion::kYuvToRgb, reader.yuv, pixel)
-                : Convert(Conversion::kRgbToGray, reader.yuv, pixel);
-    add(tap, [&](int c) { return pixel.channel[c]; });
+      for (Sum& sum : sums.channel) sum = RoundFixedSum(sum, shift);
+    }
+    memory_.lines[Lane()][place] = sums;
   }
-  for (int32_t tap = 0; !from_bytes && tap < count; ++tap) {
-    const PixelOf<float> pixel =
-        ReadPixel(source, reader, turned ? line : first + tap, turned ? first + tap : line);
-    add(tap, [&](int c) { return pixel.channel[c]; });
+
+  // This warp's four windows, which are all staged. Only bytes can take the weights of 0 that pad
+  // the shorter ones: other values might be infinite.
+  template <int kStep, typename T>
+  __device__ __forceinline__ void SumQuad(const T* values, int32_t first) const {
+    const int place = Warp() * kPerWarp;
+    const T* taps[kPerWarp];
+    int32_t counts[kPerWarp];
+    Sums<Sum> sums[kPerWarp];
+#pragma unroll
+    for (int i = 0; i < kPerWarp; ++i) {
+      const Reach reach = memory_.windows[0][place + i].reach();
+      taps[i] = values + (reach.first - first) * kStep;
+      counts[i] = reach.count();
+      sums[i] = Empty();
+    }
+#pragma unroll 2
+    for (int tap = 0; tap < taps_; ++tap) {
+      const auto weights = reinterpret_cast<const Sums<Sum>&>(memory_.across[tap][place]);
+#pragma unroll
+      for (int i = 0; i < kPerWarp * kStep; ++i) {
+        if (sizeof(T) > 1 && tap >= counts[i / kStep]) continue;
+        sums[i / kStep].channel[i % kStep] +=
+            ValueOf<Sum>(taps[i / kStep][tap * kStep + i % kStep]) * weights.channel[i / kStep];
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < kPerWarp; ++i) Put(place + i, sums[i], true);
   }
+
+  // Whatever part of this warp's windows is staged, with weights worked out afresh.
+  template <typename T>
+  __device__ __forceinline__ void SumParts(const T* values, Reach staged, uint32_t open) const {
+    const int step = launch_.staged_step;
+#pragma unroll 1
+    for (int place = Warp(); place < kSide; place += kWindowWarps) {
+      const Reach reach = memory_.windows[0][place].reach();
+      const int32_t end = Min(reach.end, staged.end);
+      int32_t first = Max(reach.first, staged.first);
+      if ((open >> place & 1) == 0 || first >= end) continue;
+      Sums<Sum> sums = first == reach.first ? Empty() : memory_.lines[Lane()][place];
+      for (; first < end; first += kWarpSize) {
+        const Sum own = first + Lane() < end ? WeightOf(place, first + Lane() - reach.first) : 0;
+        const T* pixel = values + (first - staged.first) * step;
+#pragma unroll 2
+        for (int tap = 0; tap < Min(end - first, kWarpSize); ++tap, pixel += step) {
+          const Sum weight = __shfl_sync(kAllLanes, own, tap);
+#pragma unroll
+          for (int c = 0; c < kMaxChannels; ++c) {
+            if (c < step) sums.channel[c] += ValueOf<Sum>(pixel[c]) * weight;
+          }
+        }
+      }
+      Put(place, sums, end == reach.end);
+    }
+  }
+
+  const ResizeLaunch& launch_;
+  const Route& route_;
+  WindowMemory<Sum>& memory_;
+  uint32_t sampled_;
+  Reach own_;         // Of the window that has this lane's number.
+  int32_t taps_;      // Of the longest.
+  int32_t room_;      // For staged pixels.
+  int32_t quad_end_;  // Of the padded windows of that one's warp.
+  bool in_quads_;
+};
+
+__device__ float Finish(const Route& route, DataType depth, float sum) {
+  if (depth == DataType::kU8) return SaturateNumber<uint8_t>(sum * (route.scale * kByteSumScale));
+  return RoundToDepth(depth, sum * route.scale);
 }
 
-__device__ float Finish(const Route& route, const Reader& reader, float sum) {
-  return RoundToDepth(reader.depth, sum * route.scale);
+__device__ float Finish(const Route& route, DataType /*depth*/, int32_t sum) {
+  return RoundFixedSum(sum, route.rows_first ? route.column_shift : route.row_shift);
 }
 
-__device__ float Finish(const Route& route, const Reader& /*reader*/, int64_t sum) {
-  if (route.arithmetic == Arithmetic::kLongSum)
-    return static_cast<float>(RoundLongSum(sum, route.scale));
-  return static_cast<float>(RoundFixedSum(static_cast<int32_t>(sum),
-                                          route.rows_first ? route.column_shift : route.row_shift));
+__device__ float Finish(const Route& route, DataType /*depth*/, int64_t sum) {
+  return RoundLongSum(sum, route.scale);
 }
 
-// A lane has a place across the tile, and a warp kRowsPerWarp places down it. With `rows_first`,
-// across means down the image.
+// `pixels` are floats, by place down and then across.
 template <typename Sum>
-__global__ void __launch_bounds__(kSide* kWindowWarps, 3)
-    SumWindows(const __grid_constant__ ResizeLaunch launch) {
-  using Total = std::conditional_t<std::is_same_v<Sum, float>, float, int64_t>;
-
-#pragma nv_diag_suppress static_var_with_dynamic_init  // It is written before it is read.
-  __shared__ Route route;
-  __shared__ Window windows[2][kSide];
-  __shared__ Sum weights[kSide][kSide];      // By tap, then lane.
-  __shared__ Sums<Sum> lines[kSide][kSide];  // By line of the group, then lane.
-
-  const TileBounds tile = BoundsOf(launch, kSide);
-  if (tile.empty()) return;
-  ShareRoute<true>(launch, route);
-  // An indirect batch goes to every kernel that one of its images might need.
-  if (route.arithmetic == Arithmetic::kTwoTaps || route.arithmetic == Arithmetic::kSkipped ||
-      (route.arithmetic == Arithmetic::kFloat) != std::is_same_v<Sum, float>)
-    return;
-
+__device__ __forceinline__ void WritePixels(const ResizeLaunch& launch, const Route& route,
+                                            const TileBounds& tile,
+                                            const Sums<Sum> (*pixels)[kSide + 1]) {
+  const Writer& writer = launch.writer;
   const Reader& reader = launch.reader;
+  const bool turned = route.rows_first;
+  const bool by_fma = reader.depth == DataType::kU8 && writer.method == WriteMethod::kFma;
+  const int warp = threadIdx.x / kWarpSize;
+  VisitType(writer.type, [&]<typename T>(T) {
+#pragma unroll 1
+    for (int segment = 0; segment < writer.channels; ++segment) {
+      const unsigned index = segment * kSide + threadIdx.x % kWarpSize;
+      const int x = writer.planar          ? index % kSide
+                    : writer.channels == 3 ? index / 3
+                                           : index / writer.channels;
+      const int c = writer.planar ? segment : index - x * writer.channels;
+      if (x >= tile.columns) continue;
+      const int slot = StagedSlot(launch, reader.output_channel_from[c]);
+      const ChannelNormalizer normalizer = writer.normalizers[c];
+      const Axis rows = route.rows.Within(0, route.columns.Samples(tile.x + x) ? kMaxSide : 0);
+      uint8_t* out = writer.At(route.target, sizeof(T), c, tile.x + x, tile.y + warp);
+      const int64_t pitch = route.target.row_pitch;
+#pragma unroll 1
+      for (int y = warp; y < tile.rows; y += kWindowWarps, out += kWindowWarps * pitch) {
+        float value = std::bit_cast<float>(pixels[turned ? x : y][turned ? y : x].channel[slot]);
+        if (writer.normalizes)
+          value = by_fma ? NormalizeByFma(value, normalizer)
+                         : Normalize(value, normalizer, writer.divides);
+        Store(Saturate<T>(rows.Samples(tile.y + y) ? value : writer.padding[c]), out);
+      }
+    }
+  });
+}
+
+// Leaves the sampled pixels in WindowMemory::lines.
+template <typename Total, typename Sum>
+__device__ __forceinline__ void SampleTile(const ResizeLaunch& launch, const Route& route,
+                                           const TileBounds& tile, WindowMemory<Sum>& memory) {
   const int lane = threadIdx.x % kWarpSize;
   const int warp = threadIdx.x / kWarpSize;
   const bool turned = route.rows_first;
-  const Axis& across = turned ? route.rows : route.columns;
-  const Axis& down = turned ? route.columns : route.rows;
   const int32_t left = turned ? tile.y : tile.x;
   const int32_t top = turned ? tile.x : tile.y;
-  if (warp == 0 && across.Samples(left + lane)) windows[0][lane] = Window(across, left + lane);
-  if (warp == 1 && down.Samples(top + lane)) windows[1][lane] = Window(down, top + lane);
+  const Axis across = (turned ? route.rows : route.columns)
+                          .Within(left, left + (turned ? tile.rows : tile.columns));
+  const Axis down =
+      (turned ? route.columns : route.rows).Within(top, top + (turned ? tile.columns : tile.rows));
+  if (across.begin == across.end || down.begin == down.end) return;
+
+  if (warp < 2) {
+    memory.windows[warp][lane] = Window((warp == 0) == turned ? route.rows : route.columns,
+                                        warp == 0 ? Clamp(left + lane, across.begin, across.end - 1)
+                                                  : Clamp(top + lane, down.begin, down.end - 1));
+  }
   __syncthreads();
-  const Reach own = across.Samples(left + lane) ? windows[0][lane].reach() : Reach{};
-  const Reach lane_down = down.Samples(top + lane) ? windows[1][lane].reach() : Reach{};
-  const int32_t pieces = DivideRoundingUp(MaxTaps(across), kSide);
+  const AcrossPass<Sum> pass(launch, route, across.Samples(left + lane), memory);
+  const Reach own = down.Samples(top + lane) ? memory.windows[1][lane].reach() : Reach{};
+  const bool keeps_weights = __all_sync(kAllLanes, own.count() <= kKeptTaps);
+  for (int tap = kWindowWarps - 1 - warp; keeps_weights && tap < own.count(); tap += kWindowWarps)
+    memory.down[lane][tap] = memory.windows[1][lane].template Weight<Sum>(tap);
 
-  PixelOf<Total> totals[kRowsPerWarp];
+  PixelOf<Total> totals[kPerWarp];
 #pragma unroll
-  for (int i = 0; i < kRowsPerWarp * kMaxChannels; ++i)
+  for (int i = 0; i < kPerWarp * kMaxChannels; ++i)
     totals[i / kMaxChannels].channel[i % kMaxChannels] = static_cast<Total>(kEmptySum);
-
-  bool weights_are_kept = false;
+#pragma unroll 1
   for (int32_t group = 0;; group += kSide) {
     // Lines that no window needs are skipped.
-    const unsigned open = __ballot_sync(kAllLanes, lane_down.end > group);
+    const unsigned open = __ballot_sync(kAllLanes, own.end > group);
     if (open == 0) break;
-    group = Max(group, __shfl_sync(kAllLanes, lane_down.first, __ffs(open) - 1));
+    group = Max(group, __shfl_sync(kAllLanes, own.first, __ffs(open) - 1));
+    const auto below = [&](int32_t line) {
+      return __funnelshift_lc(kAllLanes, 0, Max(line - group, 0));
+    };
+    pass.Run(group, ReduceLanes(below(own.end) & ~below(own.first), std::bit_or()));
 
-    for (int32_t piece = 0; piece < pieces; ++piece) {
-      const int32_t done = piece * kSide;
-      const int32_t count = Min(own.count() - done, kSide);
-      __syncthreads();
-      if (!weights_are_kept) {
-        for (int tap = warp; tap < count; tap += kWindowWarps)
-          weights[tap][lane] = windows[0][lane].Weight<Sum>(done + tap);
-        weights_are_kept = pieces == 1;
-        __syncthreads();
+    const unsigned active = __ballot_sync(kAllLanes, own.end > group && own.first < group + kSide);
+#pragma unroll
+    for (int i = 0; i < kPerWarp; ++i) {
+      const int place = warp + i * kWindowWarps;
+      if ((active >> place & 1) == 0) continue;
+      const Window& window = memory.windows[1][place];
+      const int32_t first = window.reach().first - group;
+      const int32_t end = Min(window.reach().end - group, kSide);
+      const Sum* weights = memory.down[place] - (keeps_weights ? first : 0);
+      if (!keeps_weights) {
+        if (lane >= first && lane < end)
+          memory.down[place][lane] = window.Weight<Sum>(lane - first);
+        __syncwarp();
       }
 #pragma unroll 1
-      for (int i = warp; i < kSide; i += kWindowWarps) {
-        if (!__any_sync(kAllLanes, group + i >= lane_down.first && group + i < lane_down.end))
-          continue;
-        Sums<Sum> sums;
-#pragma unroll
-        for (Sum& sum : sums.channel) sum = static_cast<Sum>(kEmptySum);
-        if (piece > 0) sums = lines[i][lane];
-        SumLine(reader, route.source, turned, group + i, own.first + done, count, &weights[0][lane],
-                sums);
-        if constexpr (std::is_same_v<Sum, int32_t>) {
-          const int shift = piece + 1 < pieces ? 0 : turned ? route.row_shift : route.column_shift;
-#pragma unroll
-          for (Sum& sum : sums.channel) sum = RoundFixedSum(sum, shift);
-        }
-        lines[i][lane] = sums;
-      }
-    }
-    __syncthreads();
-
-#pragma unroll
-    for (int i = 0; i < kRowsPerWarp; ++i) {
-      const int place = warp + i * kWindowWarps;
-      const int32_t first = __shfl_sync(kAllLanes, lane_down.first, place) - group;
-      const int32_t end = Min(__shfl_sync(kAllLanes, lane_down.end, place) - group, kSide);
-      const Sum lane_weight =
-          lane >= first && lane < end ? windows[1][place].Weight<Sum>(lane - first) : 0;
       for (int32_t line = Max(first, 0); line < end; ++line) {
-        const Sum weight = __shfl_sync(kAllLanes, lane_weight, line);
-        const Sums<Sum> sums = lines[line][lane];
+        const Sums<Sum> sums = memory.lines[line][lane];
 #pragma unroll
         for (int c = 0; c < kMaxChannels; ++c)
-          totals[i].channel[c] += static_cast<Total>(sums.channel[c]) * weight;
+          totals[i].channel[c] += static_cast<Total>(sums.channel[c]) * weights[line];
       }
     }
   }
@@ -186,39 +310,44 @@ __global__ void __launch_bounds__(kSide* kWindowWarps, 3)
   // Through shared memory, from which any thread can take any channel.
   __syncthreads();
 #pragma unroll
-  for (int i = 0; i < kRowsPerWarp * kMaxChannels; ++i) {
-    if (i % kMaxChannels >= reader.channels) continue;
-    const float value = Finish(route, reader, totals[i / kMaxChannels].channel[i % kMaxChannels]);
-    lines[warp + i / kMaxChannels * kWindowWarps][lane].channel[i % kMaxChannels] =
-        std::bit_cast<Sum>(value);
+  for (int i = 0; i < kPerWarp; ++i) {
+    if (!down.Samples(top + warp + i * kWindowWarps)) continue;
+    Sums<Sum> pixel = {};
+#pragma unroll
+    for (int c = 0; c < kMaxChannels; ++c) {
+      if (c < launch.staged_step)
+        pixel.channel[c] =
+            std::bit_cast<Sum>(Finish(route, launch.reader.depth, totals[i].channel[c]));
+    }
+    memory.lines[warp + i * kWindowWarps][lane] = pixel;
   }
   __syncthreads();
-  const Writer& writer = launch.writer;
-  VisitType(writer.type, [&]<typename T>(T) {
-#pragma unroll 1
-    for (int segment = 0; segment < writer.channels; ++segment) {
-      const int index = segment * kSide + lane;
-      const int c = writer.planar ? segment : index % writer.channels;
-      const int x = writer.planar ? lane : index / writer.channels;
-      const ChannelNormalizer normalizer = writer.normalizers[c];
-#pragma unroll 1
-      for (int y = warp; x < tile.columns && y < tile.rows; y += kWindowWarps) {
-        float value = std::bit_cast<float>(
-            lines[turned ? x : y][turned ? y : x].channel[reader.output_channel_from[c]]);
-        if (writer.normalizes) value = Normalize(value, normalizer, writer.divides);
-        if (!route.columns.Samples(tile.x + x) || !route.rows.Samples(tile.y + y))
-          value = writer.padding[c];
-        Store(Saturate<T>(value), writer.At(route.target, sizeof(T), c, tile.x + x, tile.y + y));
-      }
-    }
-  });
+}
+
+template <Arithmetic kArithmetic>
+__global__ void __launch_bounds__(kSide* kWindowWarps, kWindowBlocks)
+    SumWindows(const __grid_constant__ ResizeLaunch launch) {
+  using Sum = std::conditional_t<kArithmetic == Arithmetic::kFloat, float, int32_t>;
+  using Total = std::conditional_t<kArithmetic == Arithmetic::kLongSum, int64_t, Sum>;
+  __shared__ Route route;
+  __shared__ WindowMemory<Sum> memory;
+
+  const TileBounds tile = BoundsOf(launch, kSide);
+  if (tile.empty()) return;
+  ShareRoute<true>(launch, route);
+  // An indirect batch goes to every kernel that one of its images might need.
+  if (route.arithmetic != kArithmetic) return;
+  SampleTile<Total>(launch, route, tile, memory);
+  WritePixels(launch, route, tile, memory.lines);
 }
 
 }  // namespace
 
 const void* WindowKernel(Arithmetic arithmetic) {
-  return reinterpret_cast<const void*>(arithmetic == Arithmetic::kFloat ? SumWindows<float>
-                                                                        : SumWindows<int32_t>);
+  using enum Arithmetic;
+  return reinterpret_cast<const void*>(arithmetic == kFloat   ? SumWindows<kFloat>
+                                       : arithmetic == kFixed ? SumWindows<kFixed>
+                                                              : SumWindows<kLongSum>);
 }
 
 }  // namespace twincv::internal::cuda

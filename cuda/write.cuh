@@ -17,7 +17,7 @@ namespace twincv::internal::cuda {
 // A tile's row holds its values in the order of the output, interleaved or plane after plane.
 // Either way it is one segment of kTileColumns values per channel, each contiguous in the output.
 template <int kChannels>
-struct alignas(4) TileRow {
+struct alignas(16) TileRow {
   uint8_t values[kChannels * kTileColumns];
 };
 
@@ -107,7 +107,7 @@ __device__ void WriteQuads(const Writer& writer, const Target& target, const Til
       const uint32_t word =
           reinterpret_cast<const uint32_t*>(rows[r].values + s * kTileColumns)[lane];
       if constexpr (kMethod == WriteMethod::kCopy) {
-        *reinterpret_cast<uint32_t*>(out) = word;
+        __stwb(reinterpret_cast<uint32_t*>(out), word);
       } else {
         float values[4];
 #pragma unroll
@@ -116,6 +116,25 @@ __device__ void WriteQuads(const Writer& writer, const Target& target, const Til
         StoreQuad<T>(values, out);
       }
     }
+  }
+}
+
+// A warp for each row, all planes at once, and 16 bytes in each store.
+template <typename Row>
+__device__ void CopyVectors(const Writer& writer, const Target& target, const TileBounds& tile,
+                            const Row* rows) {
+  constexpr int kWarps = kTileColumns / kWarpSize;
+  const int warp = threadIdx.x / kWarpSize;
+  const int index = threadIdx.x % kWarpSize * sizeof(uint4);
+  const int plane = writer.planar ? index / kTileColumns : 0;
+  const int offset = index - plane * kTileColumns;
+  if (offset >= tile.columns * writer.step || plane >= writer.channels) return;
+  uint8_t* out = target.Row(plane, tile.y + warp) + (tile.x * writer.step + offset);
+#pragma unroll
+  for (int i = 0; i < kMaxTileRows; i += kWarps, out += kWarps * target.row_pitch) {
+    if (warp + i < tile.rows)
+      __stwb(reinterpret_cast<uint4*>(out),
+             *reinterpret_cast<const uint4*>(rows[warp + i].values + index));
   }
 }
 
@@ -192,6 +211,8 @@ __device__ void WriteTile(const Writer& writer, const Target& target, const Tile
     WriteValues<T>(writer, target, tile, rows);
   };
   if (writer.method == kCopy) {
+    if ((tile.columns * writer.step | low_bits) % sizeof(uint4) == 0)
+      return CopyVectors(writer, target, tile, rows);
     if (whole_quads && low_bits % 4 == 0)
       return WriteQuads<uint8_t, kCopy>(writer, target, tile, rows);
     CopyRows(writer, target, tile, rows);
