@@ -1,10 +1,14 @@
-"""A peer's calls on a GPU. PyTorch holds their memory and their stream."""
+"""A peer's calls on a GPU, and their clock. PyTorch holds their memory and their stream."""
 
+import statistics
+import time
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 import torch
+
+CYCLES_PER_SECOND = 2e9  # At most, about.
 
 
 @cache
@@ -12,6 +16,24 @@ def stream() -> Any:
     made = torch.cuda.Stream()
     torch.cuda.set_stream(made)
     return made
+
+
+def microseconds(call: Callable[[], object], waits: bool = False) -> float:
+    """Unless a call waits for it, the GPU is held while calls queue, to hide Python's pace."""
+    calls, samples, queueing = 8, [], 0.0
+    for _ in range(6):
+        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        torch.cuda._sleep(0 if waits else int(CYCLES_PER_SECOND * (2 * min(queueing, 0.02) + 1e-3)))
+        before = time.perf_counter()
+        start.record()
+        for _ in range(calls):
+            call()
+        stop.record()
+        queueing = time.perf_counter() - before
+        stop.synchronize()
+        samples.append(float(start.elapsed_time(stop)) * 1e3 / calls)
+        calls = 1 if samples[-1] > 5000 else calls
+    return statistics.median(samples[1:])
 
 
 class Chain:

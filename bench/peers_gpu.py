@@ -1,7 +1,5 @@
-"""The peers on a GPU, and their clock."""
+"""The peers on a GPU."""
 
-import statistics
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,33 +8,16 @@ import torch
 import peer_cvcuda
 import peer_npp
 from contest import MEAN, STD, Entry, Job
-from gpu_chain import Chain, stream
+from gpu_chain import Chain, microseconds, stream
+
+__all__ = ["entries", "microseconds", "versions"]
 
 # As in suite.cc: small jobs rotate over copies, so that they do not run from the L2 cache.
 WORKING_SET = 200e6
-CYCLES_PER_SECOND = 2e9  # At most, about.
 
 
 def versions() -> str:
     return f"{peer_cvcuda.version()}, {peer_npp.version()}, PyTorch {torch.__version__}"
-
-
-def microseconds(call: Callable[[], object], waits: bool = False) -> float:
-    """Unless a call waits for it, the GPU is held while calls queue, to hide Python's pace."""
-    calls, samples, queueing = 8, [], 0.0
-    for _ in range(6):
-        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        torch.cuda._sleep(0 if waits else int(CYCLES_PER_SECOND * (2 * min(queueing, 0.02) + 1e-3)))
-        before = time.perf_counter()
-        start.record()
-        for _ in range(calls):
-            call()
-        stop.record()
-        queueing = time.perf_counter() - before
-        stop.synchronize()
-        samples.append(float(start.elapsed_time(stop)) * 1e3 / calls)
-        calls = 1 if samples[-1] > 5000 else calls
-    return statistics.median(samples[1:])
 
 
 def _compiled_to_tensor(_: Job, chain: Chain) -> None:

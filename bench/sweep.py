@@ -163,16 +163,18 @@ def thread_scaling(clock: Callable[[Callable[[], object]], float]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("place", choices=["cpu", "cuda"])
+    parser.add_argument("place", choices=["cpu", "threads", "cuda"])
     parser.add_argument("--filter", default="", help="a regular expression for the cases' names")
     parser.add_argument("--docs", type=Path, help="the folder of performance.md, to update it")
     options = parser.parse_args()
     is_gpu = options.place == "cuda"
-    peers = importlib.import_module("peers_gpu" if is_gpu else "peers_cpu")
+    peers = importlib.import_module("gpu_chain" if is_gpu else "peers_cpu")
     if is_gpu:
         peers.stream()
     cv2.setNumThreads(1)
     tc.set_threads(1)
+    if options.place == "threads":
+        return publish(options.docs, "threads", thread_scaling(peers.microseconds))
 
     usual = usual_cases(GPU_BATCH if is_gpu else 1)
     times: dict[Case, list[float]] = {}
@@ -185,8 +187,6 @@ def main() -> None:
         return
     text = worst_cases(times, "NPP" if is_gpu else "OpenCV") + growth(times, usual)
     publish(options.docs, f"sweep {options.place}", text)
-    if not is_gpu:
-        publish(options.docs, "threads", thread_scaling(peers.microseconds))
 
 
 if __name__ == "__main__":

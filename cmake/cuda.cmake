@@ -28,5 +28,5 @@ twincv_sources(twincv cuda/*.cc cuda/*.cu)
 set_target_properties(twincv PROPERTIES CUDA_ARCHITECTURES OFF CUDA_RUNTIME_LIBRARY Static)
 target_include_directories(twincv SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 set(flags -std=c++20 --fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off -Xfatbin=-compress-all
-          -arch=compute_75 -code=compute_75,${code})
+          -Xptxas=--disable-warnings -arch=compute_75 -code=compute_75,${code})
 target_compile_options(twincv PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")

@@ -11,7 +11,8 @@ namespace twincv::internal::cpu {
 // to 1080p a row is one strip, so the hardware prefetcher sees whole rows.
 inline constexpr int32_t kStripColumns = 2048;
 
-// A loop that streams through an image asks for the memory this far ahead.
+// A loop that streams through an image asks for the memory this far ahead. That saved up to a
+// quarter of a conversion on a Skylake, and nothing on a newer Xeon.
 inline constexpr int kPrefetchedBytes = 2048;
 
 // A resize with two taps asks for the next output row's source or, where it skips none, for the row

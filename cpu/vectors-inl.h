@@ -49,8 +49,7 @@ HWY_INLINE void PrefetchLine(const void* bytes, ptrdiff_t distance) {
 // For a loop that streams through memory, and is about to use kCount bytes.
 template <int kCount = kBytes>
 HWY_INLINE void PrefetchBeyond(const void* bytes) {
-  for (int i = 0; i < kCount && kPrefetchedBytes > 0; i += kVectorBytes)
-    PrefetchLine(bytes, kPrefetchedBytes + i);
+  for (int i = 0; i < kCount; i += kVectorBytes) PrefetchLine(bytes, kPrefetchedBytes + i);
 }
 
 // These two go by way of bytes, so that no alignment is assumed.

@@ -42,8 +42,6 @@ template <bool kFromBytes, bool kToFloats>
 void TransposeInLoop(const uint8_t* const* rows, ptrdiff_t bytes, uint32_t* vectors) {
   const Words d;
   for (ptrdiff_t i = 0; i < bytes; i += kBlockBytes) {
-    // The next chunk is as long as this one. Each step takes a line of it from every fourth row.
-    for (ptrdiff_t r = i / kBlockBytes % 4; r < kFloats; r += 4) PrefetchLine(rows[r] + i, bytes);
     WordVector v[4];
     for (int r = 0; r < 4; ++r) v[r] = LoadBlocks(d, rows + r, i);
     TransposeBlocks(v);

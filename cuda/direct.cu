@@ -63,7 +63,7 @@ template <typename T, int kTaps>
 __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
     SumDirectly(const __grid_constant__ ResizeLaunch launch) {
   constexpr int kRows = 16 / (kTaps * kTaps);
-  __shared__ Down<kTaps> windows[kMaxSlidingRows + kRows];
+  __shared__ Down<kTaps> windows[kDirectRows + kRows];
 
   const Route& route = ListedRoute(launch);
   const Writer& writer = launch.writer;
@@ -73,8 +73,7 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
   const int first_row = Clamp(route.rows.begin - top, 0, Max(rows, 0));
   const int end_row = Clamp(route.rows.end - top, first_row, Max(rows, 0));
   // Rows are taken in groups, so the last one stands in for those that a group overhangs.
-  for (int r = first_row + threadIdx.x; first_row < end_row && r < end_row + kRows - 1;
-       r += kTileColumns) {
+  if (const int r = first_row + threadIdx.x; first_row < end_row && r < end_row + kRows - 1) {
     const Reach reach =
         FindWindow<kTaps>(route.rows, top + Min(r, end_row - 1), windows[r].weights);
 #pragma unroll

@@ -29,15 +29,6 @@ __device__ __forceinline__ void StoreAligned(T value, uint8_t* bytes) {
   __stwb(reinterpret_cast<BitsOf<T>*>(bytes), std::bit_cast<BitsOf<T>>(value));
 }
 
-// Any value if it is not `wanted`.
-__device__ inline uint32_t LoadWordIf(bool wanted, const uint32_t* word) {
-  uint32_t value;
-  asm("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u32 %0, [%2];}"
-      : "=r"(value)
-      : "r"(uint32_t{wanted}), "l"(word));
-  return value;
-}
-
 __device__ inline const uint8_t* RowAt(const uint8_t* top, int32_t row, int32_t pitch) {
   asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(top) : "r"(row), "r"(pitch));
   return top;

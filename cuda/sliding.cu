@@ -56,14 +56,13 @@ __device__ __forceinline__ void PlanRows(const Axis& axis, int32_t top, int32_t 
   plan.count = count;
 }
 
-// One thread's window in each of a plan's source rows. It loads kAhead rows ahead of their use.
-template <int kStep, int kTaps, int kAhead>
+// One thread's window in each of a plan's source rows. It loads a row ahead of its use.
+template <int kStep, int kTaps>
 class ColumnReader {
  public:
   using Bytes = WindowBytes<kStep, kTaps>;
 
-  // A whole warp makes these. Words serve only where they lie inside the view, whatever a row's
-  // misalignment can be.
+  // Whole words serve only where they lie inside the view, whatever a row's misalignment can be.
   __device__ ColumnReader(const Source& source, int64_t source_offset, Reach columns)
       : top_(source.planes[0] + source_offset + columns.first * kStep),
         pitch_(static_cast<int32_t>(source.pitches[0])),
@@ -72,9 +71,7 @@ class ColumnReader {
     const int32_t lead = in_phase ? reinterpret_cast<uintptr_t>(top_) % 4 : 3;
     const int32_t tail = in_phase ? -(lead + bytes_) & 3 : 3;
     const int32_t start = columns.first * kStep;
-    const bool inside = start >= lead && start + bytes_ + tail <= source.row_bytes[0];
-    word_bytes_ = inside ? bytes_ : -4;
-    any_bytes_ = __any_sync(kAllLanes, !inside);
+    in_words_ = start >= lead && start + bytes_ + tail <= source.row_bytes[0];
   }
 
   // How many rows have been taken.
@@ -83,8 +80,7 @@ class ColumnReader {
   __device__ void Start(const int32_t* sources) {
     sources_ = sources;
     taken_ = 0;
-#pragma unroll
-    for (int turn = 0; turn < kAhead; ++turn) Load<Bytes::kWords>(Row(turn), turn);
+    Load<Bytes::kWords>();
   }
 
   // Neighbouring threads share lines, so each asks for one of kRows.
@@ -93,14 +89,14 @@ class ColumnReader {
     PrefetchLine(Row(taken_ + ahead + threadIdx.x % kRows));
   }
 
-  // `turn` is taken() % kAhead, as a constant.
   template <int kWords = Bytes::kWords>
-  __device__ Bytes Next(int turn = 0) {
+  __device__ Bytes Next() {
     Bytes bytes = {};
 #pragma unroll
     for (int i = 0; i < kWords; ++i)
-      bytes.words[i] = __funnelshift_r(loaded_[turn][i], loaded_[turn][i + 1], shifts_[turn]);
-    Load<kWords>(Row(taken_++ + kAhead), turn);
+      bytes.words[i] = __funnelshift_r(loaded_[i], loaded_[i + 1], shift_);
+    ++taken_;
+    Load<kWords>();
     return bytes;
   }
 
@@ -111,46 +107,47 @@ class ColumnReader {
 
   // What lies past the window has no weight, so it may keep an earlier row's bytes.
   template <int kWords>
-  __device__ void Load(const uint8_t* first, int turn) {
-    uint32_t* loaded = loaded_[turn];
-    const auto address = reinterpret_cast<uintptr_t>(first);
-    const auto* words = reinterpret_cast<const uint32_t*>(address & ~uintptr_t{3});
-    const int32_t span = address % 4 + word_bytes_;
-    shifts_[turn] = 8 * address;
+  __device__ void Load() {
+    const uint8_t* first = Row(taken_);
+    if (__builtin_expect(in_words_, 1)) {
+      const auto address = reinterpret_cast<uintptr_t>(first);
+      const auto* words = reinterpret_cast<const uint32_t*>(address & ~uintptr_t{3});
+      const int32_t span = address % 4 + bytes_;
+      shift_ = 8 * address;
 #pragma unroll
-    for (int i = 0; i <= kWords; ++i) {
-      if (4 * i < span) loaded[i] = __ldg(words + i);
-    }
-    if (__builtin_expect(!any_bytes_, 1)) return;
-    // From the last pixel on, each pushes the others up.
+      for (int i = 0; i <= kWords; ++i) {
+        if (i == 0 || 4 * i < span) loaded_[i] = __ldg(words + i);
+      }
+    } else {
+      // From the last pixel on, each pushes the others up.
 #pragma unroll 1
-    for (int32_t at = word_bytes_ < 0 ? bytes_ - kStep : -1; at >= 0; at -= kStep) {
-      uint32_t pixel = 0;
+      for (int32_t at = bytes_ - kStep; at >= 0; at -= kStep) {
+        uint32_t pixel = 0;
 #pragma unroll
-      for (int c = 0; c < kStep; ++c)
-        pixel |= uint32_t{__ldg(first + at + c)} << 8 * (4 - kStep + c);
+        for (int c = 0; c < kStep; ++c)
+          pixel |= uint32_t{__ldg(first + at + c)} << 8 * (4 - kStep + c);
 #pragma unroll
-      for (int i = kWords - 1; i >= 0; --i)
-        loaded[i] = __funnelshift_lc(i > 0 ? loaded[Max(i - 1, 0)] : pixel, loaded[i], 8 * kStep);
-      shifts_[turn] = 0;
+        for (int i = kWords - 1; i >= 0; --i)
+          loaded_[i] =
+              __funnelshift_lc(i > 0 ? loaded_[Max(i - 1, 0)] : pixel, loaded_[i], 8 * kStep);
+      }
     }
   }
 
   const uint8_t* top_;
   int32_t pitch_;
   int32_t bytes_;
-  int32_t word_bytes_;  // The same, or below 0 if they are loaded one by one,
-  bool any_bytes_;      // as some of the warp's may be.
+  bool in_words_;
   const int32_t* sources_ = nullptr;
   int32_t taken_ = 0;
-  uint32_t shifts_[kAhead] = {};
-  uint32_t loaded_[kAhead][Bytes::kWords + 1] = {};
+  uint32_t shift_ = 0;
+  uint32_t loaded_[Bytes::kWords + 1] = {};
 };
 
 // One thread's way down the rows of a tile.
 template <typename Sum, int kStep, int kTaps>
 struct Cursor {
-  ColumnReader<kStep, kTaps, std::is_same_v<Sum, float> ? 2 : 1> source;
+  ColumnReader<kStep, kTaps> source;
   TileSlots<kStep> slots;
   const RowWindow<Sum, kTaps>* window = nullptr;
   TileRow<Max(kStep, 3)>* out = nullptr;
@@ -281,7 +278,7 @@ class FloatColumn {
 #pragma unroll
       for (int turn = 0; turn < 2; ++turn) {
         const WindowBytes<kStep, kTaps> bytes =
-            cursor.source.template Next<DivideRoundingUp(kUsed * kStep, 4)>(turn);
+            cursor.source.template Next<DivideRoundingUp(kUsed * kStep, 4)>();
         float across[kStep];
 #pragma unroll
         for (int i = 0; i < kUsed * kStep; ++i) {

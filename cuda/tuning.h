@@ -43,7 +43,7 @@ inline constexpr int kLoweredBlocksPerMultiprocessor = 7;
 inline constexpr int kMaxSlidingRows = 128;
 inline constexpr int kPrefetchedRows = 4;
 
-// The rows of a tile of 16-bit or float values.
+// The rows of a tile of 16-bit or float values. On an H100, 8 were as fast and 32 were 4% slower.
 inline constexpr int kDirectRows = 16;
 
 // The general windowed kernel makes tiles of up to a square, with a warp for every fourth part of a
@@ -62,6 +62,8 @@ inline constexpr float kSteepSlope = 0.1f;
 // Rows of a tile from a float32 source. Of 8 and 16 on an H100, each was 3% faster than the other.
 inline constexpr int kFloatWarpRows = 8;
 inline constexpr int kGrayFloatWarpRows = 16;
+// Linear warps of float32 RGB wait on memory, so they take more blocks where those fit.
+inline constexpr int kFloatWarpBlocks = 10;
 // The pixels of a tile that lie at the source's edges are shared out this many at a time.
 inline constexpr int kListedEdges = 512;
 

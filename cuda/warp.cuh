@@ -129,13 +129,12 @@ __device__ __forceinline__ void ShareOut(uint32_t edges, Patches patches,
   }
 }
 
-// Sets aside the pixels of a group that are not `inside`. It lists those at an edge, and returns a
-// bit for each that is background.
-template <typename Sampler, typename Inside>
-__device__ __forceinline__ uint32_t SkipOutside(const WarpJob& job, int32_t rows, Patches patches,
-                                                const Inside& inside, int32_t safe_x,
-                                                Group<Sampler::kGroup>& group, uint32_t& edges) {
-  uint32_t background = 0;
+// Sets aside the pixels of a group that are not `inside`: lists an edge, or calls `on_background`.
+template <typename Sampler, typename Inside, typename OnBackground>
+__device__ __forceinline__ void SkipOutside(const WarpJob& job, int32_t rows, Patches patches,
+                                            const Inside& inside, const OnBackground& on_background,
+                                            int32_t safe_x, Group<Sampler::kGroup>& group,
+                                            uint32_t& edges) {
 #pragma unroll
   for (int i = 0; i < Sampler::kGroup; ++i) {
     Place& place = group.places[i];
@@ -143,7 +142,7 @@ __device__ __forceinline__ uint32_t SkipOutside(const WarpJob& job, int32_t rows
       if (inside(place)) continue;
       if (job.border == Border::kConstant && !(Touches(place.x, Sampler::kTaps, job.size.width) &
                                                Touches(place.y, Sampler::kTaps, job.size.height))) {
-        background |= 1 << i;
+        on_background(i);
       } else {
         edges |= 1u << patches.BitOf(group.column, group.Row(i));
       }
@@ -152,7 +151,6 @@ __device__ __forceinline__ uint32_t SkipOutside(const WarpJob& job, int32_t rows
     place.x = safe_x;
     place.y = 0;
   }
-  return background;
 }
 
 // Returns the bits of this thread's pixels that lie at an edge.
@@ -184,12 +182,18 @@ __device__ __forceinline__ uint32_t SampleInterior(const Sampler& sampler, const
         all &= inside(group.places[i]);
       }
       if constexpr (requires { column.LoadAhead(0); }) column.LoadAhead(group.Row(kGroup));
-      if (all) {
+      if (Sampler::kWritesSkipped && all) {
         sampler.Sample(group);
         continue;
       }
-      const uint32_t background =
-          SkipOutside<Sampler>(job, bounds.rows, patches, inside, interior.x, group, edges);
+      uint32_t background = 0;
+      const auto on_background = [&](int i) {
+        if (Sampler::kWritesSkipped) background |= 1 << i;
+        if (!Sampler::kWritesSkipped) sampler.PutBackground(x, group.Row(i));
+      };
+      if (!all)
+        SkipOutside<Sampler>(job, bounds.rows, patches, inside, on_background, interior.x, group,
+                             edges);
       if (group.skipped != (1 << kGroup) - 1) sampler.Sample(group);
 #pragma unroll
       for (int i = 0; i < kGroup; ++i) {
@@ -203,6 +207,7 @@ __device__ __forceinline__ uint32_t SampleInterior(const Sampler& sampler, const
 // A Sampler has:
 //   kTaps, kGroup (rows at once), kBlocks (on a multiprocessor), and Tile, its shared memory;
 //   interior(): the first taps of the windows that Sample(group) takes;
+//   kWritesSkipped: whether Sample also writes skipped pixels, which must then be put after it;
 //   PutBackground(column, row), and SampleEdge for all other pixels;
 //   Finish(), which every thread calls at the end.
 template <typename Sampler>

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "cuda/instructions.cuh"
 #include "cuda/warp.cuh"
 
 namespace twincv::internal::cuda {
@@ -40,15 +39,9 @@ class PackedWindows {
     Loaded row = {y * pitch_ + (x * kStep + lead_), {}};
 #pragma unroll
     for (int w = 0; w < kLoaded; ++w) {
-      const auto* word = reinterpret_cast<const uint32_t*>(data_) + (row.offset >> 2) + w;
-      if constexpr (kTaps == 1) {
-        row.words[w] = __ldg(data_ + row.offset + w);
-      } else if (kTaps == 2 && kStep < 4 && w == kLoaded - 1) {
-        // Two pixels mostly end before it, and a turned image is bound by the lines that it loads.
-        row.words[w] = LoadWordIf(row.offset % 4u == 3, word);
-      } else {
-        row.words[w] = __ldg(word);
-      }
+      row.words[w] = kTaps == 1
+                         ? __ldg(data_ + row.offset + w)
+                         : __ldg(reinterpret_cast<const uint32_t*>(data_) + (row.offset >> 2) + w);
     }
     return row;
   }
@@ -157,6 +150,7 @@ class TileSampler {
   static constexpr int kTaps = Windows::kTaps;
   static constexpr int kGroup = Windows::kGroup;
   static constexpr int kBlocks = kBlocksPerMultiprocessor;
+  static constexpr bool kWritesSkipped = true;  // That costs less than a branch.
   static constexpr int kResults = Windows::kResults;
   // The spare words spread a patch's rows over the banks.
   struct Row : TileRow<Max(kResults, 3)> {
@@ -182,7 +176,6 @@ class TileSampler {
     Pixel pixels[kGroup];
 #pragma unroll
     for (int i = 0; i < kGroup; ++i) pixels[i] = Blend(loaded[i], group.places[i]);
-// What is skipped is written over later, which costs less than a branch.
 #pragma unroll
     for (int i = 0; i < kGroup; ++i) Put(At(group.column, group.Row(i)), pixels[i]);
   }

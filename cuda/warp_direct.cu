@@ -23,7 +23,10 @@ class DirectSampler {
  public:
   static constexpr int kTaps = kTapCount;
   static constexpr int kGroup = kTaps > 2 ? 1 : kFloats* kTaps > 4 ? 2 : kRowsAtOnce;
-  static constexpr int kBlocks = kTaps <= 2 ? kBlocksPerMultiprocessor : 6;
+  static constexpr int kBlocks = kFloats == 3 && kTaps == 2 ? kFloatWarpBlocks
+                                 : kTaps <= 2               ? kBlocksPerMultiprocessor
+                                                            : 6;
+  static constexpr bool kWritesSkipped = false;
   struct Tile {};
 
   __device__ DirectSampler(const WarpLaunch& launch, const WarpJob& job, const TileBounds& bounds,

@@ -25,7 +25,7 @@ using ChainTest = BackendTest;
 INSTANTIATE_FOR_BACKENDS(ChainTest, AllBackends());
 
 TEST_P(ChainTest, FusedEqualsUnfused) {
-  for (int index = 0, compared = 0; compared < 200; ++index) {
+  for (int index = 0, compared = 0; compared < Cases(200); ++index) {
     const PreprocessCase test = RandomPreprocessCase(index);
     const PreprocessOptions& options = test.options;
     const Outcome fused = RunOn(device(), test);

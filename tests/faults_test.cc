@@ -60,7 +60,7 @@ TEST_P(FaultTest, AfterAnyFailedAllocationTheContextWorks) {
 }
 
 TEST_P(FaultTest, OtherCallsReportAFailedAllocation) {
-  const BackendSpec spec = GetParam();
+  const BackendSpec& spec = GetParam();
   const std::vector<presets::Setting> settings = {{"image_processor_type", "CLIPImageProcessor"}};
   const Preprocess plan = *Preprocess::Create(presets::Ultralytics());
   const std::function<Status()> calls[] = {

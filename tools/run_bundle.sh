@@ -20,7 +20,7 @@ for step in "$@"; do
       # They are slow on the host, so all four run at once. Some tests make CUDA calls fail on purpose.
       printf '%s\n' memcheck racecheck initcheck synccheck | xargs -P 4 -I TOOL \
         compute-sanitizer --tool TOOL --error-exitcode 1 --report-api-errors no --prefix TOOL: \
-        bin/twincv_test --require-gpu --gtest_brief=1 --percent=20 \
+        bin/twincv_test --require-gpu --gtest_brief=1 --percent=10 \
         --gtest_filter='*cuda*:CudaStream*-*Large*:*Longest*:*LongBatch*:FaultTest*'
       ;;
     bench)

@@ -49,7 +49,7 @@ struct Frames {
 
   // `call` takes the plan, the context and the images.
   template <typename Call>
-  Run With(Call call) const {
+  Run With(const Call& call) const {
     return [*this, call](Context& context) {
       const Result<Preprocess> plan = Preprocess::Create(options);
       return plan.ok() ? call(*plan, context, images.sources()) : plan.status();
