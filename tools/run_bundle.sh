@@ -21,7 +21,7 @@ for step in "$@"; do
       printf '%s\n' memcheck racecheck initcheck synccheck | xargs -P 4 -I TOOL \
         compute-sanitizer --tool TOOL --error-exitcode 1 --report-api-errors no --prefix TOOL: \
         bin/twincv_test --require-gpu --gtest_brief=1 --percent=10 \
-        --gtest_filter='*cuda*:CudaStream*-*Large*:*Longest*:*LongBatch*:FaultTest*'
+        --gtest_filter='*cuda*:Cuda*-*Large*:*Longest*:*LongBatch*:*FaultTest*'
       ;;
     bench)
       if python3 -c 'import numpy' 2>/dev/null; then python3 compare.py --suite bin/suite --docs docs; else bin/suite; fi

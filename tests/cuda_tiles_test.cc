@@ -1,0 +1,49 @@
+// Tiles reach their full height only where a launch has thousands, which no other test's images
+// make.
+
+#include "tests/support/cases.h"
+
+namespace twincv::test {
+namespace {
+
+using enum Interpolation;
+using enum PixelFormat;
+
+class CudaTilesTest : public DeviceTest {
+ protected:
+  void SetUp() override { Use(Context::Cuda()); }
+};
+
+TEST_F(CudaTilesTest, EveryCopyInAWideLaunchEqualsTheReference) {
+  constexpr int64_t kCopies = 1000;
+  Random random(0);
+  for (const Interpolation filter : {kLinear, kCubic, kLanczos4, kArea, kPillowBilinear}) {
+    for (const auto& [format, type, height] : {std::tuple{kBgr, DataType::kU8, 410},
+                                               {kBgr, DataType::kU8, 190},
+                                               {kGray, DataType::kU8, 1900},
+                                               {kNv12, DataType::kU8, 330},
+                                               {kBgr, DataType::kF32, 410}}) {
+      const Padding padding = {1, random.Pick({0, 3, 45}), 0, random.Pick({0, 40})};
+      const PreprocessCase test =
+          MakeCase({.geometry = {ExplicitFit{Size{7, 270}, std::nullopt, padding}},
+                    .interpolation = filter,
+                    .type = DataType::kU8},
+                   {TestImage::Noise(random, {11, height}, format, type)});
+      const Bytes one = RunOnReference(test).block;
+      Bytes expected;
+      for (int64_t i = 0; i < kCopies; ++i) expected.insert(expected.end(), one.begin(), one.end());
+
+      TensorShape shape = test.tensor.shape;
+      shape.batch = kCopies;
+      const TestTensor layout = TestTensor::Dense(shape);
+      const TensorView tensor = layout.Upload(device());
+      const auto copies = ImageBatch::Strided(test.images[0].Upload(device()), kCopies, 0);
+      ASSERT_OK(test.plan.Run(context(), copies, tensor));
+      ASSERT_TRUE(layout.Same(layout.Download(device(), tensor), expected)) << test.description;
+      device().FreeAll();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace twincv::test
