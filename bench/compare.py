@@ -126,6 +126,7 @@ def main() -> None:
         peers = load(PEERS[place], place) if place in PEERS else None
         copy = time_twincv(options.suite, "copy", place)
         rows = [contest(options.suite, name, place, peers, options.rounds) for name in names]
+        rows = [row for row in rows if row.workload != "call_overhead"]  # It has no floor.
         machine = copy["backend"] if place == "cuda" else f"{processor()}, {copy['backend']}"
         text = f"{machine}. A copy moves {copy['bytes_per_second'] / 1e9:.0f} GB/s."
         text += f"\nPeers: {peers.versions()}." if peers else ""

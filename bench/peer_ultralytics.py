@@ -38,7 +38,7 @@ def entries(job: Job, place: str) -> Iterator[Entry]:
 
         return Entry(peer, method, run, output, waits=True)
 
-    yield entry("PyTorch", "torchvision's nms", lambda: _with_torchvision(heads, is_v8))
+    yield entry("torchvision", "nms", lambda: _with_torchvision(heads, is_v8))
     if is_v8 and find_spec("ultralytics"):
         from ultralytics.utils.nms import non_max_suppression
 
