@@ -37,6 +37,11 @@ class RowReader {
   // How many values a pixel takes up in a RunBuffer.
   int ValuesPerPixel() const;
 
+  // ReadRow::step, where pixels may stay packed.
+  int PackedStep() const {
+    return reader_.conversion == Conversion::kNone ? Max(packed_step_, 1) : 1;
+  }
+
   // The result is in the source itself, or in `buffer`. Pixels stay packed only if `may_pack`.
   ReadRow Read(int32_t x, int32_t y, int32_t count, bool may_pack, RunBuffer& buffer);
 

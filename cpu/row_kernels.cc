@@ -51,6 +51,7 @@ constexpr RowKernels kRowKernels = {
     .transpose_in = TransposeIn,
     .sum_columns = SumColumns,
     .transpose_out = TransposeOut,
+    .sum_lookups = SumLookups,
     .sum_rows = SumRows,
     .sum_rows_to_bytes = SumRowsToBytes,
     .locate = LocateRun,

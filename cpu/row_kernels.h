@@ -74,6 +74,21 @@ struct ColumnSums {
   int32_t sum_offsets[kMaxChannels];
 };
 
+// Windows across rows of floats. Each list has an entry for each tap of each vector of sums in
+// turn.
+struct Lookups {
+  static constexpr int kRows = 4;  // At once.
+  static constexpr int kMaxLayers = 2;
+  static constexpr int32_t kNoTap = -1;
+
+  const int32_t* starts;    // The first value of the row that a tap takes.
+  const int32_t* indices;   // A vector: each lane's value, counted from that one, or kNoTap.
+  const uint32_t* weights;  // A vector of floats.
+  int32_t taps;
+  int32_t values;
+  int layers;  // How many pairs of vectors the indices reach.
+};
+
 // One window down rows of sums.
 struct RowSum {
   Lanes lanes;
@@ -142,6 +157,7 @@ struct RowKernels {
                        uint32_t* vectors);
   void (*sum_columns)(const ColumnSums& windows, const uint32_t* vectors, uint32_t* sums);
   void (*transpose_out)(const uint32_t* vectors, int32_t count, uint32_t* const* rows);
+  void (*sum_lookups)(const Lookups& windows, const uint8_t* const* rows, uint32_t* const* sums);
   void (*sum_rows)(const RowSum& window, int32_t count, uint32_t* sums);
   void (*sum_rows_to_bytes)(const RowSum& window, int32_t count, uint8_t* out);
 

@@ -11,6 +11,16 @@ Lanes LanesFor(const ResizeJob& job, const Axis& axis, bool values_are_bytes) {
   return values_are_bytes && axis.weight_bits < kPillowBits ? Lanes::kNarrowInt : Lanes::kInt;
 }
 
+// The most columns of a strip that uses Lookups, whose source must fit a RunBuffer; or 0.
+int32_t LookupColumns(const ResizeJob& job) {
+  if (job.reader.depth == DataType::kU8 || MaxTaps(job.columns) > kMaxFilterTaps ||
+      job.columns.step > 2 * Lookups::kMaxLayers)
+    return 0;
+  const int values = Max<int>(job.reader.components[0].step, job.reader.inputs);
+  const int32_t pixels = kMaxChunkValues / values - 2 * kMaxFilterTaps;
+  return static_cast<int32_t>(pixels / Max(job.columns.step, 1.0));
+}
+
 // Sums across the columns of one strip, for a group of source rows at a time. A row of sums holds
 // pixels in the output's order, or else a plane for each of the reader's channels.
 class ColumnPass {
@@ -22,7 +32,8 @@ class ColumnPass {
         table_(table),
         interleaves_(interleaves),
         reader_(kernels, job.source, job.reader, read),
-        scratch_(scratch) {}
+        scratch_(scratch),
+        looks_up_(LookupColumns(job) > 0 && BuildLookups()) {}
 
   int planes() const { return interleaves_ ? 1 : job_.reader.channels; }
   int32_t plane_values() const { return table_.count * (interleaves_ ? job_.reader.channels : 1); }
@@ -30,6 +41,7 @@ class ColumnPass {
 
   // As many source rows and rows of sums as a vector has lanes.
   void Sum(const int32_t* source_rows, uint32_t* const* sums) {
+    if (looks_up_) return LookUp(source_rows, sums);
     const int channels = job_.reader.channels;
     const Reach* reaches = table_.reaches;
     const int32_t widest = kMaxChunkValues / reader_.ValuesPerPixel();
@@ -71,6 +83,46 @@ class ColumnPass {
   }
 
  private:
+  Reach Span() const { return {table_.reaches[0].first, table_.reaches[table_.count - 1].end}; }
+
+  bool BuildLookups() {
+    const Reader& reader = job_.reader;
+    const int step = reader_.PackedStep();
+    if (interleaves_ && step == 1) return false;
+    scratch_.lookups.Clear();
+    for (int p = 0; p < planes(); ++p) {
+      LookupLayout layout = {interleaves_ ? reader.channels : 1, step, {}};
+      for (int c = 0; c < layout.channels; ++c) {
+        const int from = interleaves_ ? reader.output_channel_from[c] : p;
+        layout.offsets[c] = (step > 1 ? reader.components[from].offset : 0) - Span().first * step;
+      }
+      lookups_[p] = scratch_.lookups.Add(table_, layout, kernels_.lanes);
+      if (lookups_[p].layers == 0) return false;
+    }
+    return true;
+  }
+
+  // A repeated row only fills up its group.
+  void LookUp(const int32_t* source_rows, uint32_t* const* sums) {
+    for (int first = 0;
+         first < kernels_.lanes && (first == 0 || source_rows[first] != source_rows[first - 1]);
+         first += Lookups::kRows) {
+      ReadRow read[Lookups::kRows];
+      for (int r = 0; r < Lookups::kRows; ++r)
+        read[r] = reader_.Read(Span().first, source_rows[first + r], Span().count(), true,
+                               scratch_.source_rows[r]);
+      for (int p = 0; p < planes(); ++p) {
+        const uint8_t* rows[Lookups::kRows];
+        uint32_t* results[Lookups::kRows];
+        for (int r = 0; r < Lookups::kRows; ++r) {
+          rows[r] = read[r].planes[read[r].step > 1 ? 0 : p];
+          results[r] = sums[first + r] + p * plane_pitch();
+        }
+        kernels_.sum_lookups(lookups_[p], rows, results);
+      }
+    }
+  }
+
   // Also tells `windows` where the values went.
   void Transpose(const int32_t* source_rows, Reach columns, ColumnSums& windows) {
     const Reader& reader = job_.reader;
@@ -109,6 +161,8 @@ class ColumnPass {
   const bool interleaves_;
   RowReader reader_;
   WindowScratch& scratch_;
+  Lookups lookups_[kMaxChannels] = {};
+  const bool looks_up_;
 };
 
 // Sums down the rows of one strip. Only the source rows that some window needs pass through the
@@ -281,7 +335,8 @@ void SumWindows(const RowKernels& kernels, const ResizeJob& job, RowWriter& writ
                 ReadScratch& read, WindowScratch& scratch) {
   if (job.rows_first) return SumRowsFirst(kernels, job, writer, read, scratch);
   const bool floats = job.arithmetic == Arithmetic::kFloat;
-  const int32_t strip = Min(WindowTables::Capacity(job.columns), kRingValues / writer.channels());
+  int32_t strip = Min(WindowTables::Capacity(job.columns), kRingValues / writer.channels());
+  if (const int32_t most = LookupColumns(job); most > 0) strip = Min(strip, most);
   const int32_t block = WindowTables::Capacity(job.rows);
   for (int32_t top = job.rows.begin; top < job.rows.end; top += block) {
     const WindowTable& rows = scratch.rows.Get({job.rows.Within(top, top + block), floats, false});

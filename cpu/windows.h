@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "common/resize.h"
+#include "cpu/lookups.h"
 #include "cpu/read.h"
 #include "cpu/row_kernels.h"
 #include "cpu/tuning.h"
@@ -33,6 +34,7 @@ struct WindowScratch {
   RunBuffer rounded;
   // For an image whose rows go first, which is at most a hundredth of kMaxSide wide.
   uint8_t between_passes[kMaxLanes * kMaxChannels * (kMaxSide / 100)];
+  LookupTables lookups;
   WindowTables columns;
   WindowTables rows;
 };

@@ -17,31 +17,32 @@ class CudaTilesTest : public DeviceTest {
 TEST_F(CudaTilesTest, EveryCopyInAWideLaunchEqualsTheReference) {
   constexpr int64_t kCopies = 1000;
   Random random(0);
-  for (const Interpolation filter : {kLinear, kCubic, kLanczos4, kArea, kPillowBilinear}) {
-    for (const auto& [format, type, height] : {std::tuple{kBgr, DataType::kU8, 410},
-                                               {kBgr, DataType::kU8, 190},
-                                               {kGray, DataType::kU8, 1900},
-                                               {kNv12, DataType::kU8, 330},
-                                               {kBgr, DataType::kF32, 410}}) {
-      const Padding padding = {1, random.Pick({0, 3, 45}), 0, random.Pick({0, 40})};
-      const PreprocessCase test =
-          MakeCase({.geometry = {ExplicitFit{Size{7, 270}, std::nullopt, padding}},
-                    .interpolation = filter,
-                    .type = DataType::kU8},
-                   {TestImage::Noise(random, {11, height}, format, type)});
-      const Bytes one = RunOnReference(test).block;
-      Bytes expected;
-      for (int64_t i = 0; i < kCopies; ++i) expected.insert(expected.end(), one.begin(), one.end());
+  constexpr Interpolation kFilters[] = {kCubic, kArea, kPillowBilinear, kLanczos4, kLinear};
+  const std::tuple<PixelFormat, DataType, int32_t> sources[] = {{kBgr, DataType::kU8, 410},
+                                                                {kBgr, DataType::kU8, 190},
+                                                                {kGray, DataType::kU8, 1900},
+                                                                {kNv12, DataType::kU8, 330},
+                                                                {kBgr, DataType::kF32, 410}};
+  for (int index = 0; index < Cases(25); ++index) {
+    const auto [format, type, height] = sources[index / 5];
+    const Padding padding = {1, random.Pick({0, 3, 45}), 0, random.Pick({0, 40})};
+    const PreprocessCase test =
+        MakeCase({.geometry = {ExplicitFit{Size{7, 270}, std::nullopt, padding}},
+                  .interpolation = kFilters[index % 5],
+                  .type = DataType::kU8},
+                 {TestImage::Noise(random, {11, height}, format, type)});
+    const Bytes one = RunOnReference(test).block;
+    Bytes expected;
+    for (int64_t i = 0; i < kCopies; ++i) expected.insert(expected.end(), one.begin(), one.end());
 
-      TensorShape shape = test.tensor.shape;
-      shape.batch = kCopies;
-      const TestTensor layout = TestTensor::Dense(shape);
-      const TensorView tensor = layout.Upload(device());
-      const auto copies = ImageBatch::Strided(test.images[0].Upload(device()), kCopies, 0);
-      ASSERT_OK(test.plan.Run(context(), copies, tensor));
-      ASSERT_TRUE(layout.Same(layout.Download(device(), tensor), expected)) << test.description;
-      device().FreeAll();
-    }
+    TensorShape shape = test.tensor.shape;
+    shape.batch = kCopies;
+    const TestTensor layout = TestTensor::Dense(shape);
+    const TensorView tensor = layout.Upload(device());
+    const auto copies = ImageBatch::Strided(test.images[0].Upload(device()), kCopies, 0);
+    ASSERT_OK(test.plan.Run(context(), copies, tensor));
+    ASSERT_TRUE(layout.Same(layout.Download(device(), tensor), expected)) << test.description;
+    device().FreeAll();
   }
 }
 
