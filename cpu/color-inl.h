@@ -146,7 +146,7 @@ inline void DecodeLoop(YuvDecoder decoder, YuvLayout layout, const uint8_t* cons
   uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
   for (ptrdiff_t i = 0; i < count; i += kBytes) {
     PrefetchBeyond(rows[0] + i);
-    PrefetchBeyond(rows[1] + i);
+    if (rows[1] != nullptr) PrefetchBeyond(rows[1] + i);
     hn::Vec<Bytes> luma;
     hn::Vec<Bytes> pairs;
     if (layout == YuvLayout::kYuyv) {

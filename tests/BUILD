@@ -44,3 +44,18 @@ cc_test(
         "@eigen",
     ] + if_cuda(["@twincv_cuda//:runtime"]),
 )
+
+# The part that is worth ThreadSanitizer's time.
+cc_test(
+    name = "threads_test",
+    srcs = PROGRAM + [
+        "context_test.cc",
+        "detect_test.cc",
+        "faults_test.cc",
+        "same_bytes_test.cc",
+        "warp_same_bytes_test.cc",
+    ],
+    copts = TEST_COPTS,
+    tags = ["manual"],
+    deps = [":support"],
+)

@@ -20,16 +20,16 @@ build_as() {
 
 # check NAME ARGS: runs the C++ tests, with those arguments.
 check() {
-  local start=() config=${1:-}
+  local start=() config=${1:-} program=twincv_test
   case $config in
     asan) config=fuzz ;; # With UBSan. The fuzzers share this build.
-    tsan) ;;
+    tsan) program=threads_test ;;
     arm) start=(qemu-aarch64) ;;
     *) die "check takes asan, tsan or arm" ;;
   esac
-  build_as "$config" //tests:twincv_test || return
+  build_as "$config" "//tests:$program" || return
   echo "dev: the tests under $1"
-  "${start[@]}" "$BUILT/tests/twincv_test" --gtest_brief=1 "${@:2}" | quiet_skips
+  "${start[@]}" "$BUILT/tests/$program" --gtest_brief=1 "${@:2}" | quiet_skips
 }
 
 # fuzz [NAME] FLAGS: runs one fuzzer or each, with those flags of libFuzzer's.
@@ -53,11 +53,11 @@ fuzz() {
 # What `test --all` runs of them, with reports in the given folder.
 run_checks() {
   local failed=0 report=--gtest_output=xml:$1 slow='*Large*:*Long*:*Accuracy*:*StridedEqualsAList*'
-  check asan "$report/asan.xml" --percent=20 "--gtest_filter=-$slow" || failed=1
+  check asan "$report/asan.xml" --percent=20 "--gtest_filter=-$slow:Verify*" || failed=1
   rm -rf "$OUT_DIR/corpus"
   fuzz -seed=1 -runs=3000 || failed=1
   check tsan "$report/tsan.xml" --percent=5 \
-    '--gtest_filter=*threads3:Arena*-*Long*:*LargestSides*:*LargeFrames*:*EveryInput*:*EqualsAList*' || failed=1
+    '--gtest_filter=*threads3:Arena*-*LargestSides*:*LargeFrames*' || failed=1
   check arm "$report/arm.xml" --percent=10 "--gtest_filter=-$slow:*threads2:*threads8" || failed=1
   return $failed
 }

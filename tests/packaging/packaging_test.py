@@ -14,10 +14,13 @@ import pytest
 from ultralytics.data.augment import LetterBox
 
 ROOT = Path(__file__).parents[2]
-# One architecture shows that CUDA builds. Nothing of ./dev's is passed on.
+NVCC_HELP = subprocess.getoutput("nvcc --help")
+# No kernel runs here, so one architecture without optimisation shows that CUDA builds. Nothing of
+# ./dev's is passed on.
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not re.match("TWINCV_|PYTHONP", name)},
     "TWINCV_CUDA_ARCHITECTURES": "90",
+    "NVCC_APPEND_FLAGS": "--Ofast-compile=max" if "--Ofast-compile" in NVCC_HELP else "",
 }
 HOST_PLATFORM = 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")'
 NOT_BUILT = "this build of twincv has no CUDA support"
@@ -155,7 +158,8 @@ def test_the_bazel_module(bazel, source, tmp_path):
 
 
 def test_the_bazel_consumer(bazel, frame, tmp_path):
-    bazel("build", "--noenable_bzlmod", "--compilation_mode=opt", "//...")
+    flags = "--noenable_bzlmod", "--compilation_mode=opt", "--action_env=NVCC_APPEND_FLAGS"
+    bazel("build", *flags, "//...")
     for program in ("hash_frame", "hash_frame_cpu"):
         with frame[0].open() as pixels:
             assert run(tmp_path / "consumer/bazel-bin" / program, stdin=pixels).strip() == frame[1]
