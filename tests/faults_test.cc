@@ -1,5 +1,8 @@
 // Hostile arguments, limits, and memory that runs out.
 
+#include <array>
+#include <map>
+
 #include "common/errors.h"
 #include "tests/support/allocations.h"
 #include "tests/support/calls.h"
@@ -17,6 +20,22 @@ TEST_P(HostileTest, AnyCallIsRefusedOrEqualsTheReference) {
   for (int i = 0; i < Cases(1500); ++i)
     ASSERT_TRUE(AgreeOnAnyCall(Random(i), device(), reference))
         << "--seed=" << GetFlags().seed << ", case " << i;
+}
+
+// Or the test above, and the fuzzer, would compare little but refusals.
+TEST(HostileCallsTest, EveryOperationIsBothAcceptedAndRefused) {
+  Device cpu(Context::Cpu(1));
+  std::map<std::string, std::array<int, 2>> counts;
+  for (int i = 0; i < 900; ++i, cpu.FreeAll()) {
+    Random random(i);
+    const PreparedCall call = PrepareAnyCall(random, cpu, true);
+    ++counts[call.name][call.run(cpu.context()).ok() ? 0 : 1];
+  }
+  for (const auto& [name, count] : counts) {
+    const auto [accepted, refused] = count;
+    EXPECT_GT(4 * accepted, refused) << name;
+    EXPECT_GT(refused, 0) << name;
+  }
 }
 
 // `attempt` runs once for each of its allocations, with that one failing. Returns their number.

@@ -17,11 +17,13 @@ for step in "$@"; do
       [[ ! -d twincv ]] || python3 -m pytest -q --require-gpu tests
       ;;
     sanitize)
-      # They are slow on the host, so all four run at once. Some tests make CUDA calls fail on purpose.
-      printf '%s\n' memcheck racecheck initcheck synccheck | xargs -P 4 -I TOOL \
-        compute-sanitizer --tool TOOL --error-exitcode 1 --report-api-errors no --prefix TOOL: \
-        bin/twincv_test --require-gpu --gtest_brief=1 --percent=10 \
-        --gtest_filter='*cuda*:Cuda*-*Large*:*Longest*:*LongBatch*:*FaultTest*'
+      # Some tests make CUDA calls fail on purpose.
+      for tool in memcheck initcheck synccheck racecheck; do
+        echo "compute-sanitizer: $tool"
+        compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
+          bin/twincv_test --require-gpu --gtest_brief=1 --percent=10 \
+          --gtest_filter='*cuda*:Cuda*-*Large*:*Longest*:*LongBatch*:*FaultTest*'
+      done
       ;;
     bench)
       if python3 -c 'import numpy' 2>/dev/null; then python3 compare.py --suite bin/suite --docs docs; else bin/suite; fi
