@@ -9,8 +9,6 @@ _FLAGS = [
     "--fmad=false",
     "--expt-relaxed-constexpr",
     "-Xfatbin=-compress-all",
-    # It warns that sm_75 cannot hold kFloatWarpBlocks, and rightly goes on without that bound.
-    "-Xptxas=--disable-warnings",
     "-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra",
     # One PTX for the oldest architecture serves them all, which halves the build's time.
     "-arch=compute_75",

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cuda/instructions.cuh"
 #include "cuda/route.cuh"
 
 namespace twincv::internal::cuda {
@@ -98,7 +99,56 @@ __global__ void __launch_bounds__(kCopyThreads, 4)
   }
 }
 
+// A thread has a pixel in each of a few rows, and loads all of their values before it uses any.
+__global__ void __launch_bounds__(kCopyThreads)
+    CopyToPlanes(const __grid_constant__ ResizeLaunch launch) {
+  const Reader& reader = launch.reader;
+  const Writer& writer = launch.writer;
+  const Route& route = ListedRoute(launch);
+  const TileBounds tile = BoundsOf(launch, kCopyThreads);
+  if (static_cast<int>(threadIdx.x) >= tile.columns || tile.rows <= 0) return;
+  const int32_t x = tile.x + threadIdx.x;
+  const auto for_each_value = [&](const auto& function) {
+#pragma unroll
+    for (int c = 0; c < kMaxChannels; ++c) {
+      if (c >= writer.channels) break;
+#pragma unroll
+      for (int r = 0; r < kPlaneCopyRows; ++r) function(c, r);
+    }
+  };
+  float values[kMaxChannels][kPlaneCopyRows];
+  VisitType(reader.source_type, [&]<typename T>(T) {
+    const int64_t pitch = route.source.pitches[0];
+    const uint8_t* top = route.source.planes[0] +
+                         ImageIndex(launch.grid) * launch.grid.source_stride +
+                         route.rows.SourceOf(tile.y) * pitch +
+                         route.columns.SourceOf(x) * reader.components[0].step * sizeof(T);
+    T loaded[kMaxChannels][kPlaneCopyRows];
+    for_each_value([&](int c, int r) {
+      loaded[c][r] =
+          LoadReadOnly<T>(top + Min(r, tile.rows - 1) * pitch +
+                          reader.components[reader.output_channel_from[c]].offset * sizeof(T));
+    });
+    for_each_value([&](int c, int r) { values[c][r] = static_cast<float>(ToWork(loaded[c][r])); });
+  });
+  if (writer.normalizes)
+    for_each_value([&](int c, int r) {
+      values[c][r] = Normalize(values[c][r], writer.normalizers[c], writer.divides);
+    });
+  const Target target = TargetOf(launch);
+  VisitType(writer.type, [&]<typename T>(T) {
+    uint8_t* top = target.Row(0, tile.y) + x * sizeof(T);
+    for_each_value([&](int c, int r) {
+      if (r < tile.rows)
+        StoreAligned(Saturate<T>(values[c][r]),
+                     top + c * target.plane_pitch + r * target.row_pitch);
+    });
+  });
+}
+
 }  // namespace
+
+const void* PlaneCopyKernel() { return reinterpret_cast<const void*>(CopyToPlanes); }
 
 const void* CopyKernel() { return reinterpret_cast<const void*>(CopyValues); }
 

@@ -62,7 +62,7 @@ __device__ __forceinline__ void SumRows(const Across<kTaps>& across, const Down<
 template <typename T, int kTaps>
 __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
     SumDirectly(const __grid_constant__ ResizeLaunch launch) {
-  constexpr int kRows = 16 / (kTaps * kTaps);
+  constexpr int kRows = kTaps == 1 ? 8 : kTaps == 2 ? 4 : kTaps == 3 ? 2 : 1;
   __shared__ Down<kTaps> windows[kDirectRows + kRows];
 
   const Route& route = ListedRoute(launch);
@@ -132,8 +132,9 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
 
 template <typename T>
 const void* KernelOf(int max_taps) {
-  return reinterpret_cast<const void*>(max_taps <= 2 ? SumDirectly<T, 2>
-                                                     : SumDirectly<T, kMaxDirectTaps>);
+  constexpr decltype(&SumDirectly<T, 1>) kKernels[kMaxDirectTaps] = {
+      SumDirectly<T, 1>, SumDirectly<T, 2>, SumDirectly<T, 3>, SumDirectly<T, 4>};
+  return reinterpret_cast<const void*>(kKernels[max_taps - 1]);
 }
 
 }  // namespace

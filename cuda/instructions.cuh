@@ -34,6 +34,21 @@ __device__ inline const uint8_t* RowAt(const uint8_t* top, int32_t row, int32_t 
   return top;
 }
 
+// Divides two values by a third, with one reciprocal. These are the steps of nvcc's own correctly
+// rounded division, less its test for operands near the ends of the range. Overflow, or a divisor
+// of 0, gives an infinity or NaN.
+__device__ inline void DivideBoth(float& first, float& second, float divisor) {
+  float reciprocal;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(divisor));
+  reciprocal = fmaf(reciprocal, fmaf(-divisor, reciprocal, 1), reciprocal);
+  const auto divide = [&](float& value) {
+    const float quotient = value * reciprocal;
+    value = fmaf(reciprocal, fmaf(-divisor, quotient, value), quotient);
+  };
+  divide(first);
+  divide(second);
+}
+
 // These two add the products of two signed 16-bit weights and two unsigned bytes.
 __device__ inline int32_t DotOfLowPair(uint32_t weights, uint32_t bytes, int32_t sum) {
   asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(weights), "r"(bytes));

@@ -53,6 +53,8 @@ const void* DirectKernel(DataType type, int max_taps);
 const void* WindowKernel(Arithmetic arithmetic);
 // Any route that is unchanged, in tiles of kCopyThreads values.
 const void* CopyKernel();
+// The same from packed pixels to planes, both aligned, with no padding, means, new alpha or int32.
+const void* PlaneCopyKernel();
 
 }  // namespace twincv::internal::cuda
 

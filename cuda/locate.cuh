@@ -6,16 +6,11 @@
 #include <cstdint>
 
 #include "common/locator.h"
-
+#include "cuda/map.cuh"
 #include "cuda/route.cuh"
+#include "cuda/warp.h"
 
 namespace twincv::internal::cuda {
-
-// Where an output row reads a stretched map. With fewer taps, only `t` counts.
-struct MapRow {
-  PointFilter<kMaxMapTaps> filter;
-  int32_t entry;
-};
 
 struct LocateMemory {
   MapRow rows[kMaxTileRows];
@@ -25,35 +20,21 @@ struct LocateMemory {
 
 static __device__ __noinline__ void BlendMapColumn(const Map& map, int32_t x, int32_t entry,
                                                    LocateMemory& memory) {
-  VisitMapTaps(map, [&](auto taps) {
-    const Position column = map.axes[0].At(x, taps);
-    const PointFilter<taps> filter(map.interpolation, column.t);
-#pragma unroll 2
-    for (int i = 0; i < 2 * taps; ++i) {
-      (&memory.columns[i % 2][threadIdx.x].x)[i / 2] =
-          map.Across(i % 2, filter, column.pixel, map.axes[1].Entry(entry, taps, i / 2));
-    }
-  });
+  BlendMapAcross<false>(
+      map, x, entry, TapsOf(map.interpolation),
+      [&](int axis, int row, float value) { (&memory.columns[axis][threadIdx.x].x)[row] = value; });
 }
 
 // Any other map is read as a stretched one, which gives the same.
 __device__ inline bool IsDenseAndAligned(const Locator& locator) {
-  const Map& map = locator.map;
-  return locator.kind == Locating::kDenseMap &&
-         (reinterpret_cast<uintptr_t>(map.planes[0]) | reinterpret_cast<uintptr_t>(map.planes[1]) |
-          map.pitches[0] | map.pitches[1]) %
-                 sizeof(float) ==
-             0;
+  return locator.kind == Locating::kDenseMap && IsAligned(locator.map);
 }
 
 // Every thread calls this before it reads a stretched map.
 __device__ __forceinline__ void PrepareTile(const Locator& locator, const TileBounds& tile,
                                             LocateMemory& memory) {
-  if (const int r = threadIdx.x; r < kMaxTileRows) {
-    const Position down =
-        locator.map.axes[1].At(tile.y + Min(r, tile.rows - 1), TapsOf(locator.map.interpolation));
-    memory.rows[r] = {{locator.map.interpolation, down.t}, down.pixel};
-  }
+  if (const int r = threadIdx.x; r < kMaxTileRows)
+    memory.rows[r] = {locator.map, tile.y + Min(r, tile.rows - 1)};
   __syncthreads();
 }
 
@@ -163,12 +144,9 @@ class StretchedMapColumn {
     const float4 xs = column_.memory.columns[0][threadIdx.x];
     const float4 ys = column_.memory.columns[1][threadIdx.x];
     const float values[2][kMaxMapTaps] = {{xs.x, xs.y, xs.z, xs.w}, {ys.x, ys.y, ys.z, ys.w}};
-    const auto blend = [&](const auto& filter) {
-      return Point{filter.Blend(values[0]), filter.Blend(values[1])};
-    };
-    if (map.interpolation == Interpolation::kNearest) return blend(PointFilter<1>({}, 0));
-    return map.interpolation == Interpolation::kLinear ? blend(PointFilter<2>({}, row.filter.t))
-                                                       : blend(row.filter);
+    Point point;
+    row.Blend<1>(map, &values, &point);
+    return point;
   }
 
   TileColumn column_;

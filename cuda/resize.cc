@@ -9,7 +9,7 @@
 namespace twincv::internal::cuda {
 namespace {
 
-enum class Family : uint8_t { kQuads, kTwoTaps, kSliding, kDirect, kWindows, kCopy };
+enum class Family : uint8_t { kQuads, kTwoTaps, kSliding, kDirect, kWindows, kCopy, kPlaneCopy };
 
 struct Choice {
   Family family;
@@ -29,6 +29,16 @@ bool IsAligned(const ResizeJob& job, int64_t source_stride) {
   for (int p = 0; p < kMaxPlanes; ++p)
     bits |= reinterpret_cast<uintptr_t>(job.source.planes[p]) | job.source.pitches[p];
   return bits % BytesOf(job.reader.source_type) == 0;
+}
+
+bool CopiesToPlanes(const ResizeJob& job, const ResizeLaunch& launch) {
+  const Writer& writer = launch.writer;
+  const uintptr_t target_bits = reinterpret_cast<uintptr_t>(job.target.data) |
+                                job.target.row_pitch | job.target.plane_pitch |
+                                launch.grid.target_stride;
+  return job.reader.IsPacked() && !job.reader.AddsAlpha() && job.reader.depth != DataType::kI32 &&
+         writer.planar && writer.step == 1 && writer.means.data == nullptr && !HasPadding(job) &&
+         IsAligned(job, launch.grid.source_stride) && target_bits % BytesOf(writer.type) == 0;
 }
 
 void SetReader(const Reader& reader, ResizeLaunch& launch) {
@@ -57,6 +67,7 @@ Choice Choose(const ResizeJob& job, const ResizeLaunch& launch) {
     if (tiles && reader.source_type == DataType::kU8 && !HasPadding(job) && !splits_chroma) {
       return {Family::kQuads, QuadKernel(reader.conversion)};
     }
+    if (!tiles && CopiesToPlanes(job, launch)) return {Family::kPlaneCopy, PlaneCopyKernel()};
     if (!tiles || reader.AddsAlpha()) return {Family::kCopy, CopyKernel()};
   }
   if (job.arithmetic == Arithmetic::kTwoTaps) return {Family::kTwoTaps, TwoTapKernel(reader)};
@@ -79,6 +90,7 @@ struct TileHeights {
 
 TileHeights HeightsFor(Family family, const ResizeLaunch& launch) {
   if (family == Family::kCopy) return {kCopyRows, kCopyRows, 0};
+  if (family == Family::kPlaneCopy) return {kPlaneCopyRows, kPlaneCopyRows, 0};
   if (family == Family::kWindows)
     return {kWindowTileSide, kWindowWarps, kGeneralTilesPerMultiprocessor};
   if (family == Family::kSliding)
@@ -104,7 +116,7 @@ cudaError_t Launch(Choice choice, ResizeLaunch& launch, Size size, int32_t count
   if (choice.family == Family::kWindows) {
     across = DivideRoundingUp(size.width, kWindowTileSide);
     threads = kWindowWarps * kWarpSize;
-  } else if (choice.family == Family::kCopy) {
+  } else if (choice.family == Family::kCopy || choice.family == Family::kPlaneCopy) {
     across = DivideRoundingUp(size.width * (writer.planar ? 1 : writer.channels), kCopyThreads);
     threads = kCopyThreads;
   } else if (choice.family == Family::kDirect) {
@@ -146,7 +158,8 @@ cudaError_t LaunchIndirect(ResizeLaunch& launch, Size size, int32_t count, int m
 
 std::vector<const void*> ResizeKernels() {
   using enum PixelFormat;
-  std::vector<const void*> kernels = {CopyKernel(), WindowKernel(Arithmetic::kLongSum)};
+  std::vector<const void*> kernels = {CopyKernel(), PlaneCopyKernel(),
+                                      WindowKernel(Arithmetic::kLongSum)};
   for (const PixelFormat from : {kGray, kGrayAlpha, kRgb, kRgba, kRgbPlanar, kNv12, kI420, kP010}) {
     for (const PixelFormat to :
          {kGray, from == kGrayAlpha ? from : kRgb, from == kRgba ? from : kRgb}) {
@@ -162,7 +175,7 @@ std::vector<const void*> ResizeKernels() {
     }
   }
   for (const DataType type : {DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32}) {
-    kernels.insert(kernels.end(), {DirectKernel(type, 1), DirectKernel(type, kMaxDirectTaps)});
+    for (int taps = 1; taps <= kMaxDirectTaps; ++taps) kernels.push_back(DirectKernel(type, taps));
   }
   return kernels;
 }

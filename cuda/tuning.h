@@ -59,17 +59,26 @@ inline constexpr int kKeptTaps = 40;
 // A warp of threads makes a patch of a warped image that is 32 pixels wide, or 8 if the matrix
 // drops by more than this many source rows from a pixel to the next.
 inline constexpr float kSteepSlope = 0.1f;
-// Rows of a tile from a float32 source. Of 8 and 16 on an H100, each was 3% faster than the other.
-inline constexpr int kFloatWarpRows = 8;
-inline constexpr int kGrayFloatWarpRows = 16;
-// Linear warps of float32 RGB wait on memory, so they take more blocks where those fit.
-inline constexpr int kFloatWarpBlocks = 10;
+// A tile whose positions lie close together is sampled a square at a time, from a copy in shared
+// memory of this many pixels. That holds a cubic's taps at any angle, and an odd number of quads in
+// a row spreads a patch over the banks.
+inline constexpr int kSquareSide = kMaxTileRows;
+inline constexpr int kStagedColumns = 52;
+inline constexpr int kStagedRows = 50;
+// A multiprocessor holds this many such tiles. They get narrower, down to a square, until it does.
+inline constexpr int kSquareTilesPerMultiprocessor = 7;
+// A warp of 16-bit or float pixels has tiles of up to this size, and a thread takes at least this
+// many of their rows at once.
+inline constexpr int kWideTileBytesPerColumn = 128;
+inline constexpr int kWideRowsAtOnce = 2;
 // The pixels of a tile that lie at the source's edges are shared out this many at a time.
 inline constexpr int kListedEdges = 512;
 
 // The general copy gives a thread one value of each of this many rows.
 inline constexpr int kCopyThreads = 256;
 inline constexpr int kCopyRows = 8;
+// The copy to planes gives it a pixel of each of this many.
+inline constexpr int kPlaneCopyRows = 4;
 
 // Decoding gives each row a thread, which loads this many scores at once; or, where a row's scores
 // are neighbours and there are enough of them, a warp.

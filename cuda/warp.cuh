@@ -1,5 +1,5 @@
-// The kernel of every warp. A Sampler takes the windows that lie inside the source, a group of rows
-// at a time. Those at an edge are few and slow, so the block shares them out afterwards.
+// The general kernel of warps. A Sampler takes the windows that lie inside the source, a group of
+// rows at a time. Those at an edge are few and slow, so the block shares them out afterwards.
 
 #ifndef TWINCV_CUDA_WARP_CUH_
 #define TWINCV_CUDA_WARP_CUH_
@@ -7,32 +7,10 @@
 #include <cstdint>
 
 #include "cuda/locate.cuh"
-#include "cuda/warp.h"
+#include "cuda/warp_job.cuh"
 #include "cuda/write.cuh"
 
 namespace twincv::internal::cuda {
-
-// A position's first tap, and its fractions.
-struct Place {
-  int32_t x;
-  int32_t y;
-  float across;
-  float down;
-};
-
-// Split, for positions within kFarthest. All others, and NaN, give taps far outside any image.
-template <int kTaps>
-__device__ __forceinline__ Place PlaceOf(Point point) {
-  const auto shift = [](float value) {
-    return kTaps == 1 ? value + kIntegerBase : __fadd_rd(value, kIntegerBase);
-  };
-  const float x = shift(point.x);
-  const float y = shift(point.y);
-  constexpr uint32_t kBias = std::bit_cast<int32_t>(kIntegerBase) - FirstTapOf(kTaps);
-  return {static_cast<int32_t>(__float_as_uint(x) - kBias),
-          static_cast<int32_t>(__float_as_uint(y) - kBias), point.x - (x - kIntegerBase),
-          point.y - (y - kIntegerBase)};
-}
 
 // False if the slot is to be left alone.
 static __device__ __noinline__ bool LowerCrop(const WarpLaunch& launch, WarpJob* job) {
@@ -42,25 +20,6 @@ static __device__ __noinline__ bool LowerCrop(const WarpLaunch& launch, WarpJob*
   *job =
       MakeCropWarp(slot.frame, *slot.shape, table.inverse, table.border, launch.crops.first.target);
   job->Advance(slot.frame_offset, ImageIndex(launch.grid) * launch.grid.target_stride);
-  return true;
-}
-
-// Puts this block's job in shared memory. Every thread must call it.
-__device__ __forceinline__ bool ShareJob(const WarpLaunch& launch, const WarpJob& listed,
-                                         WarpJob& job) {
-  if (launch.is_crops) return __syncthreads_and(threadIdx.x != 0 || LowerCrop(launch, &job));
-  // A word for each thread, with the pointers moved on.
-  static_assert(sizeof(WarpJob) / 8 <= kTileColumns && offsetof(WarpJob, source.planes) == 0);
-  if (const int word = threadIdx.x; word < sizeof(WarpJob) / 8) {
-    const int64_t stride = word < kMaxPlanes                            ? launch.grid.source_stride
-                           : word == offsetof(WarpJob, target.data) / 8 ? launch.grid.target_stride
-                                                                        : 0;
-    int64_t value;
-    memcpy(&value, reinterpret_cast<const int64_t*>(&listed) + word, sizeof(value));
-    value += ImageIndex(launch.grid) * stride;
-    memcpy(reinterpret_cast<int64_t*>(&job) + word, &value, sizeof(value));
-  }
-  __syncthreads();
   return true;
 }
 
@@ -77,17 +36,24 @@ struct Group {
   __device__ bool Skips(int i) const { return (skipped >> i & 1) != 0; }
 };
 
-// The definition.
+// The definition. `read` takes a Source, a column and a row.
 template <int kTaps, int kChannels, typename Read>
 __device__ __forceinline__ PixelOf<float> SampleAnywhere(const WarpStages& stages,
                                                          const WarpJob& job, int32_t x, int32_t y,
                                                          const Read& read) {
-  const PixelOf<float> background =
-      job.border == Border::kTransparent
-          ? ReadPixel(job.TargetAsSource(stages.writer), stages.reader, x, y)
-          : stages.background;
-  return SamplePoint<kTaps, kChannels>(stages.interpolation, job.border, job.size,
-                                       Locate(job.locator, x, y), background, read);
+  const PixelOf<float> background = job.border == Border::kTransparent
+                                        ? read(job.TargetAsSource(stages.writer), x, y)
+                                        : stages.background;
+  return SamplePoint<kTaps, kChannels>(
+      stages.interpolation, job.border, job.size, Locate(job.locator, x, y), background,
+      [&](int32_t u, int32_t v) { return read(job.source, u, v); });
+}
+
+// For values that were of type T.
+template <typename T, int kTaps>
+__device__ __forceinline__ float BlendValues(const PointFilter<kTaps>& filter,
+                                             const float* values) {
+  return TypeTraits<T>::kIsFloat ? filter.Blend(values) : filter.BlendFinite(values);
 }
 
 // How the threads share a tile. A warp has 32 columns, which it takes in strips as wide as its
@@ -213,14 +179,19 @@ __device__ __forceinline__ uint32_t SampleInterior(const Sampler& sampler, const
 template <typename Sampler>
 __global__ void __launch_bounds__(kTileColumns, Sampler::kBlocks)
     WarpTiles(const __grid_constant__ WarpLaunch launch) {
-#pragma nv_diag_suppress static_var_with_dynamic_init  // ShareJob writes all of it.
+#pragma nv_diag_suppress static_var_with_dynamic_init  // All of it is written first.
   __shared__ WarpJob job;
   __shared__ LocateMemory memory;
   __shared__ typename Sampler::Tile tile;
 
   const WarpJob& listed = launch.jobs[launch.grid.strided ? 0 : blockIdx.z];
   const TileBounds bounds = BoundsIn(listed.target.size, launch.grid, kTileColumns);
-  if (bounds.empty() || !ShareJob(launch, listed, job)) return;
+  if (bounds.empty()) return;
+  if (!launch.is_crops) {
+    ShareListedJob(launch.grid, listed, job);
+  } else if (!__syncthreads_and(threadIdx.x != 0 || LowerCrop(launch, &job))) {
+    return;
+  }
 
   const Sampler sampler(launch, job, bounds, tile);
   const Patches patches = {launch.patch_bits};
@@ -243,9 +214,7 @@ __global__ void __launch_bounds__(kTileColumns, Sampler::kBlocks)
 // `usable`, and unless every offset in the source has 32 bits.
 __device__ inline Rect InteriorOf(const WarpJob& job, int taps, int32_t left, int32_t right,
                                   bool usable, int planes = 1) {
-  for (int p = 0; p < planes; ++p)
-    usable = usable && Magnitude(job.source.pitches[p]) < INT32_MAX &&
-             Magnitude(job.source.pitches[p]) * job.size.height < INT32_MAX;
+  for (int p = 0; p < planes; ++p) usable = usable && HasShortOffsets(job, p);
   return {left, 0, usable ? Max(right + 1 - left, 0) : 0, Max(job.size.height + 1 - taps, 0)};
 }
 

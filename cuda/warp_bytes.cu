@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "cuda/byte_tile.cuh"
 #include "cuda/warp.cuh"
 
 namespace twincv::internal::cuda {
@@ -152,13 +153,7 @@ class TileSampler {
   static constexpr int kBlocks = kBlocksPerMultiprocessor;
   static constexpr bool kWritesSkipped = true;  // That costs less than a branch.
   static constexpr int kResults = Windows::kResults;
-  // The spare words spread a patch's rows over the banks.
-  struct Row : TileRow<Max(kResults, 3)> {
-    uint32_t spare[8];
-  };
-  struct Tile {
-    Row rows[kMaxTileRows];
-  };
+  using Tile = ByteTile<kResults, 4>;
 
   __device__ TileSampler(const WarpLaunch& launch, const WarpJob& job, const TileBounds& /*bounds*/,
                          Tile& tile)
@@ -175,13 +170,17 @@ class TileSampler {
     }
     Pixel pixels[kGroup];
 #pragma unroll
-    for (int i = 0; i < kGroup; ++i) pixels[i] = Blend(loaded[i], group.places[i]);
+    for (int i = 0; i < kGroup; ++i) {
+      pixels[i] = BlendBytes<kTaps, kResults>(
+          launch_.stages.interpolation, group.places[i],
+          [&](int r, const auto& take) { windows_.Unpack(loaded[i][r], take); });
+    }
 #pragma unroll
-    for (int i = 0; i < kGroup; ++i) Put(At(group.column, group.Row(i)), pixels[i]);
+    for (int i = 0; i < kGroup; ++i) tile_.Put(launch_, group.column, group.Row(i), pixels + i);
   }
 
   __device__ __forceinline__ void PutBackground(int column, int row) const {
-    Put(At(column, row), launch_.background);
+    tile_.Put(launch_, column, row, &launch_.background);
   }
 
   static __device__ __noinline__ void SampleEdge(const WarpLaunch& launch, const WarpJob& job,
@@ -189,8 +188,9 @@ class TileSampler {
                                                  Tile& tile) {
     const WarpStages& stages = launch.stages;
     const PixelOf<float> pixel = SampleAnywhere<kTaps, kResults>(
-        stages, job, left + column, top + row,
-        [&](int32_t x, int32_t y) { return Windows::Read(stages.reader, job.source, x, y); });
+        stages, job, left + column, top + row, [&](const Source& source, int32_t x, int32_t y) {
+          return Windows::Read(stages.reader, source, x, y);
+        });
     for (int c = 0; c < stages.writer.channels; ++c) {
       tile.rows[row].values[TileIndex(stages.writer, column, c)] =
           SaturateNumber<uint8_t>(pixel.channel[stages.reader.output_channel_from[c]]);
@@ -200,66 +200,10 @@ class TileSampler {
   // The block is in step after sharing out its edges.
   static __device__ __forceinline__ void Finish(const Writer& writer, const Target& target,
                                                 const TileBounds& bounds, Tile& tile) {
-    if (kResults == 1 && writer.channels == 3) {  // Grey is repeated.
-      for (int r = 0; r < bounds.rows; ++r) {
-        uint8_t* values = tile.rows[r].values + threadIdx.x * writer.step;
-        values[TileIndex(writer, 0, 1)] = values[TileIndex(writer, 0, 2)] = values[0];
-      }
-      __syncthreads();
-    }
-    WriteTile(writer, Target(target), bounds, tile.rows);
+    tile.Write(writer, target, bounds);
   }
 
  private:
-  __device__ __forceinline__ uint8_t* At(int column, int row) const {
-    return tile_.rows[row].values + column * launch_.stages.writer.step;
-  }
-
-  __device__ __forceinline__ void Put(uint8_t* values, const Pixel& pixel) const {
-#pragma unroll
-    for (int k = kResults - 1; k >= 0; --k) values[launch_.slots[k]] = pixel.channel[k];
-  }
-
-  // Each result is in the low byte.
-  __device__ __forceinline__ Pixel Blend(const typename Windows::Loaded* loaded,
-                                         const Place& place) const {
-    Pixel pixel = {};
-    if constexpr (kTaps == 1) {
-      windows_.Unpack(loaded[0],
-                      [&](int, int k, uint32_t value, int) { pixel.channel[k] = value; });
-    } else {
-      PointFilter<kTaps> across(launch_.stages.interpolation, place.across);
-      // With four taps a byte is taken as the subnormal float that it is, 2^-149 times its value.
-      // Powers of two on the weights and the result make up for that, and change no rounding.
-#pragma unroll
-      for (int tap = 0; kTaps > 2 && tap < kTaps; ++tap) across.weights[tap] *= 0x1p120f;
-      float rows[kResults][kTaps];
-#pragma unroll
-      for (int r = 0; r < kTaps; ++r) {
-        float values[kResults][kTaps];
-        windows_.Unpack(loaded[r], [&](int tap, int k, uint32_t word, int byte) {
-          values[k][tap] = kTaps > 2 ? __uint_as_float(__byte_perm(word, 0, 0x4440 + byte))
-                                     : BiasedByte(word, byte);
-        });
-#pragma unroll
-        for (int k = 0; k < kResults; ++k) {
-          // With two, the bias cancels in the difference.
-          rows[k][r] =
-              kTaps > 2 ? across.BlendFinite(values[k])
-                        : Lerp(values[k][0] - kIntegerBase, values[k][1] - values[k][0], across.t);
-        }
-      }
-      const PointFilter<kTaps> down(launch_.stages.interpolation, place.down);
-#pragma unroll
-      for (int k = 0; k < kResults; ++k) {
-        const float value = down.BlendFinite(rows[k]);
-        pixel.channel[k] = __float_as_int(
-            (kTaps > 2 ? fminf(fmaxf(value * 0x1p29f, 0), 255) : value) + kIntegerBase);
-      }
-    }
-    return pixel;
-  }
-
   const WarpLaunch& launch_;
   const WarpJob& job_;
   Windows windows_;

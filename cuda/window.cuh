@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "common/sampler.h"
 #include "common/window.h"
 
 namespace twincv::internal::cuda {
@@ -29,12 +30,12 @@ __device__ __noinline__ Reach FindAnyWindow(const Axis& axis, int32_t output, in
 // registers.
 template <int kTaps, typename Sum>
 __device__ __forceinline__ Reach FindWindow(const Axis& axis, int32_t output, Sum* weights) {
-  if constexpr (kTaps <= 4) {
-    if (axis.sampling == (kTaps == 2 ? Sampling::kLinear : Sampling::kCubic)) {
+  if constexpr (kTaps == 1 || kTaps == 2 || kTaps == 4) {
+    using enum Interpolation;
+    constexpr Interpolation kUsual = kTaps == 1 ? kNearest : kTaps == 2 ? kLinear : kCubic;
+    if (axis.sampling == SamplingOf(kUsual)) {
       float folded[kTaps];
-      const Reach reach =
-          FoldWeights<Filter<kTaps == 2 ? Interpolation::kLinear : Interpolation::kCubic>>(
-              axis, output, folded);
+      const Reach reach = FoldWeights<Filter<kUsual>>(axis, output, folded);
 #pragma unroll
       for (int tap = 0; tap < kTaps; ++tap) weights[tap] = static_cast<Sum>(folded[tap]);
       return {axis.source_begin + reach.first, axis.source_begin + reach.end};

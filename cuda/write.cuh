@@ -140,15 +140,15 @@ __device__ void CopyVectors(const Writer& writer, const Target& target, const Ti
 
 // A warp for each row, which may start anywhere: aligned words, and the bytes at either end.
 template <typename Row>
-__device__ void CopyRows(const Writer& writer, const Target& target, const TileBounds& tile,
+__device__ void CopyRows(int planes, int pixel_bytes, const Target& target, const TileBounds& tile,
                          const Row* rows) {
   const int lane = threadIdx.x % kWarpSize;
-  const int bytes = tile.columns * writer.step;
+  const int bytes = tile.columns * pixel_bytes;
 #pragma unroll 1
-  for (int p = 0; p < writer.Planes(); ++p) {
+  for (int p = 0; p < planes; ++p) {
 #pragma unroll 1
     for (int r = threadIdx.x / kWarpSize; r < tile.rows; r += kTileColumns / kWarpSize) {
-      uint8_t* out = target.Row(p, tile.y + r) + tile.x * writer.step;
+      uint8_t* out = target.Row(p, tile.y + r) + tile.x * pixel_bytes;
       const uint8_t* values = rows[r].values + p * kTileColumns;
       const int head = Min<int>(-reinterpret_cast<uintptr_t>(out) % 4, bytes);
       const int words = (bytes - head) / 4;
@@ -215,7 +215,7 @@ __device__ void WriteTile(const Writer& writer, const Target& target, const Tile
       return CopyVectors(writer, target, tile, rows);
     if (whole_quads && low_bits % 4 == 0)
       return WriteQuads<uint8_t, kCopy>(writer, target, tile, rows);
-    CopyRows(writer, target, tile, rows);
+    CopyRows(writer.Planes(), writer.step, target, tile, rows);
   } else if (writer.method == kFma && writer.type == DataType::kF32 && low_bits % 4 == 0) {
     normalize(float{});
   } else if (writer.method == kFma && writer.type == DataType::kF16 && low_bits % 2 == 0) {

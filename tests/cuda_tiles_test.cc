@@ -1,7 +1,8 @@
-// Tiles reach their full height only where a launch has thousands, which no other test's images
+// Tiles reach their full size only where a launch has thousands, which no other test's images
 // make.
 
 #include "tests/support/cases.h"
+#include "tests/support/warps.h"
 
 namespace twincv::test {
 namespace {
@@ -43,6 +44,34 @@ TEST_F(CudaTilesTest, EveryCopyInAWideLaunchEqualsTheReference) {
     ASSERT_OK(test.plan.Run(context(), copies, tensor));
     ASSERT_TRUE(layout.Same(layout.Download(device(), tensor), expected)) << test.description;
     device().FreeAll();
+  }
+}
+
+TEST_F(CudaTilesTest, EveryCopyOfAWarpEqualsTheReference) {
+  for (int index = 0; index < Cases(40); ++index) {
+    Random random(index);
+    constexpr Size kSize = {204, 70};
+    const TestImage image = TestImage::Noise(random, kSize, random.Pick({kGray, kBgr, kBgra}));
+    const TestPositions positions = TestPositions::Gentle(random, kSize, kSize);
+    const Preprocess plan =
+        *Preprocess::Create({.interpolation = AnyWarpFilter(random), .type = DataType::kU8});
+    const auto border = static_cast<Border>(random.Between(0, 6) % 5);
+    const auto run = [&](Device& on, int64_t copies) {
+      const TestTensor layout = TestTensor::Dense({copies, 3, kSize, DataType::kU8});
+      const TensorView tensor = layout.Upload(on);
+      Require(positions.Warp(on, plan, ImageBatch::Strided(image.Upload(on), copies, 0), tensor,
+                             border));
+      Bytes block = layout.Download(on, tensor);
+      on.FreeAll();
+      return block;
+    };
+    Device reference(Context::Reference());
+    const Bytes one = run(reference, 1);
+    const int64_t copies = random.Pick({100, 400});
+    Bytes expected;
+    for (int64_t i = 0; i < copies; ++i) expected.insert(expected.end(), one.begin(), one.end());
+    ASSERT_TRUE(SameBytes(run(device(), copies), expected))
+        << index << ": " << positions.Description();
   }
 }
 

@@ -16,7 +16,12 @@ class WarpSameBytesTest : public BackendTest {
     std::vector<Size> outputs;
     outputs.reserve(destinations.size());
     for (const TestImage& image : destinations) outputs.push_back(image.size);
-    const TestPositions positions = TestPositions::Any(random, sources, outputs);
+    ExpectSame(random, sources, destinations, TestPositions::Any(random, sources, outputs), index);
+  }
+
+  void ExpectSame(Random& random, const std::vector<TestImage>& sources,
+                  const std::vector<TestImage>& destinations, const TestPositions& positions,
+                  int index) {
     std::vector<float> value(random.OneIn(2) ? 1 : PackedChannels(sources[0].format));
     for (float& each : value) each = static_cast<float>(random.Between(0, 255));
     const RemapOptions options = {
@@ -32,8 +37,8 @@ class WarpSameBytesTest : public BackendTest {
     for (size_t i = 0; i < actual.size(); ++i) {
       ASSERT_TRUE(SameBytes(actual[i], expected[i])) << Concat(
           "--seed=", GetFlags().seed, ", case ", index, ", image ", i, ": ", sources[i].format, ' ',
-          sources[i].type, ' ', sources[i].size, " to ", outputs[i], ", ", positions.Description(),
-          ", ", options.interpolation, ", ", options.border);
+          sources[i].type, ' ', sources[i].size, " to ", destinations[i].size, ", ",
+          positions.Description(), ", ", options.interpolation, ", ", options.border);
     }
   }
 
@@ -58,6 +63,20 @@ TEST_P(WarpSameBytesTest, Images) {
     for (TestImage& each : sources) each = image();
     for (TestImage& each : destinations) each = image();
     ExpectSame(random, sources, destinations, i);
+  }
+}
+
+TEST_P(WarpSameBytesTest, ImagesThatKeepTheirScale) {
+  for (int i = 0; i < Cases(150) && !HasFailure(); ++i) {
+    Random random(i);
+    const PixelFormat format = random.Pick({kGray, kRgb, kBgr, kBgra});
+    const Size size = {random.Pick({3, 64, 100, 133}), random.Pick({2, 70, 100})};
+    const TestImage source =
+        random.OneIn(2) ? TestImage::Dense(size, format, random.Noise(ImageBytes(size, format)))
+                        : TestImage::Noise(random, size, format);
+    const Size output = {size.width + random.Between(0, 9), size.height + random.Between(0, 9)};
+    ExpectSame(random, {source}, {TestImage::Noise(random, output, format)},
+               TestPositions::Gentle(random, size, output), i);
   }
 }
 

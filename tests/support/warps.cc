@@ -128,6 +128,42 @@ TestPositions TestPositions::Any(Random& random, const std::vector<TestImage>& s
   return positions;
 }
 
+TestPositions TestPositions::Gentle(Random& random, Size source, Size output) {
+  using enum Interpolation;
+  TestPositions positions;
+  positions.inverse = true;
+  const int kind = random.Between(0, 2);
+  if (kind == 2) {
+    positions.style = {{},
+                       {},
+                       MapKind::kRelativeNormalized,
+                       random.Pick({kNearest, kLinear, kCubic}),
+                       random.OneIn(2)};
+    const Size size = {random.Pick({1, 4, 40}), random.Between(1, 1 + output.height / 32)};
+    const double reach = random.Pick({0.01, 0.05, 0.3});
+    std::vector<float> values(static_cast<size_t>(2) * size.width * size.height);
+    for (float& value : values) value = static_cast<float>(reach * Fraction(random, -1, 1));
+    if (random.OneIn(4)) values.back() = HostileFloat(random);
+    positions.maps.push_back(Filled(random, size, PixelFormat::kGrayAlpha, values));
+    return positions;
+  }
+  const double angle = random.Pick({0.0, 0.785, 1.571, Fraction(random, -3, 3)});
+  const double scale = random.Pick({0.2, 1.0, 1.0, 1.03});
+  const double c = scale * std::cos(angle);
+  const double s = scale * std::sin(angle);
+  const double shift = random.Pick({0.0, 0.5, 0.37, -60.0, 3e6, 1e7});
+  const double x = (source.width - c * output.width - s * output.height) / 2 + shift;
+  const double y = (source.height + s * output.width - c * output.height) / 2;
+  if (kind == 0) positions.affines.push_back({{c, s, x, -s, c, y}});
+  // A homography means the same at any scale.
+  const double k = random.Pick({1.0, 1.0, -3.0, 1e-20, 1e-37, 1e20});
+  const double tilt = random.Pick({0.0, 3e-4, 1e-30});
+  if (kind == 1)
+    positions.homographies.push_back(
+        {{k * c, k * s, k * x, -k * s, k * c, k * y, k * tilt, k * tilt, k * 1.1}});
+  return positions;
+}
+
 Status TestPositions::Warp(Device& device, const ImageBatch& from, const MutableImageBatch& to,
                            const RemapOptions& options) const {
   const WarpOptions warp = {options.interpolation, options.border, options.border_value, inverse};

@@ -28,6 +28,8 @@ struct TestPositions {
 
   static TestPositions Any(Random& random, const std::vector<TestImage>& sources,
                            const std::vector<Size>& outputs);
+  // A turn, a mild keystone or a coarse map, which keeps about the source's scale.
+  static TestPositions Gentle(Random& random, Size source, Size output);
 
   Status Warp(Device& device, const ImageBatch& from, const MutableImageBatch& to,
               const RemapOptions& options) const;
