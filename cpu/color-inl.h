@@ -54,16 +54,21 @@ HWY_INLINE IntVector Weigh(IntVector r, IntVector g, IntVector b, Rgb weights, i
                  hn::Add(Times(b, weights.b), hn::Set(Ints(), bias)));
 }
 
+HWY_INLINE void PrefetchPixels(const uint8_t* wanted, ptrdiff_t first) {
+  for (int i = 0; i < 3 * kBytes; i += kVectorBytes) PrefetchLine(wanted, 3 * first + i);
+}
+
 inline constexpr Rgb kGrayWeights = {kGrayFromR, kGrayFromG, kGrayFromB};
 
 // Grey, or luma.
 template <int kShift>
 void WeighRow(Rgb weights, int32_t bias, const uint8_t* const* plane_list, int32_t count,
-              uint8_t* out) {
+              uint8_t* out, const uint8_t* wanted) {
   const Bytes d;
   const uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
   for (int32_t i = 0; i < count; i += kBytes) {
     PrefetchBeyond(out + i);
+    PrefetchPixels(wanted, i);
     const Quarters r = Widen(hn::LoadU(d, planes[0] + i));
     const Quarters g = Widen(hn::LoadU(d, planes[1] + i));
     const Quarters b = Widen(hn::LoadU(d, planes[2] + i));
@@ -140,11 +145,12 @@ inline void YuvPlanesRow(YuvDecoder decoder, const uint8_t* const* component_lis
 
 // Pairs of U and V, widened like their pixels' luma, give each pair's terms once.
 inline void DecodeLoop(YuvDecoder decoder, YuvLayout layout, const uint8_t* const* row_list,
-                       int32_t count, uint8_t* const* plane_list) {
+                       int32_t count, uint8_t* const* plane_list, const uint8_t* wanted) {
   const Bytes d;
   const uint8_t* const rows[3] = {row_list[0], row_list[1], row_list[2]};
   uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
   for (ptrdiff_t i = 0; i < count; i += kBytes) {
+    PrefetchPixels(wanted, i);
     PrefetchBeyond(rows[0] + i);
     if (rows[1] != nullptr) PrefetchBeyond(rows[1] + i);
     hn::Vec<Bytes> luma;
@@ -173,8 +179,8 @@ inline void DecodeLoop(YuvDecoder decoder, YuvLayout layout, const uint8_t* cons
 }
 
 inline void DecodeRow(const YuvDecoder& decoder, YuvLayout layout, const uint8_t* const* rows,
-                      int32_t count, uint8_t* const* planes) {
-  DecodeLoop(decoder, layout, rows, count, planes);
+                      int32_t count, uint8_t* const* planes, const uint8_t* wanted) {
+  DecodeLoop(decoder, layout, rows, count, planes, wanted);
 }
 
 inline void P010Row(Reader reader, const uint8_t* const* components, bool paired, ptrdiff_t count,
@@ -218,15 +224,15 @@ inline void ConvertRow(const Reader& reader, const uint8_t* const* components, b
   } else if (reader.conversion != Conversion::kRgbToGray) {
     P010Row(reader, components, paired, count, planes);
   } else if (reader.depth == DataType::kU8) {
-    WeighRow<kGrayBits>(kGrayWeights, kGrayBias, components, count, planes[0]);
+    WeighRow<kGrayBits>(kGrayWeights, kGrayBias, components, count, planes[0], planes[0]);
   } else {
     WideGrayRow(reader.depth, components, count, planes[0]);
   }
 }
 
 inline void EncodeLuma(const YuvRow& luma, const uint8_t* const* planes, int32_t count,
-                       uint8_t* out) {
-  WeighRow<kYuvBits>(luma.weights, luma.bias, planes, count, out);
+                       uint8_t* out, const uint8_t* wanted) {
+  WeighRow<kYuvBits>(luma.weights, luma.bias, planes, count, out, wanted);
 }
 
 inline void EncodeChroma(const YuvEncoder& encoder, ChromaSampling sampling,

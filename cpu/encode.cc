@@ -7,6 +7,7 @@ namespace twincv::internal::cpu {
 void EncodeBand(const RowKernels& kernels, const Encoding& encoding, const EncodeJob& job,
                 int32_t begin, int32_t end, Scratch& scratch) {
   const auto [luma, u, v] = encoding.components;
+  const Component first = encoding.reader.components[0];
   const int32_t even_width = job.size.width / 2 * 2;
   RowReader reader(kernels, job.source, encoding.reader, scratch.read);
   uint8_t* const chroma[2] = {scratch.runs[2].bytes, scratch.runs[2].bytes + kStripColumns};
@@ -19,7 +20,9 @@ void EncodeBand(const RowKernels& kernels, const Encoding& encoding, const Encod
         const ReadRow read = reader.Read(x, row, count, false, scratch.runs[r]);
         for (int c = 0; c < 3; ++c)
           planes[3 * r + c] = read.planes[encoding.reader.output_channel_from[c]];
-        kernels.encode_luma(encoding.encoder.y, planes + 3 * r, count, job.TargetAt(luma, x, row));
+        kernels.encode_luma(
+            encoding.encoder.y, planes + 3 * r, count, job.TargetAt(luma, x, row),
+            job.source.Row(first, Min(row + 2, job.size.height - 1)) + first.step * ptrdiff_t{x});
       }
       kernels.encode_chroma(encoding.encoder, encoding.chroma, planes, count / 2, chroma);
       if (u.plane != v.plane) {

@@ -1,36 +1,57 @@
 #include "cpu/lookups.h"
 
 namespace twincv::internal::cpu {
+namespace {
 
-Lookups LookupTables::Add(const WindowTable& windows, const LookupLayout& layout, int lanes) {
-  const int32_t values = windows.count * layout.channels;
-  Lookups table = {starts_ + used_ / lanes, indices_ + used_, weights_ + used_,
-                   windows.stride,          values,           1};
-  for (int32_t first = 0; first < values; first += lanes) {
-    const int32_t count = Min(values - first, lanes);
-    for (int32_t tap = 0; tap < windows.stride; ++tap, used_ += lanes) {
-      int32_t* indices = indices_ + used_;
-      int32_t start = kNoByte;
-      for (int32_t lane = 0, x = first / layout.channels, c = first % layout.channels; lane < lanes;
-           ++lane) {
-        const bool has_tap = lane < count && tap < windows.reaches[x].count();
-        indices[lane] =
-            has_tap ? (windows.reaches[x].first + tap) * layout.step + layout.offsets[c] : kNoByte;
-        weights_[used_ + lane] = has_tap ? windows.weights[x * windows.stride + tap] : 0;
-        start = Min(start, indices[lane]);
-        if (++c < layout.channels) continue;
-        c = 0;
-        ++x;
-      }
-      starts_[used_ / lanes] = start == kNoByte ? 0 : start;
-      for (int32_t lane = 0; lane < lanes; ++lane) {
-        indices[lane] = indices[lane] == kNoByte ? Lookups::kNoTap : indices[lane] - start;
-        if (indices[lane] >= 2 * lanes * Lookups::kMaxLayers) return {};
-        if (indices[lane] >= 2 * lanes) table.layers = Lookups::kMaxLayers;
-      }
+// For one tap of the vector of sums from `first` on. False if the lanes span more than `span`
+// values.
+bool FillEntry(const WindowTable& windows, const LookupLayout& layout, int lanes, int32_t span,
+               int32_t first, int32_t tap, int32_t& start, int32_t* indices, uint32_t* weights) {
+  start = kNoByte;
+  for (int32_t lane = 0, x = first / layout.channels, c = first % layout.channels; lane < lanes;
+       ++lane) {
+    const bool has_tap = x < windows.count && tap < windows.reaches[x].count();
+    indices[lane] = kNoByte;
+    weights[lane] = 0;
+    if (has_tap) {
+      const int32_t column = layout.compact ? x * windows.stride : windows.reaches[x].first;
+      indices[lane] = (column + tap) * layout.step + layout.offsets[c];
+      weights[lane] = windows.weights[x * windows.stride + tap];
     }
+    start = Min(start, indices[lane]);
+    if (++c < layout.channels) continue;
+    c = 0;
+    ++x;
   }
-  return table;
+  start = start == kNoByte ? 0 : Min(start, layout.readable - span);
+  for (int32_t lane = 0; lane < lanes; ++lane) {
+    indices[lane] = indices[lane] == kNoByte ? Lookups::kNoTap : indices[lane] - start;
+    if (indices[lane] >= span) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Lookups BuildLookups(const WindowTable& windows, const LookupLayout& layout, int lanes,
+                     Arena& arena) {
+  const int32_t values = windows.count * layout.channels;
+  const int32_t entries = DivideRoundingUp(values, lanes) * windows.stride;
+  const Arena before = arena;
+  auto* starts = reinterpret_cast<int32_t*>(arena.Take(4 * entries));
+  auto* indices = reinterpret_cast<int32_t*>(arena.Take(4 * entries * lanes));
+  auto* weights = reinterpret_cast<uint32_t*>(arena.Take(4 * entries * lanes));
+  for (int layers = 1; layers <= Lookups::kMaxLayers; ++layers) {
+    bool fits = true;
+    for (int32_t i = 0; fits && i < entries; ++i) {
+      fits = FillEntry(windows, layout, lanes, 2 * lanes * layers, i / windows.stride * lanes,
+                       i % windows.stride, starts[i], indices + ptrdiff_t{i} * lanes,
+                       weights + ptrdiff_t{i} * lanes);
+    }
+    if (fits) return {starts, indices, weights, windows.stride, values, layers};
+  }
+  arena = before;
+  return {};
 }
 
 }  // namespace twincv::internal::cpu

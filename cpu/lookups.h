@@ -1,14 +1,13 @@
-// Short windows across a row of floats whose taps lie close together. Each tap of a vector of sums
-// is then picked out of a few neighbouring vectors, and the rows need no transposing.
+// Short windows across a row of 16-bit or float values whose taps lie close together. Each tap of a
+// vector of sums is then picked out of a few neighbouring vectors, and the rows need no
+// transposing.
 
 #ifndef TWINCV_CPU_LOOKUPS_H_
 #define TWINCV_CPU_LOOKUPS_H_
 
 #include <cstdint>
 
-#include "common/interpolation.h"
 #include "cpu/row_kernels.h"
-#include "cpu/tuning.h"
 #include "cpu/window_table.h"
 
 namespace twincv::internal::cpu {
@@ -19,25 +18,21 @@ struct LookupLayout {
   int channels;
   int32_t step;
   int32_t offsets[kMaxChannels];
+  int32_t readable = INT32_MAX;  // Values in the row. At least kLookupValues.
+  bool compact = false;          // Whether the row holds just the windows, one after another.
 };
 
-// Room for the tables of every plane of one strip.
-class LookupTables {
- public:
-  void Clear() { used_ = 0; }
+// The most that the lookups of one tap load.
+inline constexpr int32_t kLookupValues = 2 * Lookups::kMaxLayers * kMaxLanes;
 
-  // For up to kMaxFilterTaps. It has no layers if some vector's taps lie too far apart.
-  Lookups Add(const WindowTable& windows, const LookupLayout& layout, int lanes);
+// The most that a table takes.
+constexpr int32_t LookupBytes(int32_t values, int32_t taps) {
+  return 3 * RoundUpToVector(4 * taps * (values + kMaxLanes));
+}
 
- private:
-  static constexpr int32_t kEntries = (kRingValues + kMaxChannels * kMaxLanes) * kMaxFilterTaps;
-  static constexpr int kFewestLanes = 4;
-
-  alignas(kVectorBytes) int32_t indices_[kEntries];
-  alignas(kVectorBytes) uint32_t weights_[kEntries];
-  int32_t starts_[kEntries / kFewestLanes];
-  int32_t used_ = 0;
-};
+// The result has no layers if some vector's taps lie too far apart.
+Lookups BuildLookups(const WindowTable& windows, const LookupLayout& layout, int lanes,
+                     Arena& arena);
 
 }  // namespace twincv::internal::cpu
 

@@ -74,7 +74,8 @@ ReadRow RowReader::ReadYuv(int32_t x, int32_t y, int32_t count, uint8_t* const* 
                   scratch_.raw[c].bytes);
   }
   if (reader_.conversion == Conversion::kYuvToRgb) {
-    kernels_.decode(reader_.yuv, LayoutOf(components), rows, count + odd, planes);
+    kernels_.decode(reader_.yuv, LayoutOf(components), rows, count + odd, planes,
+                    wanted_ != nullptr ? wanted_ : planes[0]);
   } else {
     kernels_.convert(reader_, rows, true, count + odd, planes);
   }

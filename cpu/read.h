@@ -45,6 +45,9 @@ class RowReader {
   // The result is in the source itself, or in `buffer`. Pixels stay packed only if `may_pack`.
   ReadRow Read(int32_t x, int32_t y, int32_t count, bool may_pack, RunBuffer& buffer);
 
+  // Names packed pixels that the next run will be written to, so that decoding can ask for them.
+  void WillWriteTo(const uint8_t* pixels) { wanted_ = pixels; }
+
   // How many of `count` pixels to take next. A run that comes near its row's end must be copied, so
   // that part is best kept short.
   int32_t Piece(int32_t x, int32_t count) const {
@@ -77,6 +80,7 @@ class RowReader {
   const Reader& reader_;
   ReadScratch& scratch_;
   const DataType type_;
+  const uint8_t* wanted_ = nullptr;
   int packed_step_ = 0;  // Above 1 if all components are in one plane with that step.
 };
 

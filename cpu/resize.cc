@@ -19,6 +19,7 @@ void CopyUnchanged(const RowKernels& kernels, const ResizeJob& job, int32_t stri
   for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
     for (int32_t x = job.columns.begin, count = 0; x < job.columns.end; x += count) {
       count = reader.Piece(job.columns.SourceOf(x), Min(strip, job.columns.end - x));
+      reader.WillWriteTo(writer.InPlace(true, x, y));
       const auto [type, step, planes] = reader.Read(job.columns.SourceOf(x), job.rows.SourceOf(y),
                                                     count, packed, scratch.runs[0]);
       writer.Write({type, step > 1, {planes[0], planes[1], planes[2], planes[3]}}, x, y, count);
@@ -46,6 +47,8 @@ void ResizeBand(const RowKernels& kernels, const Writer& writer, ResizeJob job, 
     BlendTwoTaps(kernels, job, rows, scratch.two_taps);
   } else if (TakesManyTaps(job)) {
     SumManyTaps(kernels, job, rows, scratch.many_taps);
+  } else if (TakesWideTaps(job)) {
+    BlendWideTaps(kernels, job, rows, scratch.wide_taps);
   } else {
     SumWindows(kernels, job, rows, scratch.read, scratch.windows);
   }

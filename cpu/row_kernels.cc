@@ -24,7 +24,9 @@
 #include "cpu/gather-inl.h"
 #include "cpu/interleave-inl.h"
 #include "cpu/locate-inl.h"
+#include "cpu/lookups-inl.h"
 #include "cpu/many_taps-inl.h"
+#include "cpu/pixel_blocks-inl.h"
 #include "cpu/points-inl.h"
 #include "cpu/two_taps-inl.h"
 #include "cpu/windows-inl.h"
@@ -51,7 +53,9 @@ constexpr RowKernels kRowKernels = {
     .transpose_in = TransposeIn,
     .sum_columns = SumColumns,
     .transpose_out = TransposeOut,
+    .sum_blocks = SumBlocks,
     .sum_lookups = SumLookups,
+    .blend_lookups = BlendLookups,
     .sum_rows = SumRows,
     .sum_rows_to_bytes = SumRowsToBytes,
     .locate = LocateRun,

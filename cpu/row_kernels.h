@@ -2,7 +2,9 @@
 //
 // Counts are of values. An argument called `out` is written exactly, so it may be the caller's
 // memory. All others are read and written in whole vectors, up to kSlackBytes past their end.
-// `ahead` is the distance in bytes to a row that a later call will take. It is only prefetched.
+// `ahead` is the distance in bytes to a row that a later call will take. It is only prefetched, and
+// so is `wanted`: memory that another step is about to stream through, with three bytes for each
+// pixel.
 
 #ifndef TWINCV_CPU_ROW_KERNELS_H_
 #define TWINCV_CPU_ROW_KERNELS_H_
@@ -23,6 +25,11 @@ namespace twincv::internal::cpu {
 
 inline constexpr int kSlackBytes = 4 * kVectorBytes;
 inline constexpr int kMaxLanes = kVectorBytes / sizeof(float);
+
+// For `ahead`. Unsigned, as an image of one row may have any pitch.
+inline ptrdiff_t RowsAhead(int64_t pitch, int32_t rows) {
+  return static_cast<ptrdiff_t>(static_cast<uint64_t>(pitch) * rows);
+}
 
 // Where 8-bit luma and chroma are in the rows that `decode` takes.
 enum class YuvLayout : uint8_t { kPlanar, kUv, kVu, kYuyv, kUyvy };
@@ -74,10 +81,30 @@ struct ColumnSums {
   int32_t sum_offsets[kMaxChannels];
 };
 
-// Windows across rows of floats. Each list has an entry for each tap of each vector of sums in
-// turn.
+// The next two kinds of sums take this many rows, which share the loads of their tables.
+inline constexpr int kRowsAtOnce = 4;
+
+// Windows across rows of packed bytes. A term is one tap in floats, or two in fixed point.
+struct PixelBlocks {
+  static constexpr int kLowBits = 11;
+
+  Lanes lanes;
+  int channels;
+  int shift;  // For RoundFixedSum.
+  int32_t columns;
+  int32_t terms;
+  int32_t terms_in_load;
+  int32_t load_step;       // In bytes.
+  const int32_t* offsets;  // Of each window, up to a whole vector.
+  // For each vector of pixels, one for each term. Lanes::kInt has two: of the low bits, and the
+  // rest.
+  const uint32_t* weights;
+  alignas(kBlockBytes) uint8_t shuffles[kBlockBytes / 3][kBlockBytes];  // For each term of a load.
+};
+
+// Windows across rows of 16-bit or float values. Each list has an entry for each tap of each vector
+// of sums in turn.
 struct Lookups {
-  static constexpr int kRows = 4;  // At once.
   static constexpr int kMaxLayers = 2;
   static constexpr int32_t kNoTap = -1;
 
@@ -87,6 +114,15 @@ struct Lookups {
   int32_t taps;
   int32_t values;
   int layers;  // How many pairs of vectors the indices reach.
+};
+
+// One window of one or two taps down a source's rows.
+struct WideRows {
+  DataType type;  // The output's too.
+  int count;
+  const uint8_t* rows[2];
+  const uint8_t* ahead[2];  // Only prefetched.
+  float weights[2];
 };
 
 // One window down rows of sums.
@@ -139,7 +175,7 @@ struct RowKernels {
                   int32_t count, uint8_t* const* planes);
   // The same from a frame's own rows of 8-bit YUV, which start at an even pixel.
   void (*decode)(const YuvDecoder& decoder, YuvLayout layout, const uint8_t* const* rows,
-                 int32_t count, uint8_t* const* planes);
+                 int32_t count, uint8_t* const* planes, const uint8_t* wanted);
 
   // Sample with two taps. One to three rows at once, which share the loads of the table.
   void (*blend_columns)(const ColumnBlend& blend, int row_count, const uint8_t* const* rows,
@@ -157,7 +193,13 @@ struct RowKernels {
                        uint32_t* vectors);
   void (*sum_columns)(const ColumnSums& windows, const uint32_t* vectors, uint32_t* sums);
   void (*transpose_out)(const uint32_t* vectors, int32_t count, uint32_t* const* rows);
-  void (*sum_lookups)(const Lookups& windows, const uint8_t* const* rows, uint32_t* const* sums);
+  void (*sum_blocks)(const PixelBlocks& windows, const uint8_t* const* rows, ptrdiff_t ahead,
+                     uint32_t* const* sums);
+  // Of floats.
+  void (*sum_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
+                      uint32_t* const* sums);
+  // Across and down at once, with up to two taps. It reads only what the lookups name.
+  void (*blend_lookups)(const Lookups& windows, const WideRows& rows, uint8_t* out);
   void (*sum_rows)(const RowSum& window, int32_t count, uint32_t* sums);
   void (*sum_rows_to_bytes)(const RowSum& window, int32_t count, uint8_t* out);
 
@@ -194,8 +236,8 @@ struct RowKernels {
   void (*fill)(const uint8_t* pattern, int32_t bytes, uint8_t* out);
 
   // From planes of R, G and B. Chroma takes two rows of them, and counts pairs of pixels.
-  void (*encode_luma)(const YuvRow& luma, const uint8_t* const* planes, int32_t count,
-                      uint8_t* out);
+  void (*encode_luma)(const YuvRow& luma, const uint8_t* const* planes, int32_t count, uint8_t* out,
+                      const uint8_t* wanted);
   void (*encode_chroma)(const YuvEncoder& encoder, ChromaSampling sampling,
                         const uint8_t* const* planes, int32_t count, uint8_t* const* chroma);
 

@@ -9,6 +9,7 @@
 #include "cpu/read.h"
 #include "cpu/two_taps.h"
 #include "cpu/warp.h"
+#include "cpu/wide_taps.h"
 #include "cpu/windows.h"
 #include "cpu/write.h"
 
@@ -20,6 +21,7 @@ struct Scratch {
   WriteScratch write;
   TwoTapScratch two_taps;
   ManyTapScratch many_taps;
+  WideTapScratch wide_taps;
   WindowScratch windows;
   WarpScratch warp;
   DetectScratch detect;  // The one part that grows.

@@ -32,8 +32,14 @@ inline constexpr int32_t kFloatColumns = 256;
 // the L1 cache, were up to 50% slower: each piece of a row starts a new stream from memory.
 inline constexpr int32_t kManyTapValues = 6144;
 
+// Those of 16-bit or float values with two taps have up to this many.
+inline constexpr int32_t kWideTapValues = 6144;
+
+// Windows of up to this many taps over 8-bit colour are summed a pixel to a block.
+inline constexpr int32_t kMaxBlockTaps = 32;
+
 // A windowed resize keeps two groups of rows of sums, each row of up to this many values.
-inline constexpr int32_t kRingValues = 1536;
+inline constexpr int32_t kRingValues = 2048;
 
 // It transposes about this many source values at a time, 24 KB with AVX-512, and up to the second
 // count where windows are wide.

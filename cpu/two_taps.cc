@@ -63,11 +63,9 @@ class StripSampler {
     return scratch_.short_rows[slot];
   }
 
-  // Unsigned, as an image of one row may have any pitch.
   ptrdiff_t Ahead(int component_index) const {
     const Component component = job_.reader.components[component_index];
-    return static_cast<ptrdiff_t>(static_cast<uint64_t>(job_.source.pitches[component.plane]) *
-                                  (rows_ahead_ >> component.shift_y));
+    return RowsAhead(job_.source.pitches[component.plane], rows_ahead_ >> component.shift_y);
   }
 
   void ReadAndConvert(int32_t y) {

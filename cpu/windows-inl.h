@@ -100,6 +100,11 @@ HWY_INLINE hn::Vec<Ints> RoundOff(WordVector sum, int shift) {
                             shift);
 }
 
+HWY_INLINE WordVector RoundFixedSums(WordVector sums, int shift) {
+  return hn::BitCast(Words(),
+                     hn::Clamp(RoundOff(sums, shift), hn::Zero(Ints()), hn::Set(Ints(), 255)));
+}
+
 // A sum starts as its first product, which is what adding that to kEmptySum gives.
 template <Lanes kLanes, int kChannels>
 void SumColumnsLoop(ColumnSums windows, const uint32_t* vectors, uint32_t* sums) {
@@ -127,10 +132,8 @@ void SumColumnsLoop(ColumnSums windows, const uint32_t* vectors, uint32_t* sums)
       }
     }
     for (int c = 0; c < kChannels; ++c) {
-      if (kLanes != Lanes::kFloat && windows.shift != 0) {
-        totals[c] = hn::BitCast(d, hn::Clamp(RoundOff(totals[c], windows.shift), hn::Zero(Ints()),
-                                             hn::Set(Ints(), 255)));
-      }
+      if (kLanes != Lanes::kFloat && windows.shift != 0)
+        totals[c] = RoundFixedSums(totals[c], windows.shift);
       hn::Store(totals[c], d, sums + windows.sum_offsets[c] * kFloats);
     }
   }
@@ -148,49 +151,6 @@ inline void SumColumns(const ColumnSums& windows, const uint32_t* vectors, uint3
   if (windows.lanes == Lanes::kFloat) return SumColumnsOf<Lanes::kFloat>(windows, vectors, sums);
   if (windows.lanes == Lanes::kInt) return SumColumnsOf<Lanes::kInt>(windows, vectors, sums);
   SumColumnsOf<Lanes::kNarrowInt>(windows, vectors, sums);
-}
-
-// Taps that a window lacks are skipped, not weighed by 0: they might be infinite.
-template <int kLayers>
-void SumLookupsLoop(Lookups windows, const uint8_t* const* row_list, uint32_t* const* sum_list) {
-  static_assert(2 * kLayers * kBytes <= kSlackBytes);
-  const Floats d;
-  const uint8_t* rows[Lookups::kRows];
-  uint32_t* sums[Lookups::kRows];
-  for (int r = 0; r < Lookups::kRows; ++r) {
-    rows[r] = row_list[r];
-    sums[r] = sum_list[r];
-  }
-  for (ptrdiff_t i = 0, entry = 0; i < windows.values; i += kFloats) {
-    hn::Vec<Floats> totals[Lookups::kRows];
-    for (hn::Vec<Floats>& total : totals) total = hn::Set(d, kEmptySum);
-    for (int32_t tap = 0; tap < windows.taps; ++tap, ++entry) {
-      const auto index = hn::Load(Ints(), windows.indices + entry * kFloats);
-      const auto weight = hn::BitCast(d, hn::Load(Words(), windows.weights + entry * kFloats));
-      const auto within = hn::IndicesFromVec(d, hn::And(index, hn::Set(Ints(), 2 * kFloats - 1)));
-      const auto is_above = [&](int32_t bound) HWY_ATTR {
-        return hn::RebindMask(d, hn::Gt(index, hn::Set(Ints(), bound)));
-      };
-      for (int r = 0; r < Lookups::kRows; ++r) {
-        const uint8_t* first = rows[r] + windows.starts[entry] * sizeof(float);
-        const auto from_pair = [&](const uint8_t* pair) HWY_ATTR {
-          return hn::TwoTablesLookupLanes(d, LoadAs(d, pair), LoadAs(d, pair + kBytes), within);
-        };
-        auto value = from_pair(first);
-        if constexpr (kLayers > 1)
-          value = hn::IfThenElse(is_above(2 * kFloats - 1), from_pair(first + 2 * kBytes), value);
-        totals[r] = hn::MaskedAddOr(totals[r], is_above(Lookups::kNoTap), totals[r],
-                                    hn::Mul(value, weight));
-      }
-    }
-    for (int r = 0; r < Lookups::kRows; ++r)
-      hn::StoreU(hn::BitCast(Words(), totals[r]), Words(), sums[r] + i);
-  }
-}
-
-inline void SumLookups(const Lookups& windows, const uint8_t* const* rows, uint32_t* const* sums) {
-  (windows.layers == 1 ? SumLookupsLoop<1> : SumLookupsLoop<Lookups::kMaxLayers>)(windows, rows,
-                                                                                  sums);
 }
 
 // Four vectors at a time, which make one of bytes. T is uint8_t for those, or uint32_t for sums.

@@ -1,6 +1,7 @@
 #include "cpu/windows.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace twincv::internal::cpu {
 namespace {
@@ -25,22 +26,32 @@ int32_t LookupColumns(const ResizeJob& job) {
 // pixels in the output's order, or else a plane for each of the reader's channels.
 class ColumnPass {
  public:
-  ColumnPass(const RowKernels& kernels, const ResizeJob& job, const WindowTable& table,
-             bool interleaves, ReadScratch& read, WindowScratch& scratch)
+  ColumnPass(const RowKernels& kernels, const ResizeJob& job, const Axis& columns, bool interleaves,
+             ReadScratch& read, WindowScratch& scratch)
       : kernels_(kernels),
         job_(job),
-        table_(table),
-        interleaves_(interleaves),
+        table_(scratch.columns.Get(
+            {columns, job.arithmetic == Arithmetic::kFloat, !IsFloat(job.reader.depth)})),
+        blocks_(TakesPixelBlocks(job)
+                    ? &scratch.blocks.Get(job, columns, table_, LanesFor(job, columns, true),
+                                          kernels.lanes)
+                    : nullptr),
+        interleaves_(interleaves || blocks_ != nullptr),
         reader_(kernels, job.source, job.reader, read),
         scratch_(scratch),
-        looks_up_(LookupColumns(job) > 0 && BuildLookups()) {}
+        looks_up_(LookupColumns(job) > 0 && PlanLookups()) {}
 
   int planes() const { return interleaves_ ? 1 : job_.reader.channels; }
   int32_t plane_values() const { return table_.count * (interleaves_ ? job_.reader.channels : 1); }
   int32_t plane_pitch() const { return RoundUpToVector(plane_values() + 3); }
 
-  // As many source rows and rows of sums as a vector has lanes.
+  int rows_at_once() const {
+    return looks_up_ || blocks_ != nullptr ? kRowsAtOnce : kernels_.lanes;
+  }
+
+  // That many source rows and rows of sums.
   void Sum(const int32_t* source_rows, uint32_t* const* sums) {
+    if (blocks_ != nullptr) return scratch_.blocks.Sum(kernels_, job_, *blocks_, source_rows, sums);
     if (looks_up_) return LookUp(source_rows, sums);
     const int channels = job_.reader.channels;
     const Reach* reaches = table_.reaches;
@@ -85,41 +96,38 @@ class ColumnPass {
  private:
   Reach Span() const { return {table_.reaches[0].first, table_.reaches[table_.count - 1].end}; }
 
-  bool BuildLookups() {
+  bool PlanLookups() {
     const Reader& reader = job_.reader;
     const int step = reader_.PackedStep();
     if (interleaves_ && step == 1) return false;
-    scratch_.lookups.Clear();
+    Arena arena(scratch_.lookups);
     for (int p = 0; p < planes(); ++p) {
       LookupLayout layout = {interleaves_ ? reader.channels : 1, step, {}};
       for (int c = 0; c < layout.channels; ++c) {
         const int from = interleaves_ ? reader.output_channel_from[c] : p;
         layout.offsets[c] = (step > 1 ? reader.components[from].offset : 0) - Span().first * step;
       }
-      lookups_[p] = scratch_.lookups.Add(table_, layout, kernels_.lanes);
+      lookups_[p] = BuildLookups(table_, layout, kernels_.lanes, arena);
       if (lookups_[p].layers == 0) return false;
     }
     return true;
   }
 
-  // A repeated row only fills up its group.
   void LookUp(const int32_t* source_rows, uint32_t* const* sums) {
-    for (int first = 0;
-         first < kernels_.lanes && (first == 0 || source_rows[first] != source_rows[first - 1]);
-         first += Lookups::kRows) {
-      ReadRow read[Lookups::kRows];
-      for (int r = 0; r < Lookups::kRows; ++r)
-        read[r] = reader_.Read(Span().first, source_rows[first + r], Span().count(), true,
-                               scratch_.source_rows[r]);
-      for (int p = 0; p < planes(); ++p) {
-        const uint8_t* rows[Lookups::kRows];
-        uint32_t* results[Lookups::kRows];
-        for (int r = 0; r < Lookups::kRows; ++r) {
-          rows[r] = read[r].planes[read[r].step > 1 ? 0 : p];
-          results[r] = sums[first + r] + p * plane_pitch();
-        }
-        kernels_.sum_lookups(lookups_[p], rows, results);
+    ReadRow read[kRowsAtOnce];
+    for (int r = 0; r < kRowsAtOnce; ++r)
+      read[r] =
+          reader_.Read(Span().first, source_rows[r], Span().count(), true, scratch_.source_rows[r]);
+    const bool in_source = reader_.DirectOffset(Span().first, Span().count()) >= 0;
+    for (int p = 0; p < planes(); ++p) {
+      const uint8_t* rows[kRowsAtOnce];
+      uint32_t* results[kRowsAtOnce];
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        rows[r] = read[r].planes[read[r].step > 1 ? 0 : p];
+        results[r] = sums[r] + p * plane_pitch();
       }
+      kernels_.sum_lookups(lookups_[p], rows,
+                           in_source ? RowsAhead(job_.source.pitches[0], kRowsAtOnce) : 0, results);
     }
   }
 
@@ -158,6 +166,7 @@ class ColumnPass {
   const RowKernels& kernels_;
   const ResizeJob& job_;
   const WindowTable& table_;
+  const BlockPlan* blocks_;
   const bool interleaves_;
   RowReader reader_;
   WindowScratch& scratch_;
@@ -177,7 +186,8 @@ class RowPass {
         columns_(columns),
         writer_(writer),
         scratch_(scratch),
-        group_(Max(kernels.lanes, 8)) {}
+        group_(Clamp(static_cast<int>(std::bit_ceil(table.stride - 1u)), columns.rows_at_once(),
+                     kMaxLanes)) {}
 
   // `place` is the strip's part of the output.
   void Run(const Rect& place) {
@@ -188,7 +198,7 @@ class RowPass {
       const int count = NextRows(rows);
       uint32_t* sums[kMaxLanes];
       for (int r = 0; r < group_; ++r) sums[r] = scratch_.ring[slot + r];
-      for (int r = 0; r < count; r += kernels_.lanes) columns_.Sum(rows + r, sums + r);
+      for (int r = 0; r < count; r += columns_.rows_at_once()) columns_.Sum(rows + r, sums + r);
 
       const int32_t group_end = rows[count - 1] + 1;
       for (int32_t y = done; y < table_.count && reaches[y].first < group_end; ++y) {
@@ -337,15 +347,17 @@ void SumWindows(const RowKernels& kernels, const ResizeJob& job, RowWriter& writ
   const bool floats = job.arithmetic == Arithmetic::kFloat;
   int32_t strip = Min(WindowTables::Capacity(job.columns), kRingValues / writer.channels());
   if (const int32_t most = LookupColumns(job); most > 0) strip = Min(strip, most);
+  // A narrow last strip would wait for memory in every row.
+  const int32_t width = job.columns.end - job.columns.begin;
+  if (width > strip) strip = DivideRoundingUp(width, DivideRoundingUp(width, strip));
   const int32_t block = WindowTables::Capacity(job.rows);
   for (int32_t top = job.rows.begin; top < job.rows.end; top += block) {
     const WindowTable& rows = scratch.rows.Get({job.rows.Within(top, top + block), floats, false});
     for (int32_t left = job.columns.begin; left < job.columns.end; left += strip) {
-      const WindowTable& columns = scratch.columns.Get(
-          {job.columns.Within(left, left + strip), floats, !IsFloat(job.reader.depth)});
+      const Axis columns = job.columns.Within(left, left + strip);
       ColumnPass column_pass(kernels, job, columns, writer.Interleaves(), read, scratch);
       RowPass(kernels, job, rows, column_pass, writer, scratch)
-          .Run({left, top, columns.count, rows.count});
+          .Run({left, top, columns.end - left, rows.count});
     }
   }
 }

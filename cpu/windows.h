@@ -7,6 +7,7 @@
 
 #include "common/resize.h"
 #include "cpu/lookups.h"
+#include "cpu/pixel_blocks.h"
 #include "cpu/read.h"
 #include "cpu/row_kernels.h"
 #include "cpu/tuning.h"
@@ -34,7 +35,9 @@ struct WindowScratch {
   RunBuffer rounded;
   // For an image whose rows go first, which is at most a hundredth of kMaxSide wide.
   uint8_t between_passes[kMaxLanes * kMaxChannels * (kMaxSide / 100)];
-  LookupTables lookups;
+  alignas(kVectorBytes)
+      uint8_t lookups[LookupBytes(kRingValues + kMaxChannels * kMaxLanes, kMaxFilterTaps)];
+  BlockPlans blocks;
   WindowTables columns;
   WindowTables rows;
 };

@@ -74,8 +74,29 @@ HWY_INLINE hn::Vec<Floats> Scaled(hn::Vec<Floats> x, const float* by, bool divid
   return divides ? hn::Div(x, hn::LoadU(Floats(), by)) : hn::Mul(x, hn::LoadU(Floats(), by));
 }
 
+// DivideByFma is exact for positive divisors, and dividends, within this factor of 1, and for 0.
+inline constexpr float kFmaDivisionRange = 0x1p30f;
+
+// The first quotient is within an ulp, so its remainder is exact. Markstein's theorem then says
+// that the correction by a correctly rounded reciprocal gives the correctly rounded quotient.
+HWY_INLINE hn::Vec<Floats> DivideByFma(hn::Vec<Floats> x, const LaneNormalizers::Scales& by,
+                                       ptrdiff_t lane) {
+  const Floats d;
+  const auto divisor = hn::LoadU(d, by.value + lane);
+  const auto size = hn::Abs(x);
+  const auto in_range =
+      hn::And(hn::Le(size, hn::Set(d, kFmaDivisionRange)),
+              hn::Or(hn::Ge(size, hn::Set(d, 1 / kFmaDivisionRange)), hn::Eq(size, hn::Zero(d))));
+  if (HWY_UNLIKELY(!hn::AllTrue(d, in_range))) return hn::Div(x, divisor);
+  const auto reciprocal = hn::LoadU(d, by.high + lane);
+  const auto quotient = hn::MulAdd(size, reciprocal, hn::Mul(size, hn::LoadU(d, by.low + lane)));
+  return hn::CopySignToAbs(hn::MulAdd(hn::NegMulAdd(quotient, divisor, size), reciprocal, quotient),
+                           x);
+}
+
+// With `by_fma`, the second of two divisions leaves the slow divider to the first.
 template <typename T>
-void WriteFloatsLoop(bool normalizes, Divisions divides, const LaneNormalizers& lanes,
+void WriteFloatsLoop(bool normalizes, Divisions divides, bool by_fma, const LaneNormalizers& lanes,
                      const uint8_t* values, const uint8_t* means, ptrdiff_t count, uint8_t* out) {
   const Floats d;
   constexpr ptrdiff_t kValueBytes = sizeof(T);
@@ -87,7 +108,8 @@ void WriteFloatsLoop(bool normalizes, Divisions divides, const LaneNormalizers& 
       const auto mean =
           means != nullptr ? LoadAs(d, means + 4 * i) : hn::LoadU(d, lanes.mean + lane);
       x = hn::Sub(Scaled(x, lanes.before.value + lane, divides.before), mean);
-      x = Scaled(x, lanes.after.value + lane, divides.after);
+      x = HWY_NATIVE_FMA && by_fma ? DivideByFma(x, lanes.after, lane)
+                                   : Scaled(x, lanes.after.value + lane, divides.after);
     }
     StoreUpTo(SaturateLanes<T>(x), hn::FixedTag<uint8_t, kFloats * sizeof(T)>(),
               static_cast<int32_t>((count - i) * kValueBytes), out + i * kValueBytes);
@@ -96,8 +118,13 @@ void WriteFloatsLoop(bool normalizes, Divisions divides, const LaneNormalizers& 
 
 inline void WriteFloats(const Writer& writer, const LaneNormalizers& lanes, const uint8_t* values,
                         const uint8_t* means, int32_t count, uint8_t* out) {
+  bool by_fma = writer.divides.before && writer.divides.after;
+  for (int c = 0; c < writer.channels; ++c) {
+    const float divisor = writer.normalizers[c].after.value;
+    by_fma = by_fma && divisor >= 1 / kFmaDivisionRange && divisor <= kFmaDivisionRange;
+  }
   VisitType(writer.type, [&]<typename T>(T) {
-    WriteFloatsLoop<T>(writer.normalizes, writer.divides, lanes, values, means, count, out);
+    WriteFloatsLoop<T>(writer.normalizes, writer.divides, by_fma, lanes, values, means, count, out);
   });
 }
 

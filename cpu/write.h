@@ -53,10 +53,12 @@ class RowWriter {
     return {kernels_, writer, reader, target, scratch_};
   }
 
-  // Where a row of bytes can be sampled straight into the output, or null if it needs Write.
-  uint8_t* InPlace(bool interleaved, int32_t x, int32_t y) const {
+  // Where a row of this type can be sampled straight into the output, or null if it needs Write.
+  uint8_t* InPlace(bool interleaved, int32_t x, int32_t y, DataType type = DataType::kU8) const {
     const bool same_order = writer_.channels == 1 || (interleaved && !writer_.planar);
-    return writer_.method == WriteMethod::kCopy && same_order ? At(0, x, y) : nullptr;
+    const bool same_values = type == DataType::kU8 ? writer_.method == WriteMethod::kCopy
+                                                   : writer_.type == type && !writer_.normalizes;
+    return same_values && same_order ? At(0, x, y) : nullptr;
   }
 
   void Write(const SampledRow& row, int32_t x, int32_t y, int32_t columns);
