@@ -76,7 +76,7 @@ class Cuda final : public Machine {
     // Ranges differ in length from job to job, so the floor is the fastest way to share them out.
     Work fastest;
     double least = 0;
-    for (uint32_t threads_per_read = 32; threads_per_read <= kThreads; threads_per_read *= 2) {
+    for (uint32_t threads_per_read = 1; threads_per_read <= kThreads; threads_per_read *= 2) {
       const size_t blocks = (ranges * threads_per_read + kThreads - 1) / kThreads;
       const size_t share = (count / blocks + 8) / 8 * 8;  // Whole cache lines.
       const Work floor = [=] {

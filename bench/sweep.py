@@ -24,6 +24,8 @@ RATIOS = 1 / 16, 1 / 8, 0.23, 1 / 3, 1 / 2, 1.3, 2, 4, 8
 GPU_BATCH = 8
 WORST = 10
 
+Clock = Callable[[Callable[[], object]], float]
+
 
 @dataclass(frozen=True)
 class Case:
@@ -57,17 +59,10 @@ def usual_cases(batch: int) -> list[Case]:
     return resizes + [Case(filter, 30, batch=batch) for filter in WARPS]
 
 
-def series(usual: Case) -> dict[str, list[Case]]:
-    """Those in which the job grows, from each case to the next."""
-    return {
-        "pixels": [replace(usual, size=size) for size in SIZES],
-        "batch": [replace(usual, size=(256, 256), batch=batch) for batch in (1, 10, 100, 1024)],
-    }
-
-
 def variations(usual: Case) -> Iterator[Case]:
     yield from (usual, replace(usual, spare=1), replace(usual, batch=1))
-    yield from (case for cases in series(usual).values() for case in cases)
+    yield from (replace(usual, size=size) for size in SIZES)
+    yield from (replace(usual, size=(256, 256), batch=batch) for batch in (1, 10, 100, 1024))
     yield from (replace(usual, channels=channels) for channels in (1, 2, 4))
     yield from (replace(usual, dtype=dtype) for dtype in ("uint16", "int16", "float16", "float32"))
     if usual.degrees is not None:
@@ -136,23 +131,27 @@ def worst_cases(times: dict[Case, list[float]], peer: str) -> str:
     return summary + table(["Case", "twincv", peer, "Lead"], rows[:WORST])
 
 
-def growth(times: dict[Case, list[float]], usual: list[Case]) -> str:
-    """From the last case but one of each series to the last."""
-    lines = []
-    for name, factor in (("pixels", 4), ("batch", 10.24)):
-        pairs = [series(case)[name][-2:] for case in usual]
-        rises = [times[b][0] / times[a][0] for a, b in pairs if a in times and b in times]
-        if rises:
-            spread = f"{min(rises):.1f} to {max(rises):.1f}"
-            lines.append(f"{factor:g} times the {name} takes {spread} times as long.")
-    return "\n" + " ".join(lines) + "\n"
+def growth(calls: Callable[[Case], list[Callable[[], object]]], clock: Clock) -> str:
+    """From jobs of 200 MB, which is past the caches, to ten times those."""
+    rows = []
+    for usual in usual_cases(1):
+        large, long = (
+            replace(usual, size=(10880, 6120)),
+            replace(usual, size=(256, 256), batch=1024),
+        )
+        pairs = (large, replace(large, size=(34406, 19353))), (long, replace(long, batch=10240))
+        times = [[clock(calls(case)[0]) for case in pair] for pair in pairs]
+        name = f"`{usual.filter}`{', turned' * (usual.degrees is not None)}"
+        rows.append([name, *(f"{after / before:.1f}" for before, after in times)])
+    return table(["Times as long", "Ten times the pixels", "Ten times the batch"], rows)
 
 
-def thread_scaling(clock: Callable[[Callable[[], object]], float]) -> str:
+def thread_scaling(clock: Clock) -> str:
     counts = [2**i for i in range(len(os.sched_getaffinity(0)).bit_length())]
     cases = Case("linear", batch=32), Case("cubic", batch=32), Case("linear", 30, batch=32)
     rows = []
-    for case in (*cases, Case("pillow_bilinear", size=(500, 375), batch=256)):
+    copy = Case("nearest", ratio=1, batch=32)  # It shows what the memory allows.
+    for case in (copy, *cases, Case("pillow_bilinear", size=(500, 375), batch=256)):
         call, times = on_cpu(case)[0], []
         for count in counts:
             tc.set_threads(count)
@@ -165,6 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("place", choices=["cpu", "threads", "cuda"])
     parser.add_argument("--filter", default="", help="a regular expression for the cases' names")
+    parser.add_argument("--growth", action="store_true", help="time very large jobs instead")
     parser.add_argument("--docs", type=Path, help="the folder of performance.md, to update it")
     options = parser.parse_args()
     is_gpu = options.place == "cuda"
@@ -175,17 +175,20 @@ def main() -> None:
     tc.set_threads(1)
     if options.place == "threads":
         return publish(options.docs, "threads", thread_scaling(peers.microseconds))
+    calls_of = on_gpu if is_gpu else on_cpu
+    if options.growth:
+        text = growth(calls_of, peers.microseconds)
+        return publish(options.docs, f"growth {options.place}", text)
 
     usual = usual_cases(GPU_BATCH if is_gpu else 1)
     times: dict[Case, list[float]] = {}
     for case in dict.fromkeys(case for each in usual for case in variations(each)):
         if re.search(options.filter, str(case)):
-            calls = (on_gpu if is_gpu else on_cpu)(case)
-            times[case] = [peers.microseconds(call) for call in calls]
+            times[case] = [peers.microseconds(call) for call in calls_of(case)]
             print(case, *map(time_text, times[case]), sep="\t", flush=True)
     if options.filter:
         return
-    text = worst_cases(times, "NPP" if is_gpu else "OpenCV") + growth(times, usual)
+    text = worst_cases(times, "NPP" if is_gpu else "OpenCV")
     publish(options.docs, f"sweep {options.place}", text)
 
 

@@ -72,7 +72,7 @@ void SumStrip(const RowKernels& kernels, const ResizeJob& job, const Axis& colum
 
 void SumManyTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
                  ManyTapScratch& scratch) {
-  const int32_t strip = Min(kManyTapValues / job.reader.channels, kStripColumns);
+  const int32_t strip = Min(kStripValues / job.reader.channels, kStripColumns);
   // An unchanged axis samples at whole pixels, where every filter has one weight.
   VisitFilter(Max(job.columns.sampling, job.rows.sampling), [&]<typename F>(F) {
     if constexpr (F::kTaps > 2) {

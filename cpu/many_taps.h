@@ -8,6 +8,7 @@
 
 #include "common/resize.h"
 #include "cpu/column_plan.h"
+#include "cpu/pixel_blocks.h"
 #include "cpu/row_kernels.h"
 #include "cpu/table_cache.h"
 #include "cpu/tuning.h"
@@ -16,7 +17,7 @@
 namespace twincv::internal::cpu {
 
 struct ManyTapScratch {
-  static constexpr int32_t kPairBytes = 2 * kManyTapValues;
+  static constexpr int32_t kPairBytes = 2 * kStripValues;
 
   TableCache<ColumnKey, TapPairs,
              kMaxFilterTaps / 2 * (Gather::MaxBytes(kPairBytes) + 2 * kPairBytes)>
@@ -24,12 +25,13 @@ struct ManyTapScratch {
   int32_t offsets[kPairBytes];
   alignas(kVectorBytes) uint8_t short_row[kBlockBytes];
   // An odd number of cache lines, so that rows do not compete for the same sets of a cache.
-  alignas(kVectorBytes) uint32_t ring[kMaxFilterTaps][kManyTapValues + kMaxLanes];
-  alignas(kVectorBytes) uint8_t sampled[kManyTapValues + kSlackBytes];
+  alignas(kVectorBytes) uint32_t ring[kMaxFilterTaps][kStripValues + kMaxLanes];
+  alignas(kVectorBytes) uint8_t sampled[kStripValues + kSlackBytes];
 };
 
 inline bool TakesManyTaps(const ResizeJob& job) {
-  return job.arithmetic == Arithmetic::kFixed && job.column_shift == 0 && job.reader.IsPacked();
+  return job.arithmetic == Arithmetic::kFixed && job.column_shift == 0 && job.reader.IsPacked() &&
+         !(TakesPixelBlocks(job) && job.columns.step > kManyTapStep);
 }
 
 // All that the job samples, which is not nothing.

@@ -21,56 +21,60 @@ HWY_INLINE WordVector DropFourthLanes(WordVector v) {
   return hn::TableLookupLanes(v, hn::IndicesFromVec(Words(), hn::Load(Ints(), kKept)));
 }
 
+// The products of one term.
+template <Lanes kLanes>
+HWY_INLINE WordVector TermOf(hn::Vec<Bytes> bytes, hn::Vec<Bytes> picks, WordVector weights) {
+  const Words d;
+  const auto taps = hn::TableLookupBytesOr0(bytes, picks);
+  if constexpr (kLanes != Lanes::kFloat) {
+    return hn::BitCast(d, hn::WidenMulPairwiseAdd(Ints(), hn::BitCast(Shorts(), taps),
+                                                  hn::BitCast(Shorts(), weights)));
+  } else {
+    return Product<kLanes>(hn::BitCast(d, hn::ConvertTo(Floats(), hn::BitCast(Ints(), taps))),
+                           weights);
+  }
+}
+
 template <Lanes kLanes>
 void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t ahead,
                    uint32_t* const* sum_list) {
-  constexpr Lanes kFactors = kLanes == Lanes::kFloat ? Lanes::kFloat : Lanes::kNarrowInt;
   constexpr int kParts = kLanes == Lanes::kInt ? 2 : 1;
   const Words d;
   const uint8_t* rows[kRowsAtOnce];
-  uint32_t* sums[kRowsAtOnce];
-  for (int r = 0; r < kRowsAtOnce; ++r) {
-    rows[r] = row_list[r];
-    sums[r] = sum_list[r];
-  }
+  for (int r = 0; r < kRowsAtOnce; ++r) rows[r] = row_list[r];
   const uint32_t* weights = blocks.weights;
+  const int32_t* offsets = blocks.offsets;
   for (ptrdiff_t x = 0; x < blocks.columns; x += kFloats / 4) {
     WordVector totals[kParts][kRowsAtOnce];
     for (int i = 0; i < kParts * kRowsAtOnce; ++i)
       totals[i / kRowsAtOnce][i % kRowsAtOnce] = hn::Zero(d);
-    for (ptrdiff_t left = blocks.terms, at = 0; left > 0;
-         left -= blocks.terms_in_load, at += blocks.load_step) {
+    for (const uint8_t* row : rows) PrefetchLine(row + *offsets, ahead);
+    int32_t left = blocks.terms;
+    do {
       hn::Vec<Bytes> bytes[kRowsAtOnce];
-      for (int r = 0; r < kRowsAtOnce; ++r) {
-        PrefetchLine(rows[r] + blocks.offsets[x], ahead);
-        bytes[r] = LoadWindows(Bytes(), rows[r] + at, blocks.offsets + x);
-      }
+      for (int r = 0; r < kRowsAtOnce; ++r) bytes[r] = LoadWindows(Bytes(), rows[r], offsets);
+      offsets += kFloats / 4;
       const auto* shuffle = blocks.shuffles;
       const auto* end = shuffle + Min<ptrdiff_t>(left, blocks.terms_in_load);
       do {
         const auto picks = hn::LoadDup128(Bytes(), *shuffle);
         for (int r = 0; r < kRowsAtOnce; ++r) {
-          const auto taps = hn::BitCast(Ints(), hn::TableLookupBytesOr0(bytes[r], picks));
           for (ptrdiff_t part = 0; part < kParts; ++part) {
-            const auto weight = hn::Load(d, weights + part * kFloats);
-            totals[part][r] = Plus<kFactors>(
+            totals[part][r] = Plus<kLanes>(
                 totals[part][r],
-                kLanes == Lanes::kFloat
-                    ? Product<Lanes::kFloat>(hn::BitCast(d, hn::ConvertTo(Floats(), taps)), weight)
-                    : hn::BitCast(d, hn::WidenMulPairwiseAdd(Ints(), hn::BitCast(Shorts(), taps),
-                                                             hn::BitCast(Shorts(), weight))));
+                TermOf<kLanes>(bytes[r], picks, hn::Load(d, weights + part * kFloats)));
           }
         }
         weights += ptrdiff_t{kParts} * kFloats;
       } while (++shuffle != end);
-    }
+    } while ((left -= blocks.terms_in_load) > 0);
     for (int r = 0; r < kRowsAtOnce; ++r) {
       WordVector total = totals[0][r];
       if constexpr (kParts > 1)
         total = hn::Add(total, hn::ShiftLeft<PixelBlocks::kLowBits>(totals[1][r]));
       if (kLanes != Lanes::kFloat && blocks.shift != 0) total = RoundFixedSums(total, blocks.shift);
       hn::StoreU(blocks.channels == 3 ? DropFourthLanes(total) : total, d,
-                 sums[r] + x * blocks.channels);
+                 sum_list[r] + x * blocks.channels);
     }
   }
 }

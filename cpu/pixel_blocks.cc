@@ -6,18 +6,29 @@
 namespace twincv::internal::cpu {
 namespace {
 
+int TapsInTerm(Lanes lanes) { return lanes == Lanes::kFloat ? 1 : 2; }
+
+int32_t LoadsOf(const PixelBlocks& blocks) {
+  return DivideRoundingUp(blocks.terms, blocks.terms_in_load);
+}
+
+// From a window's start.
+int32_t LoadOffset(const PixelBlocks& blocks, int32_t step, int32_t load) {
+  return load * blocks.terms_in_load * TapsInTerm(blocks.lanes) * step;
+}
+
 // All but the windows.
 PixelBlocks MakeLayout(const ResizeJob& job, Lanes lanes, int32_t taps) {
   const Reader& reader = job.reader;
   const int step = reader.components[0].step;
-  const int taps_in_term = lanes == Lanes::kFloat ? 1 : 2;
+  const int taps_in_term = TapsInTerm(lanes);
   PixelBlocks blocks = {};
   blocks.lanes = lanes;
   blocks.channels = reader.channels;
   blocks.shift = job.column_shift;
   blocks.terms = DivideRoundingUp(taps, taps_in_term);
   blocks.terms_in_load = kBlockBytes / step / taps_in_term;
-  blocks.load_step = blocks.terms_in_load * taps_in_term * step;
+
   std::memset(blocks.shuffles, 0x80, sizeof(blocks.shuffles));
   for (int tap = 0; tap < blocks.terms_in_load * taps_in_term; ++tap) {
     for (int c = 0; c < reader.channels; ++c) {
@@ -35,11 +46,15 @@ PixelBlocks WithWindows(PixelBlocks blocks, const WindowTable& windows, int32_t 
   const int in_vector = vector_lanes / 4;
   const int32_t pixels = DivideRoundingUp(end - begin, in_vector) * in_vector;
   const int32_t vectors = blocks.terms * (blocks.lanes == Lanes::kInt ? 2 : 1);
-  auto* offsets = reinterpret_cast<int32_t*>(arena.Take(4 * pixels));
+  const int32_t loads = LoadsOf(blocks);
+  auto* offsets = reinterpret_cast<int32_t*>(arena.Take(4 * pixels * loads));
   auto* weights = reinterpret_cast<uint32_t*>(arena.Take(pixels * vectors * kBlockBytes));
   for (int32_t i = 0; i < pixels; ++i) {
     const int32_t x = Min(begin + i, end - 1);
-    offsets[i] = windows.reaches[x].first * step - start;
+    for (int32_t load = 0; load < loads; ++load) {
+      offsets[(i / in_vector * loads + load) * in_vector + i % in_vector] =
+          windows.reaches[x].first * step + LoadOffset(blocks, step, load) - start;
+    }
     const auto weight = [&](int32_t tap) {
       return tap < windows.stride ? windows.weights[x * windows.stride + tap] : 0;
     };
@@ -70,8 +85,7 @@ const BlockPlan& BlockPlans::Get(const ResizeJob& job, const Axis& columns,
   return cache_.Get(key, [&](Arena& arena) -> BlockPlan {
     const PixelBlocks layout = MakeLayout(job, lanes, windows.stride);
     const int32_t step = job.reader.components[0].step;
-    const int32_t loaded =
-        (layout.terms - 1) / layout.terms_in_load * layout.load_step + kBlockBytes;
+    const int32_t loaded = LoadOffset(layout, step, LoadsOf(layout) - 1) + kBlockBytes;
     int32_t body = windows.count;
     while (body > 0 && windows.reaches[body - 1].first * step + loaded > key.row_bytes) --body;
     const int32_t start = body < windows.count ? windows.reaches[body].first * step : 0;

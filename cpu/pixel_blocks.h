@@ -27,7 +27,7 @@ struct BlockPlan {
 
 class BlockPlans {
  public:
-  // For padded windows of up to kRingValues sums. Valid until the next call.
+  // For padded windows of up to kStripValues sums. Valid until the next call.
   const BlockPlan& Get(const ResizeJob& job, const Axis& columns, const WindowTable& windows,
                        Lanes lanes, int vector_lanes);
 
@@ -46,9 +46,9 @@ class BlockPlans {
     bool operator==(const Key&) const = default;
   };
 
-  static constexpr int32_t kPixels = kRingValues / 3 + 2 * kMaxLanes;
+  static constexpr int32_t kPixels = kStripValues / 3 + 2 * kMaxLanes;
 
-  TableCache<Key, BlockPlan, (kMaxBlockTaps + 2) * kBlockBytes * kPixels> cache_;
+  TableCache<Key, BlockPlan, (kMaxBlockTaps + 1) * (kBlockBytes + 1) * kPixels> cache_;
   uint8_t tails_[kRowsAtOnce][2 * (kMaxBlockTaps * kMaxChannels + kBlockBytes)];
 };
 

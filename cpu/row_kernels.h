@@ -94,8 +94,7 @@ struct PixelBlocks {
   int32_t columns;
   int32_t terms;
   int32_t terms_in_load;
-  int32_t load_step;       // In bytes.
-  const int32_t* offsets;  // Of each window, up to a whole vector.
+  const int32_t* offsets;  // For each vector of pixels and each of its loads, one for each block.
   // For each vector of pixels, one for each term. Lanes::kInt has two: of the low bits, and the
   // rest.
   const uint32_t* weights;

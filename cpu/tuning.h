@@ -28,18 +28,20 @@ inline constexpr size_t kTableBytes = size_t{1} << 20;
 // results in the L1 cache.
 inline constexpr int32_t kFloatColumns = 256;
 
-// The strips of a cubic or Lanczos resize have up to this many values. Narrower ones, which fit
-// the L1 cache, were up to 50% slower: each piece of a row starts a new stream from memory.
-inline constexpr int32_t kManyTapValues = 6144;
+// The strips of all but 8-bit resizes with two taps have up to this many values. Narrower ones,
+// which fit the L1 cache, were up to 50% slower: each piece of a row starts a new stream from
+// memory.
+inline constexpr int32_t kStripValues = 6144;
 
-// Those of 16-bit or float values with two taps have up to this many.
-inline constexpr int32_t kWideTapValues = 6144;
+// A cubic or Lanczos resize that shrinks colour by more than this is faster through windows.
+inline constexpr double kManyTapStep = 1.25;
 
 // Windows of up to this many taps over 8-bit colour are summed a pixel to a block.
 inline constexpr int32_t kMaxBlockTaps = 32;
 
-// A windowed resize keeps two groups of rows of sums, each row of up to this many values.
-inline constexpr int32_t kRingValues = 2048;
+// A windowed resize keeps two groups of rows of sums. Where groups are large, its strips have up to
+// this many values, so that they stay in the L2 cache.
+inline constexpr int32_t kLargeGroupValues = 2048;
 
 // It transposes about this many source values at a time, 24 KB with AVX-512, and up to the second
 // count where windows are wide.

@@ -255,33 +255,62 @@ class BandWarper {
 
   // Nearest pixels of bytes that stay as they are. A word spills into the next pixel, which then
   // overwrites it.
-  template <int kStep>
+  template <int kStep, bool kAllInside>
   void CopyPixels(const PackedPixels& pixels, int32_t count, uint8_t* out) const {
     using Word = std::conditional_t<kStep == 1, uint8_t, uint32_t>;
+    uint8_t bytes[sizeof(uint32_t)] = {};
+    for (int c = 0; !kAllInside && c < kStep; ++c)
+      bytes[c] = static_cast<uint8_t>(scratch_.background[reader_.output_channel_from[c]].at[0]);
+    const auto background = Load<Word>(bytes);
     const uint8_t* data = pixels.data;
     const int32_t* offsets = run_.offsets.at;
+    const int32_t* inside = run_.inside.at;
+    const auto word = [&](ptrdiff_t i) {
+      const auto loaded = Load<Word>(data + offsets[i]);
+      return kAllInside ? loaded
+                        : static_cast<Word>(background ^ ((background ^ loaded) & inside[i]));
+    };
     constexpr int kAtOnce = 16;
     ptrdiff_t i = 0;
     for (; i + kAtOnce < count; i += kAtOnce) {
       __builtin_prefetch(run_.map_ahead[1] + 4 * i, 0, 2);
       __builtin_prefetch(data + offsets[i] + run_.source_ahead, 0, 2);
 #pragma GCC unroll 16
-      for (int k = 0; k < kAtOnce; ++k)
-        Store(Load<Word>(data + offsets[i + k]), out + (i + k) * kStep);
+      for (int k = 0; k < kAtOnce; ++k) Store(word(i + k), out + (i + k) * kStep);
     }
-    for (; i < count; ++i) std::memcpy(out + i * kStep, data + offsets[i], kStep);
+    for (; i + 1 < count; ++i) Store(word(i), out + i * kStep);
+    Store(word(i), bytes);
+    std::memcpy(out + i * kStep, bytes, kStep);
+  }
+
+  template <int kStep>
+  void CopyRun(const PackedPixels& pixels, int32_t count, bool all_inside, uint8_t* out) const {
+    if (all_inside) return CopyPixels<kStep, true>(pixels, count, out);
+    CopyPixels<kStep, false>(pixels, count, out);
+    for (int32_t e = 0; e < run_.edge_count; ++e) {
+      const ptrdiff_t i = run_.edges[e];
+      const auto index = [&](int axis, int32_t length) -> ptrdiff_t {
+        return BorderIndex(job_.border, Split<1>(scratch_.positions[axis].at[i]).pixel, length);
+      };
+      std::memcpy(out + i * kStep,
+                  job_.source.planes[0] + index(1, job_.size.height) * job_.source.pitches[0] +
+                      index(0, job_.size.width) * kStep,
+                  kStep);
+    }
   }
 
   bool TryCopying(const PackedPixels& pixels, int32_t x, int32_t y, int32_t count) {
     const auto& [type, channels, step, offsets] = pixels.layout;
     uint8_t* out = writer_.InPlace(true, x, y);
-    bool copies = run_.taps == 1 && bytes_ && out != nullptr && step == writer_.channels() &&
-                  step != 2 && !run_.mixed && run_.begin == 0 && run_.end >= count;
+    const bool all_inside = !run_.mixed && run_.begin == 0 && run_.end >= count;
+    bool copies =
+        run_.taps == 1 && bytes_ && out != nullptr && step == writer_.channels() && step != 2 &&
+        (all_inside || (run_.end > 0 && reader_.IsPacked() && job_.border != Border::kTransparent));
     for (int c = 0; copies && c < step; ++c) copies = offsets[reader_.output_channel_from[c]] == c;
     if (copies)
-      step == 1   ? CopyPixels<1>(pixels, count, out)
-      : step == 3 ? CopyPixels<3>(pixels, count, out)
-                  : CopyPixels<4>(pixels, count, out);
+      step == 1   ? CopyRun<1>(pixels, count, all_inside, out)
+      : step == 3 ? CopyRun<3>(pixels, count, all_inside, out)
+                  : CopyRun<4>(pixels, count, all_inside, out);
     return copies;
   }
 

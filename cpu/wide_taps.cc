@@ -77,8 +77,7 @@ void BlendStrip(const RowKernels& kernels, const ResizeJob& job, const Axis& col
 
 void BlendWideTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
                    WideTapScratch& scratch) {
-  const bool in_place = writer.InPlace(job.reader.channels > 1, 0, 0, job.reader.depth) != nullptr;
-  const int32_t strip = (in_place ? kWideTapValues : kMaxChunkValues) / job.reader.channels;
+  const int32_t strip = kStripValues / job.reader.channels;
   for (int32_t left = job.columns.begin; left < job.columns.end; left += strip)
     BlendStrip(kernels, job, job.columns.Within(left, left + strip), writer, scratch);
 }

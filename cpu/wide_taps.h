@@ -21,9 +21,9 @@ struct WideTapScratch {
   };
 
   WindowTables columns;
-  TableCache<ColumnKey, Table, LookupBytes(kWideTapValues, 2)> tables;
+  TableCache<ColumnKey, Table, LookupBytes(kStripValues, 2)> tables;
   // Up to two taps of four values for each three that are sampled.
-  alignas(kVectorBytes) uint8_t compacted[2][3 * kWideTapValues * sizeof(float) + kSlackBytes];
+  alignas(kVectorBytes) uint8_t compacted[2][3 * kStripValues * sizeof(float) + kSlackBytes];
   RunBuffer sampled;
   RunBuffer widened;
 };

@@ -18,7 +18,7 @@ int32_t LookupColumns(const ResizeJob& job) {
       job.columns.step > 2 * Lookups::kMaxLayers)
     return 0;
   const int values = Max<int>(job.reader.components[0].step, job.reader.inputs);
-  const int32_t pixels = kMaxChunkValues / values - 2 * kMaxFilterTaps;
+  const int32_t pixels = kStripValues / values - 2 * kMaxFilterTaps;
   return static_cast<int32_t>(pixels / Max(job.columns.step, 1.0));
 }
 
@@ -345,7 +345,10 @@ void SumWindows(const RowKernels& kernels, const ResizeJob& job, RowWriter& writ
                 ReadScratch& read, WindowScratch& scratch) {
   if (job.rows_first) return SumRowsFirst(kernels, job, writer, read, scratch);
   const bool floats = job.arithmetic == Arithmetic::kFloat;
-  int32_t strip = Min(WindowTables::Capacity(job.columns), kRingValues / writer.channels());
+  const bool small_groups =
+      (TakesPixelBlocks(job) || LookupColumns(job) > 0) && MaxTaps(job.rows) <= kMaxFilterTaps;
+  int32_t strip = Min(WindowTables::Capacity(job.columns),
+                      (small_groups ? kStripValues : kLargeGroupValues) / writer.channels());
   if (const int32_t most = LookupColumns(job); most > 0) strip = Min(strip, most);
   // A narrow last strip would wait for memory in every row.
   const int32_t width = job.columns.end - job.columns.begin;

@@ -20,7 +20,7 @@ struct WindowScratch {
   // Up to four planes, with room for whole vectors after each. An odd number of cache lines, so
   // that rows do not compete for the same sets of a cache.
   static constexpr int32_t kRowValues =
-      (kRingValues + kMaxChannels * kSlackBytes / 4 + 2 * kVectorBytes) | kMaxLanes;
+      (kStripValues + kMaxChannels * kSlackBytes / 4 + 2 * kVectorBytes) | kMaxLanes;
   // More windows than any filter has open at once where they outgrow the ring.
   static constexpr int kOpenWindows = 8;
 
@@ -36,7 +36,7 @@ struct WindowScratch {
   // For an image whose rows go first, which is at most a hundredth of kMaxSide wide.
   uint8_t between_passes[kMaxLanes * kMaxChannels * (kMaxSide / 100)];
   alignas(kVectorBytes)
-      uint8_t lookups[LookupBytes(kRingValues + kMaxChannels * kMaxLanes, kMaxFilterTaps)];
+      uint8_t lookups[LookupBytes(kStripValues + kMaxChannels * kMaxLanes, kMaxFilterTaps)];
   BlockPlans blocks;
   WindowTables columns;
   WindowTables rows;

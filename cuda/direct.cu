@@ -1,5 +1,5 @@
-// A resize of 16-bit or float values with up to four taps. A thread has one value of the output in
-// each row of a tile, and loads all of its taps itself: the cache serves those that rows share.
+// A resize of 16-bit or float values with short windows. A thread has one value of the output in
+// each row of a tile, and loads its taps itself.
 
 #include <cstdint>
 
@@ -10,60 +10,119 @@
 namespace twincv::internal::cuda {
 namespace {
 
-// A window down, with its last row in place of those that it lacks.
-template <int kTaps>
-struct alignas(16) Down {
-  int32_t rows[kTaps];
-  float weights[kTaps];
-};
-
-// One thread's window across, in its channel. Likewise.
-template <int kTaps>
+// One thread's window across, in its channel, with its last tap in place of those that it lacks.
+template <typename T, int kTaps>
 struct Across {
+  struct Loaded {
+    T taps[kTaps];
+  };
+
+  __device__ __forceinline__ Loaded Load(int32_t row) const {
+    Loaded loaded;
+#pragma unroll
+    for (int tap = 0; tap < kTaps; ++tap)
+      loaded.taps[tap] = LoadReadOnly<T>(RowAt(tops[tap], row, pitch));
+    return loaded;
+  }
+
+  // Taps past a window's end are skipped, not weighed by 0: they might be infinite.
+  __device__ __forceinline__ float Sum(const Loaded& loaded) const {
+    float sum = ToWork(loaded.taps[0]) * weights[0];
+#pragma unroll
+    for (int tap = 1; tap < kTaps; ++tap) {
+      if (tap < count) sum += ToWork(loaded.taps[tap]) * weights[tap];
+    }
+    return sum;
+  }
+
   const uint8_t* tops[kTaps];
   int32_t pitch;
   int count;
   float weights[kTaps];
-
-  __device__ const uint8_t* At(int tap, int32_t row) const { return RowAt(tops[tap], row, pitch); }
 };
 
-// Taps past a window's end are skipped, not weighed by 0: they might be infinite.
-template <typename T, int kTaps, int kRows>
-__device__ __forceinline__ void SumRows(const Across<kTaps>& across, const Down<kTaps>* windows,
-                                        T* values) {
-  T loaded[kRows][kTaps][kTaps];
+// `sum_of` gives the sum across of one of the window's rows.
+template <int kTaps, typename SumOf>
+__device__ __forceinline__ float SumDown(const RowWindow<float, kTaps>& window,
+                                         const SumOf& sum_of) {
+  float total = sum_of(0) * window.weights[0];
 #pragma unroll
-  for (int i = 0; i < kRows * kTaps; ++i) {
-#pragma unroll
-    for (int tap = 0; tap < kTaps; ++tap)
-      loaded[i / kTaps][i % kTaps][tap] =
-          LoadReadOnly<T>(across.At(tap, windows[i / kTaps].rows[i % kTaps]));
+  for (int line = 1; line < kTaps; ++line) {
+    const float share = sum_of(line) * window.weights[line];
+    if (line < window.reach.count()) total += share;
   }
+  return total;
+}
+
+// These two call put(index, sum) for `count` windows. With up to two taps, each window loads its
+// own rows, and the cache serves those that are shared. They go in groups, which the last window
+// fills up.
+template <typename T, int kTaps, typename Put>
+  requires(kTaps <= 2)
+__device__ __forceinline__ void SumWindows(const Across<T, kTaps>& across,
+                                           const RowWindow<float, kTaps>* windows, int count,
+                                           const Put& put) {
+  constexpr int kGroup = kDirectLoads / kTaps;
+#pragma unroll 1
+  for (int first = 0; first < count; first += kGroup) {
+    typename Across<T, kTaps>::Loaded loaded[kGroup][kTaps];
 #pragma unroll
-  for (int r = 0; r < kRows; ++r) {
-    const Down<kTaps> down = windows[r];
-    float total = 0;
-#pragma unroll
-    for (int line = 0; line < kTaps; ++line) {
-      float sum = ToWork(loaded[r][line][0]) * across.weights[0];
-#pragma unroll
-      for (int tap = 1; tap < kTaps; ++tap) {
-        if (tap < across.count) sum += ToWork(loaded[r][line][tap]) * across.weights[tap];
-      }
-      if (line == 0) total = sum * down.weights[0];
-      if (line > 0 && down.rows[line] != down.rows[Max(line - 1, 0)])
-        total += sum * down.weights[line];
+    for (int i = 0; i < kGroup * kTaps; ++i) {
+      const Reach reach = windows[first + i / kTaps].reach;
+      loaded[i / kTaps][i % kTaps] = across.Load(i % kTaps == 0 ? reach.first : reach.end - 1);
     }
-    values[r] = Saturate<T>(total);
+    float sums[kGroup];
+#pragma unroll
+    for (int i = 0; i < kGroup; ++i)
+      sums[i] = SumDown(windows[first + i], [&](int line) { return across.Sum(loaded[i][line]); });
+#pragma unroll
+    for (int i = 0; i < kGroup; ++i) {
+      if (i == 0 || first + i < count) put(first + i, sums[i]);
+    }
+  }
+}
+
+template <unsigned kRows>
+__device__ __forceinline__ auto& SharedRing() {
+  __shared__ float ring[kRows][kTileColumns];
+  return ring;
+}
+
+// With more, each source row is summed across once, into a ring that is the thread's own.
+template <typename T, int kTaps, typename Put>
+  requires(kTaps > 2)
+__device__ __forceinline__ void SumWindows(const Across<T, kTaps>& across,
+                                           const RowWindow<float, kTaps>* windows, int count,
+                                           const Put& put) {
+  constexpr int kGroup = 2 * kDirectLoads / kTaps;
+  constexpr unsigned kRing = 2 * kTaps;
+  auto& ring = SharedRing<kRing>();
+  const int32_t last = windows[count - 1].reach.end - 1;
+  int32_t next = 0;
+#pragma unroll 1
+  for (int index = 0; index < count; ++index) {
+    const Reach reach = windows[index].reach;
+#pragma unroll 1
+    for (next = Max(next, reach.first); next < reach.end; next += kGroup) {
+      PrefetchLine(RowAt(across.tops[0],
+                         Min<int32_t>(next + kPrefetchedRows + threadIdx.x % kGroup, last),
+                         across.pitch));
+      typename Across<T, kTaps>::Loaded loaded[kGroup];
+#pragma unroll
+      for (int i = 0; i < kGroup; ++i) loaded[i] = across.Load(Min(next + i, last));
+#pragma unroll
+      for (int i = 0; i < kGroup; ++i)
+        ring[(next + i) % kRing][threadIdx.x] = across.Sum(loaded[i]);
+    }
+    put(index, SumDown(windows[index],
+                       [&](int line) { return ring[(reach.first + line) % kRing][threadIdx.x]; }));
   }
 }
 
 template <typename T, int kTaps>
 __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
     SumDirectly(const __grid_constant__ ResizeLaunch launch) {
-  constexpr int kRows = kTaps == 1 ? 8 : kTaps == 2 ? 4 : kTaps == 3 ? 2 : 1;
-  __shared__ Down<kTaps> windows[kDirectRows + kRows];
+  __shared__ RowWindow<float, kTaps> windows[kMaxDirectRows + kDirectLoads];
 
   const Route& route = ListedRoute(launch);
   const Writer& writer = launch.writer;
@@ -72,14 +131,8 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
   const int32_t rows = Min(target.size.height - top, launch.grid.tile_rows);
   const int first_row = Clamp(route.rows.begin - top, 0, Max(rows, 0));
   const int end_row = Clamp(route.rows.end - top, first_row, Max(rows, 0));
-  // Rows are taken in groups, so the last one stands in for those that a group overhangs.
-  if (const int r = first_row + threadIdx.x; first_row < end_row && r < end_row + kRows - 1) {
-    const Reach reach =
-        FindWindow<kTaps>(route.rows, top + Min(r, end_row - 1), windows[r].weights);
-#pragma unroll
-    for (int tap = 0; tap < kTaps; ++tap)
-      windows[r].rows[tap] = Min(reach.first + tap, reach.end - 1);
-  }
+  if (const int r = first_row + threadIdx.x; first_row < end_row && r < end_row + kDirectLoads)
+    windows[r].reach = FindWindow<kTaps>(route.rows, top + Min(r, end_row - 1), windows[r].weights);
   __syncthreads();
 
   // A block is a run of values from pixels, or from one plane.
@@ -92,49 +145,40 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
     if (!samples || r < first_row || r >= end_row)
       StoreValue(writer, target, channel, x, top + r, writer.padding[channel]);
   }
-  if (!samples) return;
+  if (!samples || first_row == end_row) return;
 
   float weights[kTaps];
   const Reach reach = FindWindow<kTaps>(route.columns, x, weights);
   const Component component = launch.reader.components[launch.reader.output_channel_from[channel]];
   const uint8_t* plane =
       route.source.Row(component, 0) + ImageIndex(launch.grid) * launch.grid.source_stride;
-  Across<kTaps> across = {
+  Across<T, kTaps> across = {
       {}, static_cast<int32_t>(route.source.pitches[component.plane]), reach.count(), {}};
 #pragma unroll
   for (int tap = 0; tap < kTaps; ++tap) {
     across.tops[tap] = plane + component.Column(Min(reach.first + tap, reach.end - 1)) * sizeof(T);
     across.weights[tap] = weights[tap];
   }
-  const auto for_each_row = [&](const auto& put) {
-#pragma unroll 1
-    for (int first = first_row; first < end_row; first += kRows) {
-      T values[kRows];
-      SumRows<T, kTaps, kRows>(across, windows + first, values);
-#pragma unroll
-      for (int r = 0; r < kRows; ++r) {
-        if (r == 0 || first + r < end_row) put(first + r, values[r]);
-      }
-    }
-  };
   uint8_t* out = writer.At(target, sizeof(T), channel, x, top + first_row);
   if (!writer.normalizes && writer.type == TypeTraits<T>::kType &&
       (reinterpret_cast<uintptr_t>(out) | target.row_pitch) % sizeof(T) == 0) {
-    return for_each_row([&](int, T value) {
-      StoreAligned(value, out);
+    return SumWindows(across, windows + first_row, end_row - first_row, [&](int, float sum) {
+      StoreAligned(Saturate<T>(sum), out);
       out += target.row_pitch;
     });
   }
-  for_each_row([&](int r, T value) {
-    WriteValue(writer, TargetOf(launch), channel, x, top + r, ToWork(value));
+  SumWindows(across, windows + first_row, end_row - first_row, [&](int index, float sum) {
+    WriteValue(writer, TargetOf(launch), channel, x, top + first_row + index,
+               ToWork(Saturate<T>(sum)));
   });
 }
 
 template <typename T>
 const void* KernelOf(int max_taps) {
-  constexpr decltype(&SumDirectly<T, 1>) kKernels[kMaxDirectTaps] = {
-      SumDirectly<T, 1>, SumDirectly<T, 2>, SumDirectly<T, 3>, SumDirectly<T, 4>};
-  return reinterpret_cast<const void*>(kKernels[max_taps - 1]);
+  return reinterpret_cast<const void*>(max_taps == 1   ? SumDirectly<T, 1>
+                                       : max_taps == 2 ? SumDirectly<T, 2>
+                                       : max_taps <= 4 ? SumDirectly<T, 4>
+                                                       : SumDirectly<T, kMaxDirectTaps>);
 }
 
 }  // namespace

@@ -12,9 +12,10 @@ namespace twincv::internal::cuda {
 // Added to a float below 2^22 in magnitude, this leaves the integer in the low bits.
 inline constexpr float kIntegerBase = 0x1.8p23f;
 
-// kIntegerBase plus one of a word's bytes.
+// kIntegerBase plus one of a word's bytes. With the base first, the selector is the immediate
+// operand.
 __device__ __forceinline__ float BiasedByte(uint32_t word, int byte) {
-  return __uint_as_float(__byte_perm(word, std::bit_cast<uint32_t>(kIntegerBase), 0x7640 + byte));
+  return __uint_as_float(__byte_perm(std::bit_cast<uint32_t>(kIntegerBase), word, 0x3204 + byte));
 }
 
 // Taken as a float, a byte is the subnormal 2^-149 times its value, so it needs no conversion. With

@@ -15,7 +15,7 @@ namespace twincv::internal::cuda {
 
 struct ResizeLaunch {
   Grid grid;
-  int32_t max_taps;  // For SlidingKernel: of any window in the launch.
+  int32_t max_taps;  // Of any window in a launch of listed routes.
   Reader reader;
   // For WindowKernel, which stages the source. Packed pixels are staged as they are, and others
   // converted.
@@ -44,7 +44,7 @@ const void* SlidingKernel(Arithmetic arithmetic, int step, int max_taps);
 // Routes that are unchanged and have no padding.
 const void* QuadKernel(Conversion conversion);
 
-inline constexpr int kMaxDirectTaps = 4;
+inline constexpr int kMaxDirectTaps = 8;
 
 // Short windows over aligned values of 16 bits or floats that need no conversion, in tiles of
 // kTileColumns values.

@@ -30,6 +30,15 @@ __device__ inline bool IsDenseAndAligned(const Locator& locator) {
   return locator.kind == Locating::kDenseMap && IsAligned(locator.map);
 }
 
+// Asks for a tile's entries of a dense map, as far as a line for each thread goes.
+__device__ inline void PrefetchMap(const Map& map, const TileBounds& tile) {
+  constexpr int kLineEntries = 16;
+  const int column = threadIdx.x;
+  if (column < tile.columns)
+    PrefetchLine(
+        map.Address(0, tile.x + column, tile.y + Min(column % kLineEntries, tile.rows - 1)));
+}
+
 // Every thread calls this before it reads a stretched map.
 __device__ __forceinline__ void PrepareTile(const Locator& locator, const TileBounds& tile,
                                             LocateMemory& memory) {

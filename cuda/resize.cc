@@ -95,7 +95,9 @@ TileHeights HeightsFor(Family family, const ResizeLaunch& launch) {
     return {kWindowTileSide, kWindowWarps, kGeneralTilesPerMultiprocessor};
   if (family == Family::kSliding)
     return {kMaxSlidingRows, kRowsAtOnce, kWindowTilesPerMultiprocessor};
-  if (family == Family::kDirect) return {kDirectRows, kRowsAtOnce, kWindowTilesPerMultiprocessor};
+  if (family == Family::kDirect)
+    return {launch.max_taps <= 2 ? kDirectRows : kMaxDirectRows, kRowsAtOnce,
+            kWindowTilesPerMultiprocessor};
   if (launch.routing != ResizeLaunch::Routing::kListed)
     return {kMaxLoweredRows, kRowsAtOnce, kLoweredBlocksPerMultiprocessor};
   const unsigned column_bytes =
@@ -175,7 +177,8 @@ std::vector<const void*> ResizeKernels() {
     }
   }
   for (const DataType type : {DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32}) {
-    for (int taps = 1; taps <= kMaxDirectTaps; ++taps) kernels.push_back(DirectKernel(type, taps));
+    for (int taps = 1; taps <= kMaxDirectTaps; taps *= 2)
+      kernels.push_back(DirectKernel(type, taps));
   }
   return kernels;
 }

@@ -45,6 +45,10 @@ inline constexpr int kPrefetchedRows = 4;
 
 // The rows of a tile of 16-bit or float values. On an H100, 8 were as fast and 32 were 4% slower.
 inline constexpr int kDirectRows = 16;
+// With more than two taps it has up to this many, as the rows that tiles share are summed twice.
+inline constexpr int kMaxDirectRows = 64;
+// A thread has this many source rows on the way, or twice as many values of longer windows.
+inline constexpr int kDirectLoads = 8;
 
 // The general windowed kernel makes tiles of up to a square, with a warp for every fourth part of a
 // side.
@@ -70,6 +74,7 @@ inline constexpr int kSquareTilesPerMultiprocessor = 7;
 // A warp of 16-bit or float pixels has tiles of up to this size, and a thread takes at least this
 // many of their rows at once.
 inline constexpr int kWideTileBytesPerColumn = 128;
+inline constexpr int kMaxWideTileRows = 16;
 inline constexpr int kWideRowsAtOnce = 2;
 // The pixels of a tile that lie at the source's edges are shared out this many at a time.
 inline constexpr int kListedEdges = 512;

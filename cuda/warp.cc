@@ -54,6 +54,7 @@ const void* ChooseForValues(WarpLaunch& launch) {
     WriteValue(planes, bits, c, 0, 0,
                RoundToDepth(reader.depth, background.channel[reader.output_channel_from[c]]));
   }
+
   return IsWide(launch.stages)
              ? WideWarpKernel(BytesOf(reader.depth), writer.channels, TapsOf(interpolation))
              : DirectWarpKernel(TapsOf(interpolation));
@@ -150,6 +151,7 @@ cudaError_t Launch(WarpLaunch& launch, Traits traits, Size size, int32_t count, 
   const int32_t fewest = (wide ? kWideRowsAtOnce : kRowsAtOnce) * (kWarpSize >> launch.patch_bits);
   int32_t& rows = launch.grid.tile_rows =
       wide ? WideTileRows(launch.stages.writer.PixelBytes()) : kMaxTileRows;
+
   while (rows > fewest && int64_t{count} * across * DivideRoundingUp(size.height, rows) <
                               int64_t{multiprocessors} * kWindowTilesPerMultiprocessor)
     rows /= 2;

@@ -175,7 +175,8 @@ __device__ __forceinline__ uint32_t SampleInterior(const Sampler& sampler, const
 //   interior(): the first taps of the windows that Sample(group) takes;
 //   kWritesSkipped: whether Sample also writes skipped pixels, which must then be put after it;
 //   PutBackground(column, row), and SampleEdge for all other pixels;
-//   Finish(), which every thread calls at the end.
+//   Finish(), which every thread calls at the end;
+//   optionally kPrefetchesMap, for tiles too short to hide the wait for a dense map.
 template <typename Sampler>
 __global__ void __launch_bounds__(kTileColumns, Sampler::kBlocks)
     WarpTiles(const __grid_constant__ WarpLaunch launch) {
@@ -199,6 +200,8 @@ __global__ void __launch_bounds__(kTileColumns, Sampler::kBlocks)
   if (job.locator.kind <= Locating::kPerspective) {
     edges = SampleInterior<MatrixColumn>(sampler, job, bounds, patches, memory);
   } else if (IsDenseAndAligned(job.locator)) {
+    if constexpr (requires { requires Sampler::kPrefetchesMap; })
+      PrefetchMap(job.locator.map, bounds);
     edges = SampleInterior<DenseMapColumn>(sampler, job, bounds, Patches(), memory);
   } else {
     PrepareTile(job.locator, bounds, memory);

@@ -54,7 +54,8 @@ const void* SquareWarpKernel(int step, int taps);
 // Up to two taps, from pixels of 1, 3 or 4 values of 2 or 4 bytes to the same.
 const void* WideWarpKernel(int value_bytes, int channels, int taps);
 TWINCV_HD constexpr int WideTileRows(unsigned pixel_bytes) {
-  return Min(static_cast<int>(std::bit_floor(kWideTileBytesPerColumn / pixel_bytes)), kMaxTileRows);
+  return Min(static_cast<int>(std::bit_floor(kWideTileBytesPerColumn / pixel_bytes)),
+             kMaxWideTileRows);
 }
 const void* DirectWarpKernel(int taps);
 

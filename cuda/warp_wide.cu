@@ -19,6 +19,7 @@ class WideSampler {
       kPixelBytes > 8 || kValues* kTaps > 4 ? kWideRowsAtOnce : kRowsAtOnce;
   static constexpr int kBlocks = kBlocksPerMultiprocessor;
   static constexpr bool kWritesSkipped = true;
+  static constexpr bool kPrefetchesMap = kPixelBytes >= 8;
   struct Tile {
     // The spare words spread a patch's rows over the banks.
     struct Row : TileRow<kPixelBytes> {
@@ -56,6 +57,12 @@ class WideSampler {
       for (int v = 0; v < kTaps * kValues; ++v)
         windows[i / kTaps][v % kValues][i % kTaps][v / kValues] = __ldg(row + v);
     }
+    // Neighbouring threads share lines, so each asks for one of the rows that come next.
+    const Place& last = group.places[kGroup - 1];
+    PrefetchLine(
+        source_ +
+        (Min<int32_t>(last.y + kTaps + threadIdx.x % kGroup, job_.size.height - 1) * pitch_ +
+         last.x * kValues));
     Bits results[kGroup][kValues];
     VisitDepth(launch_.stages.reader.depth, [&]<typename T>(T) {
 #pragma unroll
