@@ -47,6 +47,20 @@ void BuildWeights(std::span<const Taps> all_taps, int channels, ColumnBlend& ble
 void ColumnPlanCache::BuildComponents(const ColumnKey& key, ColumnPlan& plan, Arena& arena) {
   const std::span taps(taps_, key.columns.end - key.columns.begin);
   plan.converted_columns = CompactColumns(taps, plan.picks, source_columns_);
+  const auto [first, last] =
+      std::ranges::minmax(std::span(source_columns_, plan.converted_columns));
+  const int32_t run = last + 1 - first;
+
+  if (!plan.picks &&
+      run <= Min(kStripValues - kVectorBytes, plan.converted_columns * kRunPercent / 100)) {
+    for (Taps& column : taps) {
+      for (int32_t& index : column.index) index = source_columns_[index] - first;
+    }
+    plan.converted_columns = run;
+    plan.run_start = first;
+    return;
+  }
+
   for (int c = 0; c < key.reader.inputs; ++c) {
     const Component component = key.reader.components[c];
     const int value_bytes = BytesOf(key.reader.source_type);
@@ -76,7 +90,7 @@ ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
   int32_t row_bytes = key.row_bytes[0];
   if (!key.reader.IsPacked()) {
     BuildComponents(key, plan, arena);
-    row_bytes = plan.components[0].bytes;
+    row_bytes = RoundUpToVector(plan.converted_columns);
   } else {
     channels = key.reader.channels;
     for (int c = 0; c < channels; ++c) {

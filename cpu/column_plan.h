@@ -26,10 +26,12 @@ struct ColumnKey {
 
 // From a packed source, values are fetched straight from the source, interleaved in the output's
 // order. Otherwise the components of only the sampled columns are gathered into planes and
-// converted, and values are fetched from each of those planes.
+// converted, and values are fetched from each of those planes. Where few columns go unsampled, it
+// is cheaper to convert the whole run of them.
 struct ColumnPlan {
   Gather components[3];
   int32_t converted_columns = 0;
+  int32_t run_start = -1;  // Of that run, if there is one.
 
   int32_t values = 0;  // In one sampled row, or in each of its planes.
   // If every tap is whole, the output is a choice of source pixels and nothing is blended.

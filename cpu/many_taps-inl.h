@@ -21,32 +21,40 @@ namespace twincv::internal::cpu::HWY_NAMESPACE {
 inline constexpr int32_t kHighBias = 255 * (kWeightOne >> kColumnShift) / 2;
 
 template <int kLayers, int kPairs>
-void SumPairsLoop(TapPairs table, const uint8_t* row, uint32_t* sums) {
+void SumPairsLoop(TapPairs table, const uint8_t* const* row_list, uint32_t* const* sums) {
   const Shorts d;
   const hn::ScalableTag<int8_t> weights;
-  auto* halves = reinterpret_cast<int16_t*>(sums);
+  const uint8_t* const rows[2] = {row_list[0], row_list[1]};
+  int16_t* const halves[2] = {reinterpret_cast<int16_t*>(sums[0]),
+                              reinterpret_cast<int16_t*>(sums[1])};
   for (size_t i = 0; i < static_cast<size_t>(table.blends[0].pairs.bytes); i += kBytes) {
-    auto high = hn::Set(d, -kHighBias);
-    auto low = hn::Zero(d);
+    hn::Vec<Shorts> high[2] = {hn::Set(d, -kHighBias), hn::Set(d, -kHighBias)};
+    hn::Vec<Shorts> low[2] = {hn::Zero(d), hn::Zero(d)};
     for (int pair = 0; pair < kPairs; ++pair) {
       const ColumnBlend& blend = table.blends[pair];
-      hn::Vec<Bytes> bytes;
-      GatherVectors<kLayers, 1>(blend.pairs, i, &row, &bytes);
-      high = hn::Add(high, hn::SatWidenMulPairwiseAdd(d, bytes, hn::Load(weights, blend.high + i)));
-      low = hn::Add(low, hn::SatWidenMulPairwiseAdd(d, bytes, hn::Load(weights, blend.low + i)));
+      hn::Vec<Bytes> bytes[2];
+      GatherVectors<kLayers, 2>(blend.pairs, i, rows, bytes);
+      for (int r = 0; r < 2; ++r) {
+        high[r] = hn::Add(
+            high[r], hn::SatWidenMulPairwiseAdd(d, bytes[r], hn::Load(weights, blend.high + i)));
+        low[r] = hn::Add(low[r],
+                         hn::SatWidenMulPairwiseAdd(d, bytes[r], hn::Load(weights, blend.low + i)));
+      }
     }
-    hn::Store(hn::InterleaveLower(d, high, low), d, halves + i);
-    hn::Store(hn::InterleaveUpper(d, high, low), d, halves + i + kBytes / 2);
+    for (int r = 0; r < 2; ++r) {
+      hn::Store(hn::InterleaveLower(d, high[r], low[r]), d, halves[r] + i);
+      hn::Store(hn::InterleaveUpper(d, high[r], low[r]), d, halves[r] + i + kBytes / 2);
+    }
   }
 }
 
-inline void SumPairs(const TapPairs& table, const uint8_t* row, uint32_t* sums) {
+inline void SumPairs(const TapPairs& table, const uint8_t* const* rows, uint32_t* const* sums) {
   bool one_layer = true;
   for (int pair = 0; pair < table.pairs; ++pair)
     one_layer = one_layer && table.blends[pair].pairs.layers == 1;
   if (table.pairs == 2)
-    return (one_layer ? SumPairsLoop<1, 2> : SumPairsLoop<0, 2>)(table, row, sums);
-  (one_layer ? SumPairsLoop<1, 4> : SumPairsLoop<0, 4>)(table, row, sums);
+    return (one_layer ? SumPairsLoop<1, 2> : SumPairsLoop<0, 2>)(table, rows, sums);
+  (one_layer ? SumPairsLoop<1, 4> : SumPairsLoop<0, 4>)(table, rows, sums);
 }
 
 // Weights are negated, as the high part of kWeightOne fits an int16 only so.

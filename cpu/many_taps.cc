@@ -44,20 +44,26 @@ void SumStrip(const RowKernels& kernels, const ResizeJob& job, const Axis& colum
       key, [&](Arena& arena) { return BuildPairs<F>(key, scratch.offsets, arena); });
   const Component plane = job.reader.components[0];
   const bool interleaved = job.reader.channels > 1;
+  const int32_t last_row = job.rows.source_begin + job.rows.source_length - 1;
+  const auto ring = [&](int32_t row) { return scratch.ring[row % (F::kTaps + 1)]; };
   int32_t summed = -1;  // The last source row in the ring.
   for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
     const FixedTaps<F> taps(job.rows, y);
     const uint32_t* rows[F::kTaps];
     for (int tap = 0; tap < F::kTaps; ++tap) {
       const int32_t index = taps.index[tap];
-      uint32_t* sums = scratch.ring[index % F::kTaps];
-      rows[tap] = sums;
+      rows[tap] = ring(index);
       if (index <= summed) continue;
-      summed = index;
-      const uint8_t* row = job.source.Row(plane, index);
-      if (key.row_bytes[0] < kBlockBytes)
-        row = static_cast<uint8_t*>(std::memcpy(scratch.short_row, row, key.row_bytes[0]));
-      kernels.sum_pairs(table, row, sums);
+      summed = index + 1;
+      const uint8_t* sources[2];
+      for (int r = 0; r < 2; ++r) {
+        sources[r] = job.source.Row(plane, Min(index + r, last_row));
+        if (key.row_bytes[0] < kBlockBytes)
+          sources[r] = static_cast<uint8_t*>(
+              std::memcpy(scratch.short_rows[r], sources[r], key.row_bytes[0]));
+      }
+      uint32_t* const sums[2] = {ring(index), ring(index + 1)};
+      kernels.sum_pairs(table, sources, sums);
     }
     uint8_t* in_place = writer.InPlace(interleaved, columns.begin, y);
     kernels.sum_split_rows(rows, taps.weight, F::kTaps, table.values,

@@ -23,9 +23,9 @@ struct ManyTapScratch {
              kMaxFilterTaps / 2 * (Gather::MaxBytes(kPairBytes) + 2 * kPairBytes)>
       tables;
   int32_t offsets[kPairBytes];
-  alignas(kVectorBytes) uint8_t short_row[kBlockBytes];
+  alignas(kVectorBytes) uint8_t short_rows[2][kBlockBytes];
   // An odd number of cache lines, so that rows do not compete for the same sets of a cache.
-  alignas(kVectorBytes) uint32_t ring[kMaxFilterTaps][kStripValues + kMaxLanes];
+  alignas(kVectorBytes) uint32_t ring[kMaxFilterTaps + 1][kStripValues + kMaxLanes];
   alignas(kVectorBytes) uint8_t sampled[kStripValues + kSlackBytes];
 };
 

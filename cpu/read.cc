@@ -70,8 +70,13 @@ ReadRow RowReader::ReadYuv(int32_t x, int32_t y, int32_t count, uint8_t* const* 
     Component whole = components[reader_.inputs == 3 && components[1].plane == 0 ? 1 : c];
     whole.offset = 0;
     const int32_t first = whole.Column(x - odd);
-    rows[c] = Raw(whole, y, first, whole.Column(x + count - 1) + whole.step - first,
-                  scratch_.raw[c].bytes);
+    // Decoding loads whole vectors of pixels, and no more.
+    const bool in_row =
+        reader_.source_type == DataType::kU8 &&
+        whole.Column(x - odd + RoundUpToVector(count + odd)) <= source_.row_bytes[whole.plane];
+    rows[c] = in_row ? source_.Row(whole, y) + first
+                     : Raw(whole, y, first, whole.Column(x + count - 1) + whole.step - first,
+                           scratch_.raw[c].bytes);
   }
   if (reader_.conversion == Conversion::kYuvToRgb) {
     kernels_.decode(reader_.yuv, LayoutOf(components), rows, count + odd, planes,

@@ -18,7 +18,7 @@ struct ReadRow {
   const uint8_t* planes[kMaxChannels];  // Otherwise one for each of the reader's channels.
 };
 
-// Room for a run of up to kStripColumns pixels of bytes, or kStripValues floats.
+// Room for a run of up to kStripValues pixels of bytes, or as many values of floats.
 struct RunBuffer {
   static constexpr int32_t kValueBytes = 4 * Max(kStripValues, Max(kStripColumns, kMaxChunkValues));
   alignas(kVectorBytes) uint8_t bytes[kValueBytes + kMaxChannels * kSlackBytes + kVectorBytes];

@@ -44,11 +44,11 @@ void ResizeBand(const RowKernels& kernels, const Writer& writer, ResizeJob job, 
     const bool bytes = job.reader.depth == DataType::kU8 && writer.step <= writer.channels;
     CopyUnchanged(kernels, job, bytes ? kStripColumns : kFloatColumns, rows, scratch);
   } else if (job.arithmetic == Arithmetic::kTwoTaps) {
-    BlendTwoTaps(kernels, job, rows, scratch.two_taps);
+    BlendTwoTaps(kernels, job, rows, scratch.read, scratch.two_taps);
   } else if (TakesManyTaps(job)) {
     SumManyTaps(kernels, job, rows, scratch.many_taps);
   } else if (TakesWideTaps(job)) {
-    BlendWideTaps(kernels, job, rows, scratch.wide_taps);
+    BlendWideTaps(kernels, job, rows, scratch.windows.columns, scratch.wide_taps);
   } else {
     SumWindows(kernels, job, rows, scratch.read, scratch.windows);
   }

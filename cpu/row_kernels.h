@@ -182,8 +182,9 @@ struct RowKernels {
   void (*blend_rows)(const int16_t* upper, const int16_t* lower, const Taps& taps, int32_t count,
                      uint8_t* out);
 
-  // Sample with four or eight. The sums of the first are in a form that only the second takes.
-  void (*sum_pairs)(const TapPairs& table, const uint8_t* row, uint32_t* sums);
+  // Sample with four or eight. The first takes two rows, and gives sums in a form that only the
+  // second takes.
+  void (*sum_pairs)(const TapPairs& table, const uint8_t* const* rows, uint32_t* const* sums);
   void (*sum_split_rows)(const uint32_t* const* rows, const int32_t* weights, int taps,
                          int32_t count, uint8_t* out);
 

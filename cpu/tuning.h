@@ -19,6 +19,9 @@ inline constexpr int kPrefetchedBytes = 2048;
 // this far on.
 inline constexpr int32_t kTwoTapRowsAhead = 2;
 
+// It converts a whole run of columns if that is no longer than this share of those that it samples.
+inline constexpr int32_t kRunPercent = 150;
+
 // A cache keeps this many tables, in about this much memory, and starts afresh when it has run out
 // of either. Pages that no table has needed are never touched.
 inline constexpr int kCachedTables = 32;

@@ -1,5 +1,6 @@
 #include "cpu/two_taps.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -10,11 +11,12 @@ namespace {
 class StripSampler {
  public:
   StripSampler(const RowKernels& kernels, const ResizeJob& job, const ColumnPlan& plan,
-               TwoTapScratch::Rows& scratch)
+               ReadScratch& read, TwoTapScratch::Rows& scratch)
       : kernels_(kernels),
         job_(job),
         plan_(plan),
         scratch_(scratch),
+        reader_(kernels, job.source, job.reader, read),
         converts_(!job.reader.IsPacked()),
         planes_(converts_ ? job.reader.channels : 1),
         ring_{{scratch.blended[0]}, {scratch.blended[1]}} {}
@@ -26,8 +28,7 @@ class StripSampler {
     rows_ahead_ = job_.rows.step > 2 ? next.index[0] - rows.index[0] : kTwoTapRowsAhead;
     SampledRow row = {DataType::kU8, interleaved(), {}};
     if (plan_.picks && converts_) {
-      ReadAndConvert(rows.index[0]);
-      for (int p = 0; p < planes_; ++p) row.planes[p] = scratch_.converted[p];
+      std::ranges::copy(ReadAndConvert(rows.index[0]).planes, row.planes);
       if (in_place != nullptr) std::memcpy(in_place, row.planes[0], plan_.values);
       return row;
     }
@@ -68,15 +69,18 @@ class StripSampler {
     return RowsAhead(job_.source.pitches[component.plane], rows_ahead_ >> component.shift_y);
   }
 
-  void ReadAndConvert(int32_t y) {
+  ReadRow ReadAndConvert(int32_t y) {
+    if (plan_.run_start >= 0)
+      return reader_.Read(plan_.run_start, y, plan_.converted_columns, false, scratch_.run);
     uint8_t* const planes[3] = {scratch_.converted[0], scratch_.converted[1],
                                 scratch_.converted[2]};
     for (int c = 0; c < job_.reader.inputs; ++c) {
       kernels_.gather(plan_.components[c], SourceRow(c, y, c), Ahead(c), plan_.components[c].bytes,
                       planes[c]);
     }
-    if (job_.reader.conversion == Conversion::kNone) return;
-    kernels_.convert(job_.reader, planes, false, plan_.converted_columns, planes);
+    if (job_.reader.conversion != Conversion::kNone)
+      kernels_.convert(job_.reader, planes, false, plan_.converted_columns, planes);
+    return {DataType::kU8, 1, {planes[0], planes[1], planes[2]}};
   }
 
   // Puts the taps' rows in the ring, in order, and blends only those that were not there.
@@ -88,12 +92,9 @@ class StripSampler {
     for (int t = 0; t < (rows.index[1] == rows.index[0] ? 1 : 2); ++t) {
       if (std::exchange(ring_[t].row, rows.index[t]) == rows.index[t]) continue;
       if (converts_) {
-        ReadAndConvert(rows.index[t]);
-        for (ptrdiff_t p = 0; p < planes_; ++p) {
-          sources[p] = scratch_.converted[p];
-          blended[p] = ring_[t].values + p * kStripColumns;
-        }
-        kernels_.blend_columns(plan_.blend, planes_, sources, 0, blended);
+        const ReadRow row = ReadAndConvert(rows.index[t]);
+        for (ptrdiff_t p = 0; p < planes_; ++p) blended[p] = ring_[t].values + p * kStripColumns;
+        kernels_.blend_columns(plan_.blend, planes_, row.planes, 0, blended);
       } else {
         sources[count] = SourceRow(0, rows.index[t], t);
         blended[count++] = ring_[t].values;
@@ -106,6 +107,7 @@ class StripSampler {
   const ResizeJob& job_;
   const ColumnPlan& plan_;
   TwoTapScratch::Rows& scratch_;
+  RowReader reader_;
   const bool converts_;
   const int planes_;
   Blended ring_[2];
@@ -122,13 +124,13 @@ bool AllWhole(const Axis& rows) {
 }  // namespace
 
 void BlendTwoTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
-                  TwoTapScratch& scratch) {
+                  ReadScratch& read, TwoTapScratch& scratch) {
   const bool rows_are_whole = AllWhole(job.rows);
   for (int32_t left = job.columns.begin; left < job.columns.end; left += kStripColumns) {
     const Axis columns = job.columns.Within(left, left + kStripColumns);
     const ColumnPlan& plan = scratch.plans.Get(
         {rows_are_whole, job.reader, columns, std::to_array(job.source.row_bytes)});
-    StripSampler sampler(kernels, job, plan, scratch.rows);
+    StripSampler sampler(kernels, job, plan, read, scratch.rows);
     Taps next = TapsAt(job.rows, Direction::kRows, job.rows.begin);
     for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
       const Taps taps =

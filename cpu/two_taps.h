@@ -18,6 +18,7 @@ struct TwoTapScratch {
   static constexpr int32_t kRowValues = kMaxChannels * kStripColumns;
 
   struct Rows {
+    RunBuffer run;
     alignas(kVectorBytes) uint8_t short_rows[3][kBlockBytes];
     alignas(kVectorBytes) uint8_t converted[3][4 * kStripColumns];
     alignas(kVectorBytes) int16_t blended[2][kRowValues];
@@ -30,7 +31,7 @@ struct TwoTapScratch {
 
 // All that the job samples, which is not nothing.
 void BlendTwoTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
-                  TwoTapScratch& scratch);
+                  ReadScratch& read, TwoTapScratch& scratch);
 
 }  // namespace twincv::internal::cpu
 

@@ -40,9 +40,9 @@ void Compact(const WindowTable& windows, ptrdiff_t pixel_bytes, const uint8_t* r
 }
 
 void BlendStrip(const RowKernels& kernels, const ResizeJob& job, const Axis& columns,
-                RowWriter& writer, WideTapScratch& scratch) {
+                RowWriter& writer, WindowTables& tables, WideTapScratch& scratch) {
   const Reader& reader = job.reader;
-  const WindowTable& windows = scratch.columns.Get({columns, true, false});
+  const WindowTable& windows = tables.Get({columns, true, false});
   const auto& [lookups, compact] = scratch.tables.Get(
       {false, reader, columns, std::to_array(job.source.row_bytes)},
       [&](Arena& arena) { return BuildTable(job, windows, kernels.lanes, arena); });
@@ -76,10 +76,10 @@ void BlendStrip(const RowKernels& kernels, const ResizeJob& job, const Axis& col
 }  // namespace
 
 void BlendWideTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
-                   WideTapScratch& scratch) {
-  const int32_t strip = kStripValues / job.reader.channels;
+                   WindowTables& tables, WideTapScratch& scratch) {
+  const int32_t strip = kStripValues / writer.channels();
   for (int32_t left = job.columns.begin; left < job.columns.end; left += strip)
-    BlendStrip(kernels, job, job.columns.Within(left, left + strip), writer, scratch);
+    BlendStrip(kernels, job, job.columns.Within(left, left + strip), writer, tables, scratch);
 }
 
 }  // namespace twincv::internal::cpu

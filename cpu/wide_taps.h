@@ -20,7 +20,6 @@ struct WideTapScratch {
     bool compact;
   };
 
-  WindowTables columns;
   TableCache<ColumnKey, Table, LookupBytes(kStripValues, 2)> tables;
   // Up to two taps of four values for each three that are sampled.
   alignas(kVectorBytes) uint8_t compacted[2][3 * kStripValues * sizeof(float) + kSlackBytes];
@@ -37,7 +36,7 @@ inline bool TakesWideTaps(const ResizeJob& job) {
 
 // All that the job samples, which is not nothing.
 void BlendWideTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
-                   WideTapScratch& scratch);
+                   WindowTables& tables, WideTapScratch& scratch);
 
 }  // namespace twincv::internal::cpu
 

@@ -1,5 +1,6 @@
 // Every tuned backend against the reference, byte for byte.
 
+#include <bit>
 #include <deque>
 #include <utility>
 #include <vector>
@@ -125,7 +126,8 @@ TEST_P(SameBytesTest, WideTypesInDenseRows) {
     Random random(i);
     PreprocessOptions options = RandomPreprocessCase(i).options;
     options.geometry.source.reset();
-    options.interpolation = random.Pick({kNearest, kLinear, kCubic, kPillowBilinear});
+    options.interpolation =
+        random.Pick({kNearest, kLinear, kCubic, kArea, kLanczos4, kPillowBilinear});
     const DataType type =
         random.Pick({DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32});
     if (random.OneIn(2)) {
@@ -190,6 +192,62 @@ TEST_P(SameBytesTest, WideRowsAndSteepRatios) {
       ExpectSame(
           MakeCase(options, {TestImage::Noise(random, {from, random.Pick({5, 7})}, format)}));
     }
+  }
+}
+
+TEST_P(SameBytesTest, WideRowsOfWideTypes) {
+  using enum Interpolation;
+  Random random(0);
+  for (const auto& [from, to] : {std::pair{9000, 6300}, {700, 6200}, {9000, 130}, {7000, 2100}}) {
+    for (const PixelFormat format : {kGray, kBgr, kBgra}) {
+      for (const Interpolation interpolation : {kNearest, kLinear, kCubic}) {
+        const DataType type =
+            random.Pick({DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32});
+        ExpectSame(MakeCase({.geometry = {Stretch{{to, 3}}},
+                             .interpolation = interpolation,
+                             .type = random.Pick({type, DataType::kF32}),
+                             .layout = random.Pick({Layout::kNchw, Layout::kNhwc})},
+                            {TestImage::Noise(random, {from, 4}, format, type)}));
+      }
+    }
+  }
+}
+
+// Such rows are decoded where they lie, right up to their ends.
+TEST_P(SameBytesTest, YuvRowsOfWholeVectors) {
+  Random random(0);
+  for (const PixelFormat format : {kNv12, kI420, kYuyv}) {
+    for (const int32_t width : {63, 64, 127, 128, 129}) {
+      for (const int32_t left : {0, 1, 2, 62}) {
+        ExpectSame(MakeCase({.geometry = {Stretch{{100, 3}}, Rect{left, 0, width - left, 4}}},
+                            {TestImage::Noise(random, {width, 4}, format)}));
+      }
+    }
+  }
+}
+
+// A division may be replaced where its operands are of a usual size.
+TEST_P(SameBytesTest, FloatsDividedTwice) {
+  constexpr Size kSize = {301, 10};
+  for (int i = 0; i < Cases(60) && !HasFailure(); ++i) {
+    Random random(i);
+    const auto any_float = [&](int32_t exponent) {
+      const int32_t fraction = random.Pick(
+          {0, 1, 0x7FFFFF, 0x7FFFFE, random.Between(0, 0x7FFFFF), random.Between(0, 0x7FFFFF)});
+      return std::bit_cast<float>((127 + exponent) << 23 | fraction);
+    };
+    const auto any_divisor = [&] {
+      return any_float(random.Pick({-31, -30, -3, 0, 29, 30})) * (random.OneIn(9) ? -1.0f : 1.0f);
+    };
+    const int32_t exponent = random.Pick({-110, -22, 0, 7, 36, 120});
+    std::vector<float> values(size_t{3} * kSize.width * kSize.height);
+    for (float& value : values)
+      value = any_float(exponent + random.Between(-1, 1)) *
+              random.Pick({1.0f, 1.0f, -1.0f, -1.0f, 0.0f, -0.0f});
+    ExpectSame(MakeCase({.normalization = Normalization::MeanStd(
+                             {random.Pick({0.0f, 0.485f})}, {any_divisor(), any_divisor(), 0.225f}),
+                         .layout = random.Pick({Layout::kNchw, Layout::kNhwc})},
+                        {TestImage::Dense(kSize, kBgr, BytesOf(values), DataType::kF32)}));
   }
 }
 
