@@ -62,9 +62,10 @@ class Stager {
       if (rows > 0) CopyWithBorder(job, background, plan.area.x + x_, plan.area.y + y_, rows);
     } else if (plan.way == StagePlan::Way::kShiftedWords) {
       CopyWords<false, kRounds>(plan, rows);
+    } else if (plan.area.height > kUnturnedRounds * kRows) {
+      CopyWords<true, kRounds>(plan, rows);
     } else {
-      plan.area.height > kUnturnedRounds* kRows ? CopyWords<true, kRounds>(plan, rows)
-                                                : CopyWords<true, kUnturnedRounds>(plan, rows);
+      CopyWords<true, kUnturnedRounds>(plan, rows);
     }
     __syncthreads();
   }
@@ -79,7 +80,6 @@ class Stager {
   __device__ __forceinline__ void CopyWords(const StagePlan& plan, int32_t rows) const {
     // Threads beyond the area load its edge again, which costs less than a branch.
     const uint8_t* top = plan.first + Min(x_, plan.area.width - 1 & -4) * kStep;
-
     uint32_t words[kCount][kStep + 1];
 #pragma unroll
     for (int i = 0; i < kCount; ++i) {

@@ -151,7 +151,6 @@ cudaError_t Launch(WarpLaunch& launch, Traits traits, Size size, int32_t count, 
   const int32_t fewest = (wide ? kWideRowsAtOnce : kRowsAtOnce) * (kWarpSize >> launch.patch_bits);
   int32_t& rows = launch.grid.tile_rows =
       wide ? WideTileRows(launch.stages.writer.PixelBytes()) : kMaxTileRows;
-
   while (rows > fewest && int64_t{count} * across * DivideRoundingUp(size.height, rows) <
                               int64_t{multiprocessors} * kWindowTilesPerMultiprocessor)
     rows /= 2;

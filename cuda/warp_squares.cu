@@ -285,7 +285,7 @@ class SquareSampler {
     return true;
   }
 
-  // The definition.
+  // Straight from the source. A window at its edge takes the definition.
   __device__ __forceinline__ void SampleAnywhere(int column) const {
     const Locator& locator = job_.locator;
     const auto x = static_cast<float>(bounds_.x + column);
@@ -295,19 +295,33 @@ class SquareSampler {
     if (locator.kind == Locating::kStretchedMap)
       RowLocator<Locating::kStretchedMap>(locator, bounds_, memory_.map, Row())
           .Locate<1>(column, &point);
+    const auto at = [&](int32_t u, int32_t v) {
+      return RowAt(job_.source.planes[0] + u * kStep, v,
+                   static_cast<int32_t>(job_.source.pitches[0]));
+    };
+    const Place place = PlaceOf<kTaps>(point);
+    if (place.x >= 0 && place.x <= job_.size.width - kTaps && place.y >= 0 &&
+        place.y <= job_.size.height - kTaps) {
+      const Pixel pixel = BlendBytes<kTaps, kStep>(
+          launch_.stages.interpolation, place, [&](int r, const auto& take) {
+            const uint8_t* first = at(place.x, place.y + r);
+#pragma unroll
+            for (int v = 0; v < kTaps * kStep; ++v) take(v / kStep, v % kStep, __ldg(first + v), 0);
+          });
+      return memory_.tile.Put(launch_, column, Row(), &pixel);
+    }
     PixelOf<float> background = {};
 #pragma unroll
     for (int k = 0; k < kStep; ++k) background.channel[k] = launch_.background.channel[k];
-    const PixelOf<float> sampled = SamplePoint<kTaps, kStep>(
-        launch_.stages.interpolation, job_.border, job_.size, point, background,
-        [&](int32_t u, int32_t v) {
-          const uint8_t* first = RowAt(job_.source.planes[0] + u * kStep, v,
-                                       static_cast<int32_t>(job_.source.pitches[0]));
-          PixelOf<float> values = {};
+    const PixelOf<float> sampled =
+        SamplePoint<kTaps, kStep>(launch_.stages.interpolation, job_.border, job_.size, point,
+                                  background, [&](int32_t u, int32_t v) {
+                                    PixelOf<float> values = {};
 #pragma unroll
-          for (int k = 0; k < kStep; ++k) values.channel[k] = __ldg(first + k);
-          return values;
-        });
+                                    for (int k = 0; k < kStep; ++k)
+                                      values.channel[k] = __ldg(at(u, v) + k);
+                                    return values;
+                                  });
     Pixel pixel = {};
 #pragma unroll
     for (int k = 0; k < kStep; ++k) pixel.channel[k] = SaturateNumber<uint8_t>(sampled.channel[k]);
