@@ -75,14 +75,12 @@ void ColumnPlanCache::BuildComponents(const ColumnKey& key, ColumnPlan& plan, Ar
   }
 }
 
-ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
+ColumnPlan ColumnPlanCache::Build(const RowKernels& kernels, const ColumnKey& key, Arena& arena) {
   const std::span taps(taps_, key.columns.end - key.columns.begin);
   ColumnPlan plan;
-  plan.picks = key.rows_are_whole;
-  for (int32_t i = 0; i < std::ssize(taps); ++i) {
-    taps[i] = TapsAt(key.columns, Direction::kColumns, key.columns.begin + i);
-    plan.picks &= taps[i].IsWhole();
-  }
+  kernels.list_taps(key.columns, Direction::kColumns, key.columns.begin,
+                    static_cast<int32_t>(taps.size()), taps_);
+  plan.picks = key.rows_are_whole && std::ranges::all_of(taps, &Taps::IsWhole);
 
   // Where a pixel's values lie in the row that they are fetched from.
   Component layout[kMaxChannels] = {{0, 0, 1, 0, 0}};
@@ -113,8 +111,8 @@ ColumnPlan ColumnPlanCache::Build(const ColumnKey& key, Arena& arena) {
   return plan;
 }
 
-const ColumnPlan& ColumnPlanCache::Get(const ColumnKey& key) {
-  return cache_.Get(key, [&](Arena& arena) { return Build(key, arena); });
+const ColumnPlan& ColumnPlanCache::Get(const RowKernels& kernels, const ColumnKey& key) {
+  return cache_.Get(key, [&](Arena& arena) { return Build(kernels, key, arena); });
 }
 
 }  // namespace twincv::internal::cpu

@@ -43,12 +43,12 @@ struct ColumnPlan {
 class ColumnPlanCache {
  public:
   // Valid until the next call.
-  const ColumnPlan& Get(const ColumnKey& key);
+  const ColumnPlan& Get(const RowKernels& kernels, const ColumnKey& key);
 
  private:
   static constexpr int32_t kMaxPairBytes = 2 * kMaxChannels * kStripColumns;
 
-  ColumnPlan Build(const ColumnKey& key, Arena& arena);
+  ColumnPlan Build(const RowKernels& kernels, const ColumnKey& key, Arena& arena);
   void BuildComponents(const ColumnKey& key, ColumnPlan& plan, Arena& arena);
 
   TableCache<ColumnKey, ColumnPlan,

@@ -35,6 +35,11 @@ struct WindowLayout {
   }
 };
 
+// Channels side by side, in order.
+inline WindowLayout PlainLayout(DataType type, int channels) {
+  return {type, channels, channels, {0, 1, 2, 3}};
+}
+
 // Pixels from which whole windows can be loaded.
 struct PackedPixels {
   WindowLayout layout;

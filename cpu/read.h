@@ -34,6 +34,8 @@ class RowReader {
   RowReader(const RowKernels& kernels, const Source& source, const Reader& reader,
             ReadScratch& scratch);
 
+  DataType type() const { return type_; }
+
   // How many values a pixel takes up in a RunBuffer.
   int ValuesPerPixel() const;
 

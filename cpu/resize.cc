@@ -12,17 +12,36 @@ bool KeepsPixels(const Reader& reader, const RowWriter& writer) {
   return keeps;
 }
 
-void CopyUnchanged(const RowKernels& kernels, const ResizeJob& job, int32_t strip,
-                   RowWriter& writer, Scratch& scratch) {
+// The output's channels among the source's packed pixels. It has none if they are not all there.
+WindowLayout ChosenChannels(const Reader& reader, const RowReader& rows, int channels) {
+  WindowLayout layout = {rows.type(), channels, rows.PackedStep(), {}};
+  if (reader.channels < channels || reader.AddsAlpha()) layout.channels = 0;
+  for (int c = 0; c < layout.channels; ++c)
+    layout.offsets[c] = reader.components[reader.output_channel_from[c]].offset;
+  return layout;
+}
+
+void CopyUnchanged(const RowKernels& kernels, const ResizeJob& job, bool dense, RowWriter& writer,
+                   Scratch& scratch) {
   RowReader reader(kernels, job.source, job.reader, scratch.read);
-  const bool packed = KeepsPixels(job.reader, writer);
+  const WindowLayout layout = ChosenChannels(job.reader, reader, writer.channels());
+  const bool splits = writer.Splits(layout);
+  // Floats that pass through scratch should stay in the L1 cache.
+  const bool whole_rows = (job.reader.depth == DataType::kU8 && dense) ||
+                          (splits && job.reader.source_type == DataType::kF32);
+  const int32_t strip = whole_rows ? kStripColumns : kFloatColumns;
+  const bool packed = splits || KeepsPixels(job.reader, writer);
   for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
     for (int32_t x = job.columns.begin, count = 0; x < job.columns.end; x += count) {
       count = reader.Piece(job.columns.SourceOf(x), Min(strip, job.columns.end - x));
       reader.WillWriteTo(writer.InPlace(true, x, y));
       const auto [type, step, planes] = reader.Read(job.columns.SourceOf(x), job.rows.SourceOf(y),
                                                     count, packed, scratch.runs[0]);
-      writer.Write({type, step > 1, {planes[0], planes[1], planes[2], planes[3]}}, x, y, count);
+      if (splits) {
+        writer.Split(layout, planes[0], x, y, count);
+      } else {
+        writer.Write({type, step > 1, {planes[0], planes[1], planes[2], planes[3]}}, x, y, count);
+      }
     }
   }
 }
@@ -41,8 +60,7 @@ void ResizeBand(const RowKernels& kernels, const Writer& writer, ResizeJob job, 
   }
   if (job.rows.begin == job.rows.end) return;
   if (job.IsUnchanged()) {
-    const bool bytes = job.reader.depth == DataType::kU8 && writer.step <= writer.channels;
-    CopyUnchanged(kernels, job, bytes ? kStripColumns : kFloatColumns, rows, scratch);
+    CopyUnchanged(kernels, job, writer.step <= writer.channels, rows, scratch);
   } else if (job.arithmetic == Arithmetic::kTwoTaps) {
     BlendTwoTaps(kernels, job, rows, scratch.read, scratch.two_taps);
   } else if (TakesManyTaps(job)) {

@@ -176,6 +176,9 @@ struct RowKernels {
   void (*decode)(const YuvDecoder& decoder, YuvLayout layout, const uint8_t* const* rows,
                  int32_t count, uint8_t* const* planes, const uint8_t* wanted);
 
+  // TapsAt for `count` outputs from `first` on.
+  void (*list_taps)(const Axis& axis, Direction direction, int32_t first, int32_t count,
+                    Taps* taps);
   // Sample with two taps. One to three rows at once, which share the loads of the table.
   void (*blend_columns)(const ColumnBlend& blend, int row_count, const uint8_t* const* rows,
                         ptrdiff_t ahead, int16_t* const* blended);
@@ -232,6 +235,11 @@ struct RowKernels {
   // The definition. `means` is null, or a float for each value.
   void (*write_floats)(const Writer& writer, const LaneNormalizers& normalizers,
                        const uint8_t* values, const uint8_t* means, int32_t count, uint8_t* out);
+  // Either of those from pixels to three planes of a float type, with normalizers for each. A pixel
+  // has three floats, or three or four bytes. Null where write_bytes is.
+  void (*write_split)(const Writer& writer, const LaneNormalizers* normalizers,
+                      const WindowLayout& layout, const uint8_t* pixels, int32_t count,
+                      uint8_t* const* out);
   // Repeats a pattern of kPatternBytes.
   void (*fill)(const uint8_t* pattern, int32_t bytes, uint8_t* out);
 

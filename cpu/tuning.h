@@ -15,9 +15,13 @@ inline constexpr int32_t kStripColumns = 2048;
 // quarter of a conversion on a Skylake, and nothing on a newer Xeon.
 inline constexpr int kPrefetchedBytes = 2048;
 
-// A resize with two taps asks for the next output row's source or, where it skips none, for the row
-// this far on.
-inline constexpr int32_t kTwoTapRowsAhead = 2;
+// A resize with two taps asks for the source of the output row that is this many pixels on. That is
+// at most this many output rows, and at least this many source rows.
+inline constexpr int32_t kTwoTapPixelsAhead = 512;
+inline constexpr int32_t kMaxRowsAhead = 8;
+inline constexpr int32_t kMinRowsAhead = 2;
+// It works out the taps of this many rows at a time.
+inline constexpr int32_t kListedRows = 256;
 
 // It converts a whole run of columns if that is no longer than this share of those that it samples.
 inline constexpr int32_t kRunPercent = 150;

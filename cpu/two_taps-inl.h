@@ -12,6 +12,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
 
+// Here it has the target's instructions for rounding, which the baseline of x86 lacks.
+inline void ListTaps(const Axis& shared, Direction direction, int32_t first, int32_t count,
+                     Taps* taps) {
+  const Axis axis = shared;
+  for (int32_t i = 0; i < count; ++i) taps[i] = TapsAt(axis, direction, first + i);
+}
+
 template <int kLayers, int kRows>
 void BlendColumnsLoop(ColumnBlend blend, const uint8_t* const* row_list, ptrdiff_t ahead,
                       int16_t* const* blended_list) {

@@ -24,8 +24,8 @@ class StripSampler {
   bool interleaved() const { return !converts_ && job_.reader.channels > 1; }
 
   // If `in_place` is not null, the row goes there instead of into scratch.
-  SampledRow Sample(const Taps& rows, const Taps& next, uint8_t* in_place) {
-    rows_ahead_ = job_.rows.step > 2 ? next.index[0] - rows.index[0] : kTwoTapRowsAhead;
+  SampledRow Sample(const Taps& rows, int32_t rows_ahead, uint8_t* in_place) {
+    rows_ahead_ = rows_ahead;
     SampledRow row = {DataType::kU8, interleaved(), {}};
     if (plan_.picks && converts_) {
       std::ranges::copy(ReadAndConvert(rows.index[0]).planes, row.planes);
@@ -129,15 +129,20 @@ void BlendTwoTaps(const RowKernels& kernels, const ResizeJob& job, RowWriter& wr
   for (int32_t left = job.columns.begin; left < job.columns.end; left += kStripColumns) {
     const Axis columns = job.columns.Within(left, left + kStripColumns);
     const ColumnPlan& plan = scratch.plans.Get(
-        {rows_are_whole, job.reader, columns, std::to_array(job.source.row_bytes)});
+        kernels, {rows_are_whole, job.reader, columns, std::to_array(job.source.row_bytes)});
     StripSampler sampler(kernels, job, plan, read, scratch.rows);
-    Taps next = TapsAt(job.rows, Direction::kRows, job.rows.begin);
-    for (int32_t y = job.rows.begin; y < job.rows.end; ++y) {
-      const Taps taps =
-          std::exchange(next, TapsAt(job.rows, Direction::kRows, Min(y + 1, job.rows.end - 1)));
-      uint8_t* in_place = writer.InPlace(sampler.interleaved(), left, y);
-      const SampledRow row = sampler.Sample(taps, next, in_place);
-      if (in_place == nullptr) writer.Write(row, left, y, columns.end - left);
+    const int32_t lead =
+        Min(DivideRoundingUp(kTwoTapPixelsAhead, columns.end - left), kMaxRowsAhead);
+    for (int32_t top = job.rows.begin; top < job.rows.end; top += kListedRows) {
+      Taps taps[kListedRows + kMaxRowsAhead];
+      const int32_t listed = Min(kListedRows + lead, job.rows.end - top);
+      kernels.list_taps(job.rows, Direction::kRows, top, listed, taps);
+      for (int32_t i = 0; i < Min(listed, kListedRows); ++i) {
+        const int32_t ahead = taps[Min(i + lead, listed - 1)].index[0] - taps[i].index[0];
+        uint8_t* in_place = writer.InPlace(sampler.interleaved(), left, top + i);
+        const SampledRow row = sampler.Sample(taps[i], Max(ahead, kMinRowsAhead), in_place);
+        if (in_place == nullptr) writer.Write(row, left, top + i, columns.end - left);
+      }
     }
   }
 }

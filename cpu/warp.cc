@@ -14,11 +14,6 @@
 namespace twincv::internal::cpu {
 namespace {
 
-// Channels side by side, in order.
-WindowLayout PlainLayout(DataType type, int channels) {
-  return {type, channels, channels, {0, 1, 2, 3}};
-}
-
 // The pixels of `area` are at `data`, with `row_bytes` that may be read in each row.
 PackedPixels MakePacked(const WindowLayout& layout, int taps, const uint8_t* data, int64_t pitch,
                         const Rect& area, int32_t row_bytes) {

@@ -8,34 +8,11 @@
 #endif
 
 #include "common/write.h"
+#include "cpu/normalize-inl.h"
 #include "cpu/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
-
-// NormalizeByFma, for the vector that starts at a lane.
-class FmaNormalizer {
- public:
-  FmaNormalizer() = default;
-  HWY_INLINE FmaNormalizer(const LaneNormalizers& lanes, int first)
-      : before_high_(hn::LoadU(Floats(), lanes.before.high + first)),
-        before_low_(hn::LoadU(Floats(), lanes.before.low + first)),
-        mean_(hn::LoadU(Floats(), lanes.mean + first)),
-        after_high_(hn::LoadU(Floats(), lanes.after.high + first)),
-        after_low_(hn::LoadU(Floats(), lanes.after.low + first)) {}
-
-  HWY_INLINE hn::Vec<Floats> operator()(hn::Vec<Floats> x) const {
-    x = hn::Sub(hn::MulAdd(x, before_high_, hn::Mul(x, before_low_)), mean_);
-    return hn::MulAdd(x, after_high_, hn::Mul(x, after_low_));
-  }
-
- private:
-  hn::Vec<Floats> before_high_;
-  hn::Vec<Floats> before_low_;
-  hn::Vec<Floats> mean_;
-  hn::Vec<Floats> after_high_;
-  hn::Vec<Floats> after_low_;
-};
 
 // The channels repeat every kPeriod vectors.
 template <typename T, int kPeriod>
@@ -70,61 +47,106 @@ inline void WriteBytes(const Writer& writer, const LaneNormalizers& lanes, const
   });
 }
 
-HWY_INLINE hn::Vec<Floats> Scaled(hn::Vec<Floats> x, const float* by, bool divides) {
-  return divides ? hn::Div(x, hn::LoadU(Floats(), by)) : hn::Mul(x, hn::LoadU(Floats(), by));
-}
-
-// DivideByFma is exact for positive divisors, and dividends, within this factor of 1, and for 0.
-inline constexpr float kFmaDivisionRange = 0x1p30f;
-
-// The first quotient is within an ulp, so its remainder is exact. Markstein's theorem then says
-// that the correction by a correctly rounded reciprocal gives the correctly rounded quotient.
-HWY_INLINE hn::Vec<Floats> DivideByFma(hn::Vec<Floats> x, const LaneNormalizers::Scales& by,
-                                       ptrdiff_t lane) {
-  const Floats d;
-  const auto divisor = hn::LoadU(d, by.value + lane);
-  const auto size = hn::Abs(x);
-  const auto in_range =
-      hn::And(hn::Le(size, hn::Set(d, kFmaDivisionRange)),
-              hn::Or(hn::Ge(size, hn::Set(d, 1 / kFmaDivisionRange)), hn::Eq(size, hn::Zero(d))));
-  if (HWY_UNLIKELY(!hn::AllTrue(d, in_range))) return hn::Div(x, divisor);
-  const auto reciprocal = hn::LoadU(d, by.high + lane);
-  const auto quotient = hn::MulAdd(size, reciprocal, hn::Mul(size, hn::LoadU(d, by.low + lane)));
-  return hn::CopySignToAbs(hn::MulAdd(hn::NegMulAdd(quotient, divisor, size), reciprocal, quotient),
-                           x);
-}
-
-// With `by_fma`, the second of two divisions leaves the slow divider to the first.
 template <typename T>
-void WriteFloatsLoop(bool normalizes, Divisions divides, bool by_fma, const LaneNormalizers& lanes,
+void WriteFloatsLoop(FloatNormalizer normalizer, const LaneNormalizers& lanes,
                      const uint8_t* values, const uint8_t* means, ptrdiff_t count, uint8_t* out) {
   const Floats d;
   constexpr ptrdiff_t kValueBytes = sizeof(T);
   for (ptrdiff_t i = 0, lane = 0; i < count;
        i += kFloats, lane = lane == 2 * kFloats ? 0 : lane + kFloats) {
     PrefetchBeyond<1>(out + i * kValueBytes);
-    auto x = LoadAs(d, values + 4 * i);
-    if (normalizes) {
-      const auto mean =
-          means != nullptr ? LoadAs(d, means + 4 * i) : hn::LoadU(d, lanes.mean + lane);
-      x = hn::Sub(Scaled(x, lanes.before.value + lane, divides.before), mean);
-      x = HWY_NATIVE_FMA && by_fma ? DivideByFma(x, lanes.after, lane)
-                                   : Scaled(x, lanes.after.value + lane, divides.after);
-    }
-    StoreUpTo(SaturateLanes<T>(x), hn::FixedTag<uint8_t, kFloats * sizeof(T)>(),
+    const auto mean = means != nullptr ? LoadAs(d, means + 4 * i) : hn::LoadU(d, lanes.mean + lane);
+    StoreUpTo(SaturateLanes<T>(normalizer(LoadAs(d, values + 4 * i), mean, lanes, lane)),
+              hn::FixedTag<uint8_t, kFloats * sizeof(T)>(),
               static_cast<int32_t>((count - i) * kValueBytes), out + i * kValueBytes);
   }
 }
 
 inline void WriteFloats(const Writer& writer, const LaneNormalizers& lanes, const uint8_t* values,
                         const uint8_t* means, int32_t count, uint8_t* out) {
-  bool by_fma = writer.divides.before && writer.divides.after;
-  for (int c = 0; c < writer.channels; ++c) {
-    const float divisor = writer.normalizers[c].after.value;
-    by_fma = by_fma && divisor >= 1 / kFmaDivisionRange && divisor <= kFmaDivisionRange;
-  }
   VisitType(writer.type, [&]<typename T>(T) {
-    WriteFloatsLoop<T>(writer.normalizes, writer.divides, by_fma, lanes, values, means, count, out);
+    WriteFloatsLoop<T>(FloatNormalizer(writer), lanes, values, means, count, out);
+  });
+}
+
+// `normalized` gives the three channels of the vector of pixels that starts at an index.
+template <typename T, typename Function>
+HWY_INLINE void WritePlanes(ptrdiff_t count, uint8_t* const* plane_list,
+                            const Function& normalized) {
+  const hn::FixedTag<uint8_t, kFloats * sizeof(T)> d;
+  constexpr ptrdiff_t kValueBytes = sizeof(T);
+  uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
+  for (ptrdiff_t i = 0; i < count; i += kFloats) {
+    hn::Vec<decltype(d)> values[3];
+    normalized(i, values);
+#pragma GCC unroll 3
+    for (int c = 0; c < 3; ++c) {
+      PrefetchBeyond<1>(planes[c] + i * kValueBytes);
+      StoreUpTo(values[c], d, static_cast<int32_t>((count - i) * kValueBytes),
+                planes[c] + i * kValueBytes);
+    }
+  }
+}
+
+// Each block of 16 bytes is given four pixels, from which a shuffle takes a channel.
+template <typename T>
+void SplitBytesLoop(const LaneNormalizers* lanes, const uint8_t* pixels, ptrdiff_t step,
+                    const int* offsets, ptrdiff_t count, uint8_t* const* planes) {
+  const Ints d;
+  const auto steps = hn::Set(d, static_cast<int32_t>(step));
+  const auto in_block = hn::And(hn::Iota(d, 0), hn::Set(d, 3));
+  const auto blocks =
+      hn::IndicesFromVec(d, hn::MulAdd(hn::ShiftRight<2>(hn::Iota(d, 0)), steps, in_block));
+  FmaNormalizer normalizers[3];
+  hn::Vec<Ints> shuffles[3];
+  for (int c = 0; c < 3; ++c) {
+    normalizers[c] = FmaNormalizer(lanes[c], 0);
+    shuffles[c] =
+        hn::MulAdd(in_block, steps, hn::Set(d, static_cast<int32_t>(0x80808000 + offsets[c])));
+  }
+  WritePlanes<T>(count, planes, [&](ptrdiff_t i, auto* values) HWY_ATTR {
+    PrefetchBeyond<1>(pixels + i * step);
+    const auto bytes = hn::TableLookupLanes(LoadAs(d, pixels + i * step), blocks);
+#pragma GCC unroll 3
+    for (int c = 0; c < 3; ++c) {
+      values[c] = SaturateNumbers<T>(
+          normalizers[c](hn::ConvertTo(Floats(), hn::TableLookupBytesOr0(bytes, shuffles[c]))));
+    }
+  });
+}
+
+template <typename T>
+void SplitFloatsLoop(FloatNormalizer normalizer, const LaneNormalizers* lanes, const float* pixels,
+                     const int* offsets, ptrdiff_t count, uint8_t* const* plane_list) {
+  // In the order of the source.
+  const LaneNormalizers* normalizers[3];
+  uint8_t* planes[3];
+  for (int c = 0; c < 3; ++c) {
+    normalizers[offsets[c]] = lanes + c;
+    planes[offsets[c]] = plane_list[c];
+  }
+  WritePlanes<T>(count, planes, [&](ptrdiff_t i, auto* values) HWY_ATTR {
+    PrefetchBeyond<3 * kBytes>(pixels + 3 * i);
+    hn::Vec<Floats> x[3];
+    hn::LoadInterleaved3(Floats(), pixels + 3 * i, x[0], x[1], x[2]);
+#pragma GCC unroll 3
+    for (int c = 0; c < 3; ++c) {
+      values[c] = SaturateLanes<T>(
+          normalizer(x[c], hn::LoadU(Floats(), normalizers[c]->mean), *normalizers[c], 0));
+    }
+  });
+}
+
+inline void WriteSplit(const Writer& writer, const LaneNormalizers* lanes,
+                       const WindowLayout& layout, const uint8_t* pixels, int32_t count,
+                       uint8_t* const* planes) {
+  VisitType(writer.type, [&]<typename T>(T) {
+    if constexpr (TypeTraits<T>::kIsFloat && HWY_NATIVE_FMA) {
+      if (layout.type == DataType::kU8)
+        return SplitBytesLoop<T>(lanes, pixels, layout.step, layout.offsets, count, planes);
+      SplitFloatsLoop<T>(FloatNormalizer(writer), lanes, reinterpret_cast<const float*>(pixels),
+                         layout.offsets, count, planes);
+    }
   });
 }
 

@@ -96,7 +96,27 @@ void RowWriter::WriteInterleaved(const SampledRow& row, const uint8_t* const* ch
     std::memcpy(At(0, x + i, y), scratch_.spread.bytes + i * bytes, bytes);
 }
 
+bool RowWriter::Splits(const WindowLayout& layout) const {
+  const int* offsets = layout.offsets;
+  const bool each_once = (1 << offsets[0] | 1 << offsets[1] | 1 << offsets[2]) == 0b111;
+  const bool values = layout.type == DataType::kU8
+                          ? layout.step >= 3 && writer_.method == WriteMethod::kFma
+                          : layout.step == 3 && layout.type == DataType::kF32 && each_once;
+  return values && writer_.planar && writer_.channels == 3 && layout.channels == 3 &&
+         IsFloat(writer_.type) && writer_.means.data == nullptr && kernels_.write_split != nullptr;
+}
+
+void RowWriter::Split(const WindowLayout& layout, const uint8_t* pixels, int32_t x, int32_t y,
+                      int32_t columns) {
+  uint8_t* const planes[3] = {At(0, x, y), At(1, x, y), At(2, x, y)};
+  kernels_.write_split(writer_, &Normalizers(0), layout, pixels, columns, planes);
+}
+
 void RowWriter::Write(const SampledRow& row, int32_t x, int32_t y, int32_t columns) {
+  if (const WindowLayout layout = PlainLayout(row.type, writer_.channels);
+      row.interleaved && Splits(layout)) {
+    return Split(layout, row.planes[0], x, y, columns);
+  }
   const uint8_t* channels[kMaxChannels] = {row.planes[0]};
   for (int c = 0; !row.interleaved && c < writer_.channels; ++c) {
     const int from = reader_.output_channel_from[c];

@@ -61,6 +61,12 @@ class RowWriter {
     return same_values && same_order ? At(0, x, y) : nullptr;
   }
 
+  // Whether Split takes such pixels, whose offsets are those of the output's channels.
+  bool Splits(const WindowLayout& layout) const;
+  // Writes all planes in one loop, which keeps memory and arithmetic busy at the same time.
+  void Split(const WindowLayout& layout, const uint8_t* pixels, int32_t x, int32_t y,
+             int32_t columns);
+
   void Write(const SampledRow& row, int32_t x, int32_t y, int32_t columns);
   void Pad(int32_t x, int32_t y, int32_t columns);
 

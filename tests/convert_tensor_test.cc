@@ -124,6 +124,28 @@ TEST_P(TensorTest, EqualsTheModel) {
   }
 }
 
+// The commonest conversion has kernels of its own. A channel may be taken twice, or not at all.
+TEST_P(TensorTest, AnyThreeChannelsBecomePlanes) {
+  for (int index = 0; index < Cases(200); ++index) {
+    Random random(index);
+    const Size size = {random.OneIn(8) ? random.Between(2040, 2200) : random.Side(), 2};
+    const int32_t channels = random.Pick({3, 3, 4});
+    TensorCase test = {
+        NoiseTensor(random, {1, channels, size, random.Pick({kU8, kU8, kF32, kF32, kU16}), kNhwc}),
+        TestTensor::Padded(random, {1, 3, size, random.Pick({kF32, kF16, kBF16}), kNchw}),
+        {},
+        {.normalization = Normalization::MeanStd({0.485f, 0.456f, 0.406f}, {0.229f, 0.224f, 3})},
+        true};
+    for (int32_t& channel : test.options.order.emplace()) channel = random.Between(0, channels - 1);
+    const TensorView destination = test.destination.Upload(device());
+    ASSERT_OK(ConvertTensor(context(), test.source.Upload(device()), destination, test.options));
+    ASSERT_TRUE(
+        test.destination.Same(test.destination.Download(device(), destination), Model(test)))
+        << internal::Concat("case ", index, ": ", test.source.shape, " to ", destination.shape);
+    device().FreeAll();
+  }
+}
+
 TEST_P(TensorTest, NormalisesInPlace) {
   for (int index = 0; index < Cases(100); ++index) {
     Random random(index);
