@@ -13,9 +13,12 @@ def main() -> None:
     image = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
     small = tc.resize(image, (4, 4))
     plan = tc.Preprocess.ultralytics(8)
+    matrix, positions = tc.letterbox_matrix((8, 8), 4), np.ones((4, 4, 2), np.float32)
     calls: dict[str, Callable[[], object]] = {
         "resize": lambda: tc.resize(image, (4, 4)),
         "resize with out=": lambda: tc.resize(image, (4, 4), out=small),
+        "warp_affine": lambda: tc.warp_affine(image, matrix, (4, 4)),
+        "remap": lambda: tc.remap(image, positions),
         "Preprocess": lambda: plan(image),
     }
     print("\n## A call from Python\n\n| Call | Microseconds |\n| --- | ---: |")

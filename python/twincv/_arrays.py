@@ -7,6 +7,7 @@ and may order streams by events, which a graph capture does not allow.
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,10 @@ HOST = -1  # Any other device is a CUDA device's index.
 Shape = tuple[int, ...]
 # Framework, array, device, address, shape, strides in bytes, dtype, and whether it is writable.
 Description = tuple["Framework", Any, int, int, Shape, Shape, str, bool]
+
+
+# NumPy takes microseconds to spell a dtype.
+_spell = lru_cache(str)
 
 
 def dtype_name(dtype: Any) -> str:
@@ -34,7 +39,7 @@ class Framework:
 
     def describe(self, data: Any) -> Description:
         place = HOST, data.ctypes.data, data.shape, data.strides
-        return self, data, *place, str(data.dtype), data.flags.writeable
+        return self, data, *place, _spell(data.dtype), data.flags.writeable
 
     def empty(self, shape: Shape, dtype: str, device: int) -> Any:
         return np.empty(shape, _numpy_dtype(dtype))
@@ -129,7 +134,7 @@ class _StreamHandle(int):
 class _Cupy(Framework):
     def describe(self, data: Any) -> Description:
         place = data.device.id, data.data.ptr, data.shape, data.strides
-        return self, data, *place, str(data.dtype), True
+        return self, data, *place, _spell(data.dtype), True
 
     def empty(self, shape: Shape, dtype: str, device: int) -> Any:
         cupy = sys.modules["cupy"]
@@ -219,6 +224,8 @@ def numbers(name: str, value: Any) -> Description:
 def to_numpy(name: str, value: Any) -> Any:
     """The same on the host. For data on a GPU this waits."""
     if isinstance(value, int | float):
+        return value
+    if type(value) is np.ndarray and value.dtype == np.float64:  # The usual matrix.
         return value
     framework, data, *_ = numbers(name, value)
     return framework.to_numpy(data)

@@ -9,7 +9,7 @@ from twincv import _arrays
 
 
 class Matrices(NamedTuple):
-    values: Any  # Dense float64 on the host.
+    values: Any  # Dense, aligned float64 on the host.
     perspective: bool
     inverse: bool
 
@@ -44,7 +44,7 @@ def matrices(given: Any, perspective: bool, inverse: bool) -> Matrices:
             f"matrix has shape {values.shape}; expected {shape}, or one for each image"
             + (f" ({other} takes this shape)" if other and values.ndim <= 3 else "")
         )
-    return Matrices(np.require(values, requirements=["C", "A"]), perspective, inverse)
+    return Matrices(values.copy(), perspective, inverse)
 
 
 def _map_part(given: Any, paired: bool) -> Any:
