@@ -1,7 +1,5 @@
-"""The peers on a CPU, and their clock."""
+"""The peers on a CPU."""
 
-import statistics
-import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -12,6 +10,9 @@ from numpy.typing import NDArray
 
 import peers_resizers
 from contest import CROP_SIZE, FILL, MEAN, RESIZED, SIDE, STD, Entry, Job
+from cpu_clock import microseconds
+
+__all__ = ["entries", "microseconds", "versions"]
 
 Array = NDArray[Any]
 ToTensor = Callable[[Array, Array, bool], object]
@@ -19,15 +20,6 @@ ToTensor = Callable[[Array, Array, bool], object]
 
 def versions() -> str:
     return f"OpenCV {cv2.__version__}, {peers_resizers.versions()}"
-
-
-def microseconds(call: Callable[[], object], _waits: bool = False) -> float:
-    samples: list[float] = []
-    while len(samples) < 3 or (len(samples) < 15 and sum(samples) < 0.1):
-        start = time.perf_counter()
-        call()
-        samples.append(time.perf_counter() - start)
-    return statistics.median(samples) * 1e6
 
 
 def _to_tensor_methods(

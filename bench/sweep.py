@@ -168,23 +168,23 @@ def main() -> None:
     parser.add_argument("--docs", type=Path, help="the folder of performance.md, to update it")
     options = parser.parse_args()
     is_gpu = options.place == "cuda"
-    peers = importlib.import_module("gpu_chain" if is_gpu else "peers_cpu")
+    clock = importlib.import_module("gpu_chain" if is_gpu else "cpu_clock")
     if is_gpu:
-        peers.stream()
+        clock.stream()
     cv2.setNumThreads(1)
     tc.set_threads(1)
     if options.place == "threads":
-        return publish(options.docs, "threads", thread_scaling(peers.microseconds))
+        return publish(options.docs, "threads", thread_scaling(clock.microseconds))
     calls_of = on_gpu if is_gpu else on_cpu
     if options.growth:
-        text = growth(calls_of, peers.microseconds)
+        text = growth(calls_of, clock.microseconds)
         return publish(options.docs, f"growth {options.place}", text)
 
     usual = usual_cases(GPU_BATCH if is_gpu else 1)
     times: dict[Case, list[float]] = {}
     for case in dict.fromkeys(case for each in usual for case in variations(each)):
         if re.search(options.filter, str(case)):
-            times[case] = [peers.microseconds(call) for call in calls_of(case)]
+            times[case] = [clock.microseconds(call) for call in calls_of(case)]
             print(case, *map(time_text, times[case]), sep="\t", flush=True)
     if options.filter:
         return
