@@ -231,10 +231,12 @@ class BandWarper {
   void AimAtNextEntries(int32_t x, int32_t y, int32_t count) {
     const Map& map = job_.locator.map;
     const bool wraps = x + count == job_.target.size.width;
+    // No row past the last: a map of one row may have any pitch.
+    const int32_t row = Min(wraps ? y + 1 : y, job_.target.size.height - 1);
     for (int half = 0; half < 2; ++half) {
       run_.map_ahead[half] = reinterpret_cast<const uint8_t*>(scratch_.positions);
       if (job_.locator.kind != Locating::kDenseMap) continue;
-      const uint8_t* next = map.Address(half, wraps ? 0 : x + count, wraps ? y + 1 : y);
+      const uint8_t* next = map.Address(half, wraps ? 0 : x + count, row);
       run_.map_ahead[half] =
           map.step == sizeof(float) ? next : next + ptrdiff_t{4} * half * kRunPixels;
     }

@@ -121,6 +121,43 @@ TEST_P(KnownValuesTest, LargePitchesOfEitherSign) {
   }
 }
 
+// Under UBSan this also shows that no kernel works out the address of a second row.
+TEST_P(KnownValuesTest, ASingleRowMayHaveAnyPitch) {
+  constexpr int32_t kWidth = 70;
+  Random random(0);
+  std::vector<float> positions;
+  for (int32_t x = 0; x < kWidth; ++x)
+    positions.insert(positions.end(), {0.7f * static_cast<float>(x), 0});
+  Bytes entries(positions.size() * sizeof(float));
+  std::memcpy(entries.data(), positions.data(), entries.size());
+  const TestImage map = TestImage::Dense({kWidth, 1}, kGrayAlpha, entries, DataType::kF32);
+
+  for (const DataType type : {DataType::kU8, DataType::kU16}) {
+    const TestImage source = TestImage::Noise(random, {50, 1}, kRgb, type);
+    const TestImage blank = TestImage::Blank(map.size, kRgb, type);
+    for (const Interpolation filter : {kNearest, kLinear, kCubic, kLanczos4}) {
+      const auto results = [&](int64_t pitch) {
+        const auto upload = [&](const TestImage& image) {
+          MutableImageView view = image.Upload(device());
+          view.planes[0].pitch = pitch;
+          return view;
+        };
+        const MutableImageView outputs[] = {upload(blank), upload(blank), upload(blank)};
+        EXPECT_TRUE(Resize(context(), upload(source), outputs[0], {filter}).ok());
+        EXPECT_TRUE(Remap(context(), upload(source), outputs[1], {upload(map)}, {filter}).ok());
+        EXPECT_TRUE(WarpAffine(context(), upload(source), outputs[2], Affine{}, {filter}).ok());
+        std::vector<Bytes> all;
+        for (const MutableImageView& output : outputs)
+          all.push_back(blank.Download(device(), output));
+        return all;
+      };
+      const std::vector<Bytes> expected = results(1024);
+      for (const int64_t pitch : {INT64_MAX, -INT64_MAX, INT64_MIN})
+        EXPECT_EQ(results(pitch), expected) << "with a pitch of " << pitch;
+    }
+  }
+}
+
 TEST_P(KnownValuesTest, LimitedRangeLumaClips) {
   const TestImage ramp = TestImage::Dense({4, 1}, kNv12, {0, 16, 235, 255, 128, 128, 128, 128});
   EXPECT_EQ(Pixels(ramp), Bytes({0, 0, 0, 0, 0, 0, 255, 255, 255, 255, 255, 255}));
