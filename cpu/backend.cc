@@ -5,12 +5,13 @@
 #include <oneapi/tbb/task_group.h>
 
 #include <array>
-#include <atomic>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "common/errors.h"
 #include "common/float_mode.h"
+#include "cpu/band_queue.h"
 #include "cpu/encode.h"
 #include "cpu/resize.h"
 #include "cpu/row_kernels.h"
@@ -44,7 +45,7 @@ class CpuBackend final : public HostBackend {
 
   Status Reserve() override {
     ReserveScratch(MaxThreads());
-    ForEach(MaxThreads(), 0, [](int64_t, Scratch&) {});  // Starts TBB.
+    OnThreads(MaxThreads(), [](Scratch&) {});  // Starts TBB.
     return {};
   }
 
@@ -77,14 +78,16 @@ class CpuBackend final : public HostBackend {
     const int threads = useful < 2 ? 1 : static_cast<int>(Min<int64_t>(useful, MaxThreads()));
     ReserveScratch(threads);
     for (int i = 0; i < threads; ++i) scratch_[i]->detect.Reserve(call);
-    ForEach(threads, batch, [&](int64_t image, Scratch& scratch) {
-      DetectInImage(kernels_, call, image, scratch.detect);
+    BandQueue queue(batch, 1, threads);
+    OnThreads(threads, [&](Scratch& scratch) {
+      while (const std::optional<Band> band = queue.Take())
+        DetectInImage(kernels_, call, band->image, scratch.detect);
     });
     return {};
   }
 
  private:
-  // Splits each image into enough bands of rows that none exceeds its share of the call.
+  // Splits each image into enough slices of rows that none exceeds its share of the call.
   template <typename Job, typename Function>
   Status InBands(const Jobs<Job>& jobs, const Function& function) {
     double total = 0;
@@ -96,19 +99,21 @@ class CpuBackend final : public HostBackend {
     if (jobs.strided) total *= static_cast<double>(jobs.count);
     const double useful = total / kPixelsPerThread;
     const int threads = useful < 2 ? 1 : static_cast<int>(Min<double>(useful, MaxThreads()));
-    const auto bands =
-        threads == 1 ? 1
-                     : static_cast<int64_t>(std::ceil(largest / total * threads * kBandsPerThread));
+    const double slice = Max<double>(total / (threads * kSlicesPerThread), kPixelsPerSlice);
+    const double slices = threads == 1 ? 1 : largest / slice;
+    BandQueue queue(jobs.count, static_cast<int64_t>(std::ceil(slices)), threads);
     ReserveScratch(threads);
-    ForEach(threads, jobs.count * bands, [&](int64_t item, Scratch& scratch) {
-      const Job job = jobs[item / bands];
-      const int64_t height = SizeOf(job).height;
-      const int64_t band = item % bands;
-      function(job, static_cast<int32_t>(height * band / bands),
-               static_cast<int32_t>(height * (band + 1) / bands), scratch);
+    OnThreads(threads, [&](Scratch& scratch) {
+      int64_t image = -1;
+      while (const std::optional<Band> band = queue.Take()) {
+        if (std::exchange(image, band->image) != band->image) scratch.ForgetImage();
+        const Job job = jobs[image];
+        function(job, band->Begin(SizeOf(job).height), band->End(SizeOf(job).height), scratch);
+      }
     });
     return {};
   }
+
   int MaxThreads() const {
     if (threads_ == 1) return 1;
     const int arena = tbb::this_task_arena::max_concurrency();
@@ -124,17 +129,9 @@ class CpuBackend final : public HostBackend {
   // Scratch belongs to a task rather than to a thread, so nesting inside other parallel work is
   // safe.
   template <typename Function>
-  void ForEach(int threads, int64_t items, const Function& function) {
-    if (threads == 1) {
-      for (int64_t item = 0; item < items; ++item) function(item, *scratch_[0]);
-      return;
-    }
-    std::atomic<int64_t> next = 0;
-    const auto work = [&](int task) {
-      WithDefaultFloatMode([&] {
-        for (int64_t item = next++; item < items; item = next++) function(item, *scratch_[task]);
-      });
-    };
+  void OnThreads(int threads, const Function& function) {
+    if (threads == 1) return function(*scratch_[0]);
+    const auto work = [&](int task) { WithDefaultFloatMode([&] { function(*scratch_[task]); }); };
     // Cancelling the caller's own tasks must not leave an output half written, and while waiting
     // this thread must not take one of them, which might use the same context.
     tbb::task_group_context group(tbb::task_group_context::isolated);

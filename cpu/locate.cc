@@ -17,8 +17,9 @@ PointFilter<kTaps>* FiltersOf(LocateScratch& scratch) {
 
 StripLocator::StripLocator(const RowKernels& kernels, const Locator& locator, int32_t left,
                            int32_t columns, LocateScratch& scratch)
-    : kernels_(kernels), locator_(locator), left_(left), columns_(columns), scratch_(scratch) {
-  if (locator.kind != Locating::kStretchedMap) return;
+    : kernels_(kernels), locator_(locator), columns_(columns), scratch_(scratch) {
+  if (locator.kind != Locating::kStretchedMap || std::exchange(scratch.left, left) == left) return;
+  std::ranges::fill(scratch.held, -1);
   VisitMapTaps(locator.map, [&](auto taps) {
     for (int32_t i = 0; i < columns; ++i) {
       const Position position = locator.map.axes[0].At(left + i, taps);
@@ -36,13 +37,13 @@ void StripLocator::LocateInStretchedMap(int32_t x, int32_t y, int32_t count,
     const float* rows[2][kMaxMapTaps] = {};
     for (int tap = 0; tap < taps; ++tap) {
       const int32_t row = map.axes[1].Entry(down.pixel, taps, tap);
-      const bool is_new = std::exchange(ring_[row % kMaxMapTaps], row) != row;
+      const bool is_new = std::exchange(scratch_.held[row % kMaxMapTaps], row) != row;
       for (int axis = 0; axis < 2; ++axis) {
         float* values = scratch_.rows[row % kMaxMapTaps][axis];
         if (is_new)
           kernels_.blend_map_row(map, axis, row, scratch_.entries, FiltersOf<taps>(scratch_),
                                  columns_, values);
-        rows[axis][tap] = values + (x - left_);
+        rows[axis][tap] = values + (x - scratch_.left);
       }
     }
     kernels_.locate_between(map, rows, down.t, x, y, count, positions);

@@ -10,7 +10,10 @@
 
 namespace twincv::internal::cpu {
 
+// A stretched map's tables, which serve every band of one strip of one image.
 struct LocateScratch {
+  static constexpr int32_t kNoStrip = -1;
+  int32_t left;
   // For each column of the strip, where it reads a stretched map, and how.
   int32_t entries[kWarpStripColumns];
   union {
@@ -18,7 +21,8 @@ struct LocateScratch {
     PointFilter<2> two[kWarpStripColumns];
     PointFilter<kMaxMapTaps> four[kWarpStripColumns];
   };
-  // A ring of the map's rows, blended across.
+  // A ring of the map's rows, blended across, and which row each place holds.
+  int32_t held[kMaxMapTaps];
   alignas(kVectorBytes) float rows[kMaxMapTaps][2][kWarpStripColumns + kMaxLanes];
 };
 
@@ -35,10 +39,8 @@ class StripLocator {
 
   const RowKernels& kernels_;
   const Locator& locator_;
-  const int32_t left_;
   const int32_t columns_;
   LocateScratch& scratch_;
-  int32_t ring_[kMaxMapTaps] = {-1, -1, -1, -1};  // Which row of the map each place holds.
 };
 
 }  // namespace twincv::internal::cpu

@@ -25,6 +25,9 @@ struct Scratch {
   WindowScratch windows;
   WarpScratch warp;
   DetectScratch detect;  // The one part that grows.
+
+  // Before the first band that a task makes of an image. Its later ones may reuse what that left.
+  void ForgetImage() { warp.locate.left = LocateScratch::kNoStrip; }
 };
 
 }  // namespace twincv::internal::cpu

@@ -82,9 +82,11 @@ inline constexpr int64_t kFirstSorted = 1024;
 // Waking a thread costs about as much as making this many output pixels.
 inline constexpr int64_t kPixelsPerThread = 16384;
 
-// Padding is cheaper than content, so threads take bands of rows as they become free. Each band
-// filters one source row that its neighbour also does.
-inline constexpr int kBandsPerThread = 4;
+// Padding is cheaper than content and borders are dearer, so threads take bands of rows as they
+// become free. A band is made of slices. A thread's share of a call has this many, unless that
+// makes them smaller than the second count: each band filters source rows that its neighbour does.
+inline constexpr int kSlicesPerThread = 16;
+inline constexpr int64_t kPixelsPerSlice = kPixelsPerThread / 4;
 
 }  // namespace twincv::internal::cpu
 

@@ -95,6 +95,24 @@ TEST_P(WarpSameBytesTest, LargeImagesAndLongLists) {
   }
 }
 
+// A thread keeps a coarse map's tables from one band to the next, but not for another image.
+TEST_P(WarpSameBytesTest, EachTallImageHasItsOwnCoarseMap) {
+  for (int i = 0; i < 6 && !HasFailure(); ++i) {
+    Random random(i);
+    std::vector<TestImage> images(random.Pick({1, 3}));
+    TestPositions positions;
+    positions.style = {{}, {}, MapKind::kRelativeNormalized, Interpolation::kCubic};
+    for (TestImage& image : images) {
+      image = TestImage::Noise(random, {random.Between(60, 70), 300}, kBgr);
+      const Size size = {random.Between(2, 5), random.Between(2, 9)};
+      std::vector<float> values(static_cast<size_t>(2) * size.width * size.height);
+      for (float& value : values) value = static_cast<float>(random.Between(-50, 50)) / 1000;
+      positions.maps.push_back(PairedMap(size, values));
+    }
+    ExpectSame(random, images, images, positions, i);
+  }
+}
+
 TEST_P(WarpSameBytesTest, Tensors) {
   for (int i = 0; i < Cases(300) && !HasFailure(); ++i) {
     PreprocessCase test = RandomPreprocessCase(i);
