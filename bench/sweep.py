@@ -23,6 +23,7 @@ SIZES = (64, 64), (256, 256), (1024, 1024), (3840, 2160), (7680, 4320)
 RATIOS = 1 / 16, 1 / 8, 0.23, 1 / 3, 1 / 2, 1.3, 2, 4, 8
 GPU_BATCH = 8
 WORST = 10
+SCALING_ROUNDS = 5
 
 Clock = Callable[[Callable[[], object]], float]
 
@@ -152,11 +153,13 @@ def thread_scaling(clock: Clock) -> str:
     rows = []
     copy = Case("nearest", ratio=1, batch=32)  # It shows what the memory allows.
     for case in (copy, *cases, Case("pillow_bilinear", size=(500, 375), batch=256)):
-        call, times = on_cpu(case)[0], []
-        for count in counts:
-            tc.set_threads(count)
-            times.append(clock(call))
-        rows.append([str(case), *(f"{times[0] / time:.1f}" for time in times[1:])])
+        call = on_cpu(case)[0]
+        times = np.empty((SCALING_ROUNDS, len(counts)))
+        for turn, column in np.ndindex(times.shape):  # In turns, since the machine's pace drifts.
+            tc.set_threads(counts[column])
+            times[turn, column] = clock(call)
+        gains = np.median(times[:, :1] / times[:, 1:], axis=0)
+        rows.append([str(case), *(f"{gain:.1f}" for gain in gains)])
     return table(["Times as fast as one thread", *map(str, counts[1:])], rows)
 
 
