@@ -72,19 +72,27 @@ HWY_INLINE void VisitLayers(const Gather& gather, const Function& function) {
 }
 
 // Arguments are taken by value here and below: a store of bytes might otherwise alias them.
-template <int kLayers>
+template <int kLayers, typename T>
 void GatherLoop(Gather gather, const uint8_t* row, ptrdiff_t ahead, int32_t count, uint8_t* out) {
   for (int32_t i = 0; i < count; i += kBytes) {
     PrefetchWindows<1>(gather, i, &row, ahead);
     hn::Vec<Bytes> bytes;
     GatherVectors<kLayers, 1>(gather, i, &row, &bytes);
-    StoreUpTo(bytes, Bytes(), count - i, out + i);
+    StoreUpTo(WithQuietNans<T>(bytes), Bytes(), count - i, out + i);
   }
 }
 
-inline void GatherRow(const Gather& gather, const uint8_t* row, ptrdiff_t ahead, int32_t count,
-                      uint8_t* out) {
-  VisitLayers(gather, [&](auto layers) { GatherLoop<layers>(gather, row, ahead, count, out); });
+template <typename T>
+void GatherRow(const Gather& gather, const uint8_t* row, ptrdiff_t ahead, int32_t count,
+               uint8_t* out) {
+  VisitLayers(gather, [&](auto layers) { GatherLoop<layers, T>(gather, row, ahead, count, out); });
+}
+
+inline void PickRow(const Gather& gather, DataType type, const uint8_t* row, ptrdiff_t ahead,
+                    int32_t count, uint8_t* out) {
+  (type == DataType::kF32   ? GatherRow<float>
+   : type == DataType::kF16 ? GatherRow<Float16>
+                            : GatherRow<uint8_t>)(gather, row, ahead, count * BytesOf(type), out);
 }
 
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE

@@ -91,26 +91,22 @@ const BlockPlan& BlockPlans::Get(const ResizeJob& job, const Axis& columns,
     const int32_t start = body < windows.count ? windows.reaches[body].first * step : 0;
     return {WithWindows(layout, windows, 0, body, step, 0, vector_lanes, arena),
             WithWindows(layout, windows, body, windows.count, step, start, vector_lanes, arena),
-            start};
+            start, key.row_bytes - start};
   });
 }
 
-void BlockPlans::Sum(const RowKernels& kernels, const ResizeJob& job, const BlockPlan& plan,
-                     const int32_t* source_rows, uint32_t* const* sums) {
-  const uint8_t* rows[kRowsAtOnce];
-  for (int r = 0; r < kRowsAtOnce; ++r)
-    rows[r] = job.source.Row(job.reader.components[0], source_rows[r]);
-  const double rows_ahead = MaxTaps(job.rows) < job.rows.step ? job.rows.step : kRowsAtOnce;
-  kernels.sum_blocks(plan.body, rows,
-                     RowsAhead(job.source.pitches[0], static_cast<int32_t>(rows_ahead)), sums);
+void BlockPlans::Sum(const RowKernels& kernels, const BlockPlan& plan, const uint8_t* const* rows,
+                     ptrdiff_t ahead, uint32_t* const* sums) {
+  kernels.sum_blocks(plan.body, rows, ahead, sums);
   if (plan.tail.columns == 0) return;
+  const uint8_t* tails[kRowsAtOnce];
   uint32_t* rest[kRowsAtOnce];
   for (int r = 0; r < kRowsAtOnce; ++r) {
-    std::memcpy(tails_[r], rows[r] + plan.tail_start, job.source.row_bytes[0] - plan.tail_start);
-    rows[r] = tails_[r];
+    std::memcpy(tails_[r], rows[r] + plan.tail_start, plan.tail_bytes);
+    tails[r] = tails_[r];
     rest[r] = sums[r] + ptrdiff_t{plan.body.columns} * plan.body.channels;
   }
-  kernels.sum_blocks(plan.tail, rows, 0, rest);
+  kernels.sum_blocks(plan.tail, tails, 0, rest);
 }
 
 }  // namespace twincv::internal::cpu

@@ -23,6 +23,7 @@ struct BlockPlan {
   PixelBlocks body;
   PixelBlocks tail;
   int32_t tail_start;  // In the row's bytes.
+  int32_t tail_bytes;
 };
 
 class BlockPlans {
@@ -32,8 +33,8 @@ class BlockPlans {
                        Lanes lanes, int vector_lanes);
 
   // Takes kRowsAtOnce of each.
-  void Sum(const RowKernels& kernels, const ResizeJob& job, const BlockPlan& plan,
-           const int32_t* source_rows, uint32_t* const* sums);
+  void Sum(const RowKernels& kernels, const BlockPlan& plan, const uint8_t* const* rows,
+           ptrdiff_t ahead, uint32_t* const* sums);
 
  private:
   struct Key {

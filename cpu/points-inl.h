@@ -190,10 +190,9 @@ class ValueInWord {
   HWY_INLINE FloatVector operator()(const uint32_t* words) const {
     const auto word = hn::Load(Ints(), reinterpret_cast<const int32_t*>(words));
     if constexpr (sizeof(T) == 4) return hn::BitCast(Floats(), word);
-    const auto value = hn::BitCast(Ints(), hn::TableLookupBytesOr0(hn::BitCast(Bytes(), word),
-                                                                   hn::BitCast(Bytes(), shuffle_)));
-    if constexpr (std::is_same_v<T, Float16>) return WidenHalves(hn::DemoteTo(Halves(), value));
-    return hn::ConvertTo(Floats(), std::is_same_v<T, int16_t> ? hn::ShiftRight<16>(value) : value);
+    return FloatsFromLanes<T>(hn::BitCast(
+        Ints(),
+        hn::TableLookupBytesOr0(hn::BitCast(Bytes(), word), hn::BitCast(Bytes(), shuffle_))));
   }
 
  private:

@@ -65,8 +65,8 @@ void ResizeBand(const RowKernels& kernels, const Writer& writer, ResizeJob job, 
     BlendTwoTaps(kernels, job, rows, scratch.read, scratch.two_taps);
   } else if (TakesManyTaps(job)) {
     SumManyTaps(kernels, job, rows, scratch.many_taps);
-  } else if (TakesWideTaps(job)) {
-    BlendWideTaps(kernels, job, rows, scratch.windows.columns, scratch.wide_taps);
+  } else if (TakesPicks(job)) {
+    PickValues(kernels, job, rows, scratch.picks);
   } else {
     SumWindows(kernels, job, rows, scratch.read, scratch.windows);
   }

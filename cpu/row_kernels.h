@@ -101,27 +101,16 @@ struct PixelBlocks {
   alignas(kBlockBytes) uint8_t shuffles[kBlockBytes / 3][kBlockBytes];  // For each term of a load.
 };
 
-// Windows across rows of 16-bit or float values. Each list has an entry for each tap of each vector
-// of sums in turn.
+// Windows across rows of 16-bit or float values.
 struct Lookups {
-  static constexpr int kMaxLayers = 2;
-  static constexpr int32_t kNoTap = -1;
+  static constexpr uint32_t kNoTap = UINT32_MAX;  // In place of a weight, where values are floats.
 
-  const int32_t* starts;    // The first value of the row that a tap takes.
-  const int32_t* indices;   // A vector: each lane's value, counted from that one, or kNoTap.
-  const uint32_t* weights;  // A vector of floats.
-  int32_t taps;
+  DataType type;
   int32_t values;
-  int layers;  // How many pairs of vectors the indices reach.
-};
-
-// One window of one or two taps down a source's rows.
-struct WideRows {
-  DataType type;  // The output's too.
-  int count;
-  const uint8_t* rows[2];
-  const uint8_t* ahead[2];  // Only prefetched.
-  float weights[2];
+  int32_t taps;
+  int32_t tap_bytes;                  // From one to the next.
+  Gather firsts = {};                 // Each sum's first tap, as FloatsFromLanes takes it.
+  const uint32_t* weights = nullptr;  // For each vector of sums, one of floats for each tap.
 };
 
 // One window down rows of sums.
@@ -165,6 +154,9 @@ struct RowKernels {
   // Read. Rows given to a gather have at least 16 bytes.
   void (*gather)(const Gather& table, const uint8_t* row, ptrdiff_t ahead, int32_t count,
                  uint8_t* out);
+  // The same for `count` values of a depth, as they would be written.
+  void (*pick)(const Gather& table, DataType type, const uint8_t* row, ptrdiff_t ahead,
+               int32_t count, uint8_t* out);
   // For any type but int32.
   void (*widen)(DataType type, const uint8_t* values, int32_t count, uint8_t* floats);
   // From planes of components to planes of the reader's channels, which may be the same. Channels
@@ -198,13 +190,11 @@ struct RowKernels {
   void (*transpose_out)(const uint32_t* vectors, int32_t count, uint32_t* const* rows);
   void (*sum_blocks)(const PixelBlocks& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                      uint32_t* const* sums);
-  // Of floats.
   void (*sum_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                       uint32_t* const* sums);
-  // Across and down at once, with up to two taps. It reads only what the lookups name.
-  void (*blend_lookups)(const Lookups& windows, const WideRows& rows, uint8_t* out);
   void (*sum_rows)(const RowSum& window, int32_t count, uint32_t* sums);
-  void (*sum_rows_to_bytes)(const RowSum& window, int32_t count, uint8_t* out);
+  // The same, rounded to a reader's depth.
+  void (*finish_rows)(const RowSum& window, DataType depth, int32_t count, uint8_t* out);
 
   // Locate: the positions of `count` pixels from (x, y) on, as planes of x and y.
   void (*locate)(const Locator& locator, int32_t x, int32_t y, int32_t count,

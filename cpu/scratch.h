@@ -6,10 +6,10 @@
 
 #include "cpu/detect.h"
 #include "cpu/many_taps.h"
+#include "cpu/picks.h"
 #include "cpu/read.h"
 #include "cpu/two_taps.h"
 #include "cpu/warp.h"
-#include "cpu/wide_taps.h"
 #include "cpu/windows.h"
 #include "cpu/write.h"
 
@@ -21,7 +21,7 @@ struct Scratch {
   WriteScratch write;
   TwoTapScratch two_taps;
   ManyTapScratch many_taps;
-  WideTapScratch wide_taps;
+  PickScratch picks;
   WindowScratch windows;
   WarpScratch warp;
   DetectScratch detect;  // The one part that grows.

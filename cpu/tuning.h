@@ -43,6 +43,11 @@ inline constexpr int32_t kStripValues = 6144;
 // A cubic or Lanczos resize that shrinks colour by more than this is faster through windows.
 inline constexpr double kManyTapStep = 1.25;
 
+// Windows over wider values are faster transposed if they have more taps than this, or if the
+// values need converting and shrink by more than the second figure.
+inline constexpr int32_t kMaxLookupTaps = 16;
+inline constexpr double kConvertedLookupStep = 4;
+
 // Windows of up to this many taps over 8-bit colour are summed a pixel to a block.
 inline constexpr int32_t kMaxBlockTaps = 32;
 

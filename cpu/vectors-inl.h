@@ -100,12 +100,16 @@ HWY_INLINE hn::Vec<Floats> WidenHalves(hn::Vec<Halves> bits) {
   return hn::Or(wide, hn::IfThenElseZero(special, hn::Inf(Floats())));
 }
 
+template <class D>
+HWY_INLINE hn::Vec<D> QuietHalves(D d, hn::Vec<D> bits) {
+  return hn::IfThenElse(hn::Gt(hn::And(bits, hn::Set(d, 0x7FFF)), hn::Set(d, 0x7C00)),
+                        hn::Set(d, 0x7E00), bits);
+}
+
 HWY_INLINE hn::Vec<Halves> RoundToHalves(hn::Vec<Floats> values) {
   const Halves d;
   const auto bits = hn::BitCast(d, hn::DemoteTo(hn::Rebind<hwy::float16_t, Floats>(), values));
-  if constexpr (kHasF16c) return bits;
-  return hn::IfThenElse(hn::Gt(hn::And(bits, hn::Set(d, 0x7FFF)), hn::Set(d, 0x7C00)),
-                        hn::Set(d, 0x7E00), bits);
+  return kHasF16c ? bits : QuietHalves(d, bits);
 }
 
 // ToWork.
@@ -121,6 +125,14 @@ HWY_INLINE hn::Vec<Floats> LoadFloats(const uint8_t* bytes) {
   } else {
     return hn::ConvertTo(d, LoadInts<T>(bytes));
   }
+}
+
+// The same from a value in each lane. An int16 is at the top, and the others at the bottom.
+template <typename T>
+HWY_INLINE hn::Vec<Floats> FloatsFromLanes(hn::Vec<Ints> lanes) {
+  if constexpr (sizeof(T) == 4) return hn::BitCast(Floats(), lanes);
+  if constexpr (std::is_same_v<T, Float16>) return WidenHalves(hn::DemoteTo(Halves(), lanes));
+  return hn::ConvertTo(Floats(), std::is_same_v<T, int16_t> ? hn::ShiftRight<16>(lanes) : lanes);
 }
 
 // SaturateNumber<T>, as bytes.
@@ -154,6 +166,15 @@ HWY_INLINE auto SaturateLanes(hn::Vec<Floats> values) {
   const auto for_nan =
       hn::BitCast(Floats(), hn::Set(Ints(), TypeTraits<T>::kIsFloat ? 0x7FC00000 : 0));
   return SaturateNumbers<T>(hn::IfThenElse(hn::IsNaN(values), for_nan, values));
+}
+
+// Saturate<T> of values that are already of that type.
+template <typename T>
+HWY_INLINE hn::Vec<Bytes> WithQuietNans(hn::Vec<Bytes> bytes) {
+  if constexpr (std::is_same_v<T, float>) return SaturateLanes<T>(hn::BitCast(Floats(), bytes));
+  if constexpr (std::is_same_v<T, Float16>)
+    return hn::BitCast(Bytes(), QuietHalves(Shorts(), hn::BitCast(Shorts(), bytes)));
+  return bytes;
 }
 
 template <typename T>

@@ -26,6 +26,8 @@ struct WindowTable {
   const uint32_t* weights;  // Bits of float or int32, `stride` for each window.
   int32_t stride;           // The longest window's count.
   int32_t count;
+
+  Reach span() const { return {reaches[0].first, reaches[count - 1].end}; }
 };
 
 class WindowTables {

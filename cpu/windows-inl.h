@@ -153,21 +153,43 @@ inline void SumColumns(const ColumnSums& windows, const uint32_t* vectors, uint3
   SumColumnsOf<Lanes::kNarrowInt>(windows, vectors, sums);
 }
 
-// Four vectors at a time, which make one of bytes. T is uint8_t for those, or uint32_t for sums.
-template <Lanes kLanes, typename T>
-void SumRowsLoop(RowSum window, ptrdiff_t count, T* results) {
+// Saturate<T> of as many sums as fill a vector. Those of integers are finite.
+template <typename T>
+HWY_INLINE hn::Vec<Bytes> SaturateSums(const WordVector* sums) {
+  const auto sum = [&](int v) HWY_ATTR { return hn::BitCast(Floats(), sums[v]); };
+  if constexpr (sizeof(T) == 4) {
+    return SaturateLanes<T>(sum(0));
+  } else if constexpr (TypeTraits<T>::kIsFloat) {
+    return hn::Combine(Bytes(), SaturateLanes<T>(sum(1)), SaturateLanes<T>(sum(0)));
+  } else {
+    const auto rounded = [&](int v)
+                             HWY_ATTR { return hn::ConvertInRangeTo(Ints(), hn::Round(sum(v))); };
+    return hn::BitCast(Bytes(), hn::OrderedDemote2To(hn::ScalableTag<T>(), rounded(0), rounded(1)));
+  }
+}
+
+// Four vectors at a time, which make one of bytes. T is a depth, or uint32_t for sums. kTaps is
+// that of a whole window, whose weights then stay in registers, or 0 for any part of one.
+template <Lanes kLanes, typename T, int kTaps>
+void SumRowsLoop(RowSum window, ptrdiff_t count, uint8_t* out) {
   const Words d;
+  constexpr ptrdiff_t kValueBytes = sizeof(T);
+  const uint32_t* rows[Max(kTaps, 1)];
+  WordVector weights[Max(kTaps, 1)];
+  for (int tap = 0; tap < Max(kTaps, 1); ++tap) {
+    rows[tap] = window.rows[tap];
+    weights[tap] = hn::Set(d, window.weights[tap]);
+  }
   for (ptrdiff_t i = 0; i < count; i += kBytes) {
     WordVector totals[4];
     for (ptrdiff_t v = 0; v < 4; ++v) {
-      totals[v] = Product<kLanes>(hn::LoadU(d, window.rows[0] + i + v * kFloats),
-                                  hn::Set(d, window.weights[0]));
-      if (window.earlier != nullptr)
+      totals[v] = Product<kLanes>(hn::LoadU(d, rows[0] + i + v * kFloats), weights[0]);
+      if (kTaps == 0 && window.earlier != nullptr)
         totals[v] = Plus<kLanes>(hn::LoadU(d, window.earlier + i + v * kFloats), totals[v]);
     }
-    for (int32_t tap = 1; tap < window.taps; ++tap) {
-      const auto weight = hn::Set(d, window.weights[tap]);
-      const uint32_t* row = window.rows[tap] + i;
+    for (int32_t tap = 1; tap < (kTaps > 0 ? kTaps : window.taps); ++tap) {
+      const auto weight = kTaps > 0 ? weights[tap] : hn::Set(d, window.weights[tap]);
+      const uint32_t* row = (kTaps > 0 ? rows : window.rows)[tap] + i;
       for (ptrdiff_t v = 0; v < 4; ++v)
         totals[v] =
             Plus<kLanes>(totals[v], Product<kLanes>(hn::LoadU(d, row + v * kFloats), weight));
@@ -183,22 +205,46 @@ void SumRowsLoop(RowSum window, ptrdiff_t count, T* results) {
       StoreUpTo(
           hn::OrderedDemote2To(Bytes(), hn::OrderedDemote2To(Shorts(), rounded[0], rounded[1]),
                                hn::OrderedDemote2To(Shorts(), rounded[2], rounded[3])),
-          Bytes(), static_cast<int32_t>(count - i), results + i);
+          Bytes(), static_cast<int32_t>(count - i), out + i);
+    } else if constexpr (std::is_same_v<T, uint32_t>) {
+      for (ptrdiff_t v = 0; v < 4; ++v) StoreAs(totals[v], out + (i + v * kFloats) * kValueBytes);
     } else {
-      for (ptrdiff_t v = 0; v < 4; ++v) hn::StoreU(totals[v], d, results + i + v * kFloats);
+      PrefetchBeyond<kBytes * kValueBytes>(out + i * kValueBytes);
+      const auto left = static_cast<int32_t>((count - i) * kValueBytes);
+#pragma GCC unroll 4
+      for (int v = 0; v < kValueBytes; ++v) {
+        if (v * kBytes >= left) break;
+        StoreUpTo(SaturateSums<T>(totals + v * 4 / kValueBytes), Bytes(), left - v * kBytes,
+                  out + i * kValueBytes + v * ptrdiff_t{kBytes});
+      }
     }
   }
 }
 
-inline void SumRows(const RowSum& window, int32_t count, uint32_t* sums) {
-  if (window.lanes == Lanes::kFloat) return SumRowsLoop<Lanes::kFloat>(window, count, sums);
-  SumRowsLoop<Lanes::kInt>(window, count, sums);
+template <Lanes kLanes, typename T>
+void SumRowsOf(const RowSum& window, int32_t count, uint8_t* out) {
+  const int32_t taps = window.earlier == nullptr ? window.taps : 0;
+  (taps == 2   ? SumRowsLoop<kLanes, T, 2>
+   : taps == 4 ? SumRowsLoop<kLanes, T, 4>
+               : SumRowsLoop<kLanes, T, 0>)(window, count, out);
 }
 
-inline void SumRowsToBytes(const RowSum& window, int32_t count, uint8_t* out) {
-  if (window.lanes == Lanes::kFloat) return SumRowsLoop<Lanes::kFloat>(window, count, out);
-  if (window.lanes == Lanes::kInt) return SumRowsLoop<Lanes::kInt>(window, count, out);
-  SumRowsLoop<Lanes::kNarrowInt>(window, count, out);
+inline void SumRows(const RowSum& window, int32_t count, uint32_t* sums) {
+  (window.lanes == Lanes::kFloat
+       ? SumRowsOf<Lanes::kFloat, uint32_t>
+       : SumRowsOf<Lanes::kInt, uint32_t>)(window, count, reinterpret_cast<uint8_t*>(sums));
+}
+
+inline void FinishRows(const RowSum& window, DataType depth, int32_t count, uint8_t* out) {
+  using enum DataType;
+  using enum Lanes;
+  (window.lanes == kInt         ? SumRowsOf<kInt, uint8_t>
+   : window.lanes == kNarrowInt ? SumRowsOf<kNarrowInt, uint8_t>
+   : depth == kU8               ? SumRowsOf<kFloat, uint8_t>
+   : depth == kU16              ? SumRowsOf<kFloat, uint16_t>
+   : depth == kI16              ? SumRowsOf<kFloat, int16_t>
+   : depth == kF16              ? SumRowsOf<kFloat, Float16>
+                                : SumRowsOf<kFloat, float>)(window, count, out);
 }
 
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE

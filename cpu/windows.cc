@@ -12,14 +12,11 @@ Lanes LanesFor(const ResizeJob& job, const Axis& axis, bool values_are_bytes) {
   return values_are_bytes && axis.weight_bits < kPillowBits ? Lanes::kNarrowInt : Lanes::kInt;
 }
 
-// The most columns of a strip that uses Lookups, whose source must fit a RunBuffer; or 0.
-int32_t LookupColumns(const ResizeJob& job) {
-  if (job.reader.depth == DataType::kU8 || MaxTaps(job.columns) > kMaxFilterTaps ||
-      job.columns.step > 2 * Lookups::kMaxLayers)
-    return 0;
-  const int values = Max<int>(job.reader.components[0].step, job.reader.inputs);
-  const int32_t pixels = kStripValues / values - 2 * kMaxFilterTaps;
-  return static_cast<int32_t>(pixels / Max(job.columns.step, 1.0));
+// How far on the next kRowsAtOnce source rows are. Windows may skip some.
+int32_t RowsToNextGroup(const Axis& rows) {
+  const int32_t taps = MaxTaps(rows);
+  if (taps >= rows.step) return kRowsAtOnce;
+  return static_cast<int32_t>(rows.step * DivideRoundingUp(kRowsAtOnce, taps) + 0.5);
 }
 
 // Sums across the columns of one strip, for a group of source rows at a time. A row of sums holds
@@ -36,23 +33,23 @@ class ColumnPass {
                     ? &scratch.blocks.Get(job, columns, table_, LanesFor(job, columns, true),
                                           kernels.lanes)
                     : nullptr),
-        interleaves_(interleaves || blocks_ != nullptr),
+        lookups_(LookupColumns(job) > 0 ? &scratch.lookups.Get(job, columns, table_, kernels.lanes)
+                                        : nullptr),
+        interleaves_(Transposes() ? interleaves : job.reader.IsPacked()),
+        rows_ahead_(RowsToNextGroup(job.rows)),
         reader_(kernels, job.source, job.reader, read),
-        scratch_(scratch),
-        looks_up_(LookupColumns(job) > 0 && PlanLookups()) {}
+        scratch_(scratch) {}
 
   int planes() const { return interleaves_ ? 1 : job_.reader.channels; }
   int32_t plane_values() const { return table_.count * (interleaves_ ? job_.reader.channels : 1); }
   int32_t plane_pitch() const { return RoundUpToVector(plane_values() + 3); }
 
-  int rows_at_once() const {
-    return looks_up_ || blocks_ != nullptr ? kRowsAtOnce : kernels_.lanes;
-  }
+  int rows_at_once() const { return Transposes() ? kernels_.lanes : kRowsAtOnce; }
 
   // That many source rows and rows of sums.
   void Sum(const int32_t* source_rows, uint32_t* const* sums) {
-    if (blocks_ != nullptr) return scratch_.blocks.Sum(kernels_, job_, *blocks_, source_rows, sums);
-    if (looks_up_) return LookUp(source_rows, sums);
+    if (!Transposes() && job_.reader.IsPacked()) return SumInPlace(source_rows, sums);
+    if (!Transposes()) return SumConverted(source_rows, sums);
     const int channels = job_.reader.channels;
     const Reach* reaches = table_.reaches;
     const int32_t widest = kMaxChunkValues / reader_.ValuesPerPixel();
@@ -94,40 +91,31 @@ class ColumnPass {
   }
 
  private:
-  Reach Span() const { return {table_.reaches[0].first, table_.reaches[table_.count - 1].end}; }
+  bool Transposes() const { return blocks_ == nullptr && lookups_ == nullptr; }
 
-  bool PlanLookups() {
-    const Reader& reader = job_.reader;
-    const int step = reader_.PackedStep();
-    if (interleaves_ && step == 1) return false;
-    Arena arena(scratch_.lookups);
-    for (int p = 0; p < planes(); ++p) {
-      LookupLayout layout = {interleaves_ ? reader.channels : 1, step, {}};
-      for (int c = 0; c < layout.channels; ++c) {
-        const int from = interleaves_ ? reader.output_channel_from[c] : p;
-        layout.offsets[c] = (step > 1 ? reader.components[from].offset : 0) - Span().first * step;
-      }
-      lookups_[p] = BuildLookups(table_, layout, kernels_.lanes, arena);
-      if (lookups_[p].layers == 0) return false;
-    }
-    return true;
+  void SumInPlace(const int32_t* source_rows, uint32_t* const* sums) {
+    const uint8_t* rows[kRowsAtOnce];
+    for (int r = 0; r < kRowsAtOnce; ++r)
+      rows[r] = job_.source.Row(job_.reader.components[0], source_rows[r]);
+    const ptrdiff_t ahead = RowsAhead(job_.source.pitches[0], rows_ahead_);
+    if (lookups_ != nullptr) return kernels_.sum_lookups(*lookups_, rows, ahead, sums);
+    scratch_.blocks.Sum(kernels_, *blocks_, rows, ahead, sums);
   }
 
-  void LookUp(const int32_t* source_rows, uint32_t* const* sums) {
+  void SumConverted(const int32_t* source_rows, uint32_t* const* sums) {
+    const Reach span = table_.span();
     ReadRow read[kRowsAtOnce];
     for (int r = 0; r < kRowsAtOnce; ++r)
       read[r] =
-          reader_.Read(Span().first, source_rows[r], Span().count(), true, scratch_.source_rows[r]);
-    const bool in_source = reader_.DirectOffset(Span().first, Span().count()) >= 0;
+          reader_.Read(span.first, source_rows[r], span.count(), false, scratch_.source_rows[r]);
     for (int p = 0; p < planes(); ++p) {
       const uint8_t* rows[kRowsAtOnce];
       uint32_t* results[kRowsAtOnce];
       for (int r = 0; r < kRowsAtOnce; ++r) {
-        rows[r] = read[r].planes[read[r].step > 1 ? 0 : p];
+        rows[r] = read[r].planes[p];
         results[r] = sums[r] + p * plane_pitch();
       }
-      kernels_.sum_lookups(lookups_[p], rows,
-                           in_source ? RowsAhead(job_.source.pitches[0], kRowsAtOnce) : 0, results);
+      kernels_.sum_lookups(*lookups_, rows, 0, results);
     }
   }
 
@@ -167,11 +155,11 @@ class ColumnPass {
   const ResizeJob& job_;
   const WindowTable& table_;
   const BlockPlan* blocks_;
+  const Lookups* lookups_;
   const bool interleaves_;
+  const int32_t rows_ahead_;
   RowReader reader_;
   WindowScratch& scratch_;
-  Lookups lookups_[kMaxChannels] = {};
-  const bool looks_up_;
 };
 
 // Sums down the rows of one strip. Only the source rows that some window needs pass through the
@@ -238,7 +226,7 @@ class RowPass {
     const int32_t count = columns_.plane_values();
     const bool interleaved = columns_.planes() < job_.reader.channels;
     uint8_t* in_place =
-        bytes && closes ? writer_.InPlace(interleaved, place.x, place.y + y) : nullptr;
+        closes ? writer_.InPlace(interleaved, place.x, place.y + y, job_.reader.depth) : nullptr;
     SampledRow result = {bytes ? DataType::kU8 : DataType::kF32, interleaved, {}};
     for (int p = 0; p < columns_.planes(); ++p) {
       const int32_t offset = p * columns_.plane_pitch();
@@ -258,11 +246,13 @@ class RowPass {
       result.planes[p] = sampled;
       if (job_.arithmetic == Arithmetic::kLongSum) {
         SumLong(window, scratch_.long_sums + offset, closes ? sampled : nullptr);
-      } else if (bytes && closes) {
-        kernels_.sum_rows_to_bytes(window, count, sampled);
+      } else if (in_place != nullptr || (bytes && closes)) {
+        kernels_.finish_rows(window, job_.reader.depth, count, sampled);
+      } else if (closes && writer_.NeedsRounding()) {
+        kernels_.finish_rows(window, job_.reader.depth, count, scratch_.rounded.bytes);
+        kernels_.widen(job_.reader.depth, scratch_.rounded.bytes, count, sampled);
       } else {
         kernels_.sum_rows(window, count, closes ? scratch_.sampled + offset : open);
-        if (closes && writer_.NeedsRounding()) RoundToDepth(sampled, count);
       }
     }
     if (closes && in_place == nullptr) writer_.Write(result, place.x, place.y + y, place.width);
@@ -277,13 +267,6 @@ class RowPass {
     }
     for (int32_t i = 0; out != nullptr && i < count; ++i)
       out[i] = static_cast<uint8_t>(RoundLongSum(sums[i], window.scale));
-  }
-
-  void RoundToDepth(uint8_t* floats, int32_t count) {
-    static constexpr LaneNormalizers kUnused = {};
-    kernels_.write_floats(PlainWriter(1, job_.reader.depth), kUnused, floats, nullptr, count,
-                          scratch_.rounded.bytes);
-    kernels_.widen(job_.reader.depth, scratch_.rounded.bytes, count, floats);
   }
 
   const RowKernels& kernels_;

@@ -35,8 +35,7 @@ struct WindowScratch {
   RunBuffer rounded;
   // For an image whose rows go first, which is at most a hundredth of kMaxSide wide.
   uint8_t between_passes[kMaxLanes * kMaxChannels * (kMaxSide / 100)];
-  alignas(kVectorBytes)
-      uint8_t lookups[LookupBytes(kStripValues + kMaxChannels * kMaxLanes, kMaxFilterTaps)];
+  LookupTables lookups;
   BlockPlans blocks;
   WindowTables columns;
   WindowTables rows;
