@@ -1,4 +1,4 @@
-"""Looks for cliffs: changes one thing at a time about a usual call, beside OpenCV or NPP."""
+"""Looks for cliffs: varies a usual call, beside OpenCV or NPP."""
 
 import argparse
 import importlib
@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,10 @@ def usual_cases(batch: int) -> list[Case]:
     return resizes + [Case(filter, 30, batch=batch) for filter in WARPS]
 
 
+def at_ratio(case: Case, ratio: float) -> Case:
+    return replace(case, ratio=ratio, size=case.size if ratio < 2 else (480, 270))
+
+
 def variations(usual: Case) -> Iterator[Case]:
     yield from (usual, replace(usual, spare=1), replace(usual, batch=1))
     yield from (replace(usual, size=size) for size in SIZES)
@@ -68,8 +73,11 @@ def variations(usual: Case) -> Iterator[Case]:
     yield from (replace(usual, dtype=dtype) for dtype in ("uint16", "int16", "float16", "float32"))
     if usual.degrees is not None:
         yield from (replace(usual, degrees=degrees) for degrees in (0, 5, 15, 45, 60, 90))
-    for ratio in RATIOS if usual.degrees is None else ():
-        yield replace(usual, ratio=ratio, size=usual.size if ratio < 2 else (480, 270))
+        return
+    yield from (at_ratio(usual, ratio) for ratio in RATIOS)
+    # Wider types have kernels of their own, and often one channel: depth, or a mask.
+    for dtype, channels, ratio in product(("uint16", "float32"), (1, 3), (0.23, 1 / 2, 2)):
+        yield at_ratio(replace(usual, dtype=dtype, channels=channels), ratio)
 
 
 def our_call(case: Case, source: Any, out: Any) -> Callable[[], object]:

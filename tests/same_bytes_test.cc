@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/errors.h"
+#include "common/type_traits.h"
 #include "tests/support/backends.h"
 #include "tests/support/cases.h"
 
@@ -164,17 +165,25 @@ TEST_P(SameBytesTest, LongWindows) {
 // The ends of rows, and rows shorter than one load, in batches longer than one launch.
 TEST_P(SameBytesTest, EveryPairOfSmallWidths) {
   Random random(0);
-  for (const PixelFormat format : {kGray, kRgb, kRgba}) {
+  using enum DataType;
+  for (const auto& [format, type] : {std::pair{kGray, kU8},
+                                     {kRgb, kU8},
+                                     {kRgba, kU8},
+                                     {kGray, kI16},
+                                     {kRgb, kU16},
+                                     {kGrayAlpha, kF16},
+                                     {kGray, kF32},
+                                     {kRgb, kF32}}) {
     std::vector<TestImage> sources;
     std::vector<TestImage> destinations;
     for (int32_t from = 1; from <= 18; ++from) {
       for (int32_t to = 1; to <= 12; ++to) {
-        sources.push_back(TestImage::Noise(random, {from, 1 + from % 3}, format));
-        destinations.push_back(TestImage::Noise(random, {to, 1 + to % 4}, format));
+        sources.push_back(TestImage::Noise(random, {from, 1 + from % 3}, format, type));
+        destinations.push_back(TestImage::Noise(random, {to, 1 + to % 4}, format, type));
       }
     }
     using enum Interpolation;
-    for (const Interpolation each : {kLinear, kCubic, kArea, kPillowBicubic})
+    for (const Interpolation each : {kNearest, kLinear, kCubic, kArea, kPillowBicubic})
       ExpectSameResize(sources, destinations, each);
   }
 }
@@ -200,7 +209,7 @@ TEST_P(SameBytesTest, WideRowsOfWideTypes) {
   Random random(0);
   for (const auto& [from, to] : {std::pair{9000, 6300}, {700, 6200}, {9000, 130}, {7000, 2100}}) {
     for (const PixelFormat format : {kGray, kBgr, kBgra}) {
-      for (const Interpolation interpolation : {kNearest, kLinear, kCubic}) {
+      for (const Interpolation interpolation : {kNearest, kLinear, kCubic, kPillowBicubic}) {
         const DataType type =
             random.Pick({DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32});
         ExpectSame(MakeCase({.geometry = {Stretch{{to, 3}}},
@@ -209,6 +218,20 @@ TEST_P(SameBytesTest, WideRowsOfWideTypes) {
                              .layout = random.Pick({Layout::kNchw, Layout::kNhwc})},
                             {TestImage::Noise(random, {from, 4}, format, type)}));
       }
+    }
+  }
+}
+
+// A sum of negative zeros is one too, even where its window is shorter than its neighbours'.
+TEST_P(SameBytesTest, NegativeZeros) {
+  using enum Interpolation;
+  constexpr Size kSize = {40, 9};
+  Bytes zeros(sizeof(float) * kSize.width * kSize.height);
+  for (size_t i = 0; i < zeros.size(); i += sizeof(float)) internal::Store(-0.0f, &zeros[i]);
+  for (const Size to : {Size{17, 4}, {90, 20}}) {
+    for (const Interpolation interpolation : {kLinear, kArea, kPillowBilinear}) {
+      ExpectSameResize({TestImage::Dense(kSize, kGray, zeros, DataType::kF32)},
+                       {TestImage::Blank(to, kGray, DataType::kF32)}, interpolation);
     }
   }
 }
