@@ -76,6 +76,7 @@ template <int kLayers, typename T>
 void GatherLoop(Gather gather, const uint8_t* row, ptrdiff_t ahead, int32_t count, uint8_t* out) {
   for (int32_t i = 0; i < count; i += kBytes) {
     PrefetchWindows<1>(gather, i, &row, ahead);
+    PrefetchBeyond(out + i);
     hn::Vec<Bytes> bytes;
     GatherVectors<kLayers, 1>(gather, i, &row, &bytes);
     StoreUpTo(WithQuietNans<T>(bytes), Bytes(), count - i, out + i);
