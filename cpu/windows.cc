@@ -48,7 +48,7 @@ class ColumnPass {
 
   // That many source rows and rows of sums.
   void Sum(const int32_t* source_rows, uint32_t* const* sums) {
-    if (!Transposes() && job_.reader.IsPacked()) return SumInPlace(source_rows, sums);
+    if (!Transposes() && job_.reader.IsPacked()) return SumPacked(source_rows, sums);
     if (!Transposes()) return SumConverted(source_rows, sums);
     const int channels = job_.reader.channels;
     const Reach* reaches = table_.reaches;
@@ -93,7 +93,7 @@ class ColumnPass {
  private:
   bool Transposes() const { return blocks_ == nullptr && lookups_ == nullptr; }
 
-  void SumInPlace(const int32_t* source_rows, uint32_t* const* sums) {
+  void SumPacked(const int32_t* source_rows, uint32_t* const* sums) {
     const uint8_t* rows[kRowsAtOnce];
     for (int r = 0; r < kRowsAtOnce; ++r)
       rows[r] = job_.source.Row(job_.reader.components[0], source_rows[r]);
