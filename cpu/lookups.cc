@@ -10,6 +10,43 @@ int32_t PixelBytes(const Reader& reader) {
                            : BytesOf(DataType::kF32);
 }
 
+// Gives the table its `starts` and `indices`, if the offsets of its first taps allow that.
+bool TryPermute(Lookups& table, const int32_t* offsets, int32_t readable, int lanes, Arena& arena) {
+  const int value_bytes = BytesOf(table.type);
+  const int32_t reach = 2 * lanes * value_bytes;
+  if (readable < reach) return false;
+  const int32_t vectors = DivideRoundingUp(table.values, lanes);
+  Arena rest = arena;
+  auto* starts = reinterpret_cast<int32_t*>(rest.Take(4 * vectors));
+  auto* indices = reinterpret_cast<int32_t*>(rest.Take(4 * vectors * lanes));
+  for (int32_t v = 0; v < vectors; ++v) {
+    const int32_t* own = offsets + v * lanes;
+    const int32_t count = Min(lanes, table.values - v * lanes);
+    starts[v] = Min(*std::min_element(own, own + count), readable - reach);
+    for (int32_t lane = 0; lane < lanes; ++lane) {
+      const int32_t offset = own[Min(lane, count - 1)] - starts[v];
+      if (offset >= reach) return false;
+      indices[v * lanes + lane] = value_bytes == 4 ? offset / 4 : offset / 2 * 0x10001;
+    }
+  }
+  table.starts = starts;
+  table.indices = indices;
+  arena = rest;
+  return true;
+}
+
+// From an offset for each value to one for each byte of its lane.
+void SpreadToBytes(const Lookups& table, int32_t* offsets) {
+  const int lowest = table.type == DataType::kI16 ? 2 : 0;
+  for (int32_t i = table.values - 1; i >= 0; --i) {
+    const int32_t offset = offsets[i];
+    for (int byte = 0; byte < 4; ++byte) {
+      const bool used = byte >= lowest && byte < lowest + BytesOf(table.type);
+      offsets[4 * i + byte] = used ? offset + byte - lowest : kNoByte;
+    }
+  }
+}
+
 Lookups Build(const ColumnKey& key, const WindowTable& windows, int lanes, int32_t* offsets,
               Arena& arena) {
   const Reader& reader = key.reader;
@@ -17,34 +54,31 @@ Lookups Build(const ColumnKey& key, const WindowTable& windows, int lanes, int32
   const int channels = packed ? reader.channels : 1;
   Lookups table = {packed ? reader.depth : DataType::kF32, windows.count * channels, windows.stride,
                    PixelBytes(reader)};
-  const int value_bytes = BytesOf(table.type);
-  const int lowest_byte = table.type == DataType::kI16 ? 2 : 0;
   const int32_t origin = packed ? 0 : windows.span().first;
 
   const int32_t entries = DivideRoundingUp(table.values, lanes) * lanes * table.taps;
   auto* weights = reinterpret_cast<uint32_t*>(arena.Take(4 * entries));
   std::fill_n(weights, entries, IsFloat(table.type) ? Lookups::kNoTap : 0);
-  std::fill_n(offsets, 4 * table.values, kNoByte);
   for (int32_t x = 0, sum = 0; x < windows.count; ++x) {
     // A short window starts early where the span ends after it.
     const Reach reach = windows.reaches[x];
     const int32_t first = Min(reach.first, windows.span().end - table.taps);
     for (int c = 0; c < channels; ++c, ++sum) {
       const int channel = packed ? reader.components[reader.output_channel_from[c]].offset : 0;
-      for (int byte = 0; byte < value_bytes; ++byte) {
-        offsets[4 * sum + lowest_byte + byte] =
-            (first - origin) * table.tap_bytes + channel * value_bytes + byte;
-      }
+      offsets[sum] = (first - origin) * table.tap_bytes + channel * BytesOf(table.type);
       const int32_t vector = sum / lanes * table.taps + reach.first - first;
       for (int32_t tap = 0; tap < reach.count(); ++tap)
         weights[(vector + tap) * lanes + sum % lanes] = windows.weights[x * windows.stride + tap];
     }
   }
   table.weights = weights;
-  const int32_t readable =
+  const int32_t row_bytes =
       packed ? key.row_bytes[0] : windows.span().count() * table.tap_bytes + kSlackBytes;
-  table.firsts =
-      BuildGather(offsets, 4 * table.values, readable - (table.taps - 1) * table.tap_bytes, arena);
+  const int32_t readable = row_bytes - (table.taps - 1) * table.tap_bytes;
+  // Only the widest vectors permute in one instruction.
+  if (lanes == kMaxLanes && TryPermute(table, offsets, readable, lanes, arena)) return table;
+  SpreadToBytes(table, offsets);
+  table.firsts = BuildGather(offsets, 4 * table.values, readable, arena);
   return table;
 }
 
@@ -66,6 +100,28 @@ int32_t LookupColumns(const ResizeJob& job) {
   return job.columns.step > kConvertedLookupStep
              ? 0
              : static_cast<int32_t>(pixels / Max(job.columns.step, 1.0));
+}
+
+bool TryBlend(const RowKernels& kernels, const ResizeJob& job, const Lookups& columns,
+              const WindowTable& rows, const Rect& place, const RowWriter& writer) {
+  const Reader& reader = job.reader;
+  const auto output_row = [&](int32_t y) {
+    return writer.InPlace(reader.channels > 1, place.x, place.y + y, reader.depth);
+  };
+  const bool fits = reader.IsPacked() && columns.starts != nullptr && columns.taps == 2 &&
+                    rows.stride <= 2 && output_row(0) != nullptr;
+  if (!fits || job.rows.step < (reader.depth == DataType::kF32 ? kFloatBlendStep : 2)) return false;
+  for (int32_t y = 0; y < rows.count; ++y) {
+    const Reach reach = rows.reaches[y];
+    const uint8_t* const sources[2] = {job.source.Row(reader.components[0], reach.first),
+                                       job.source.Row(reader.components[0], reach.end - 1)};
+    const uint32_t* own = rows.weights + y * rows.stride;
+    const uint32_t weights[2] = {own[0], reach.count() == 2 ? own[1] : Lookups::kNoTap};
+    const int32_t ahead = rows.reaches[Min(y + 1, rows.count - 1)].end - reach.end;
+    kernels.blend_lookups(columns, sources, RowsAhead(job.source.pitches[0], ahead), weights,
+                          output_row(y));
+  }
+  return true;
 }
 
 const Lookups& LookupTables::Get(const ResizeJob& job, const Axis& columns,

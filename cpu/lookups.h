@@ -11,11 +11,17 @@
 #include "cpu/row_kernels.h"
 #include "cpu/table_cache.h"
 #include "cpu/window_table.h"
+#include "cpu/write.h"
 
 namespace twincv::internal::cpu {
 
 // The most columns in a strip of such a job, or 0 if it is not one.
 int32_t LookupColumns(const ResizeJob& job);
+
+// Makes each row of `place` in one pass from two rows of the source, if the job allows that and is
+// faster for it.
+bool TryBlend(const RowKernels& kernels, const ResizeJob& job, const Lookups& columns,
+              const WindowTable& rows, const Rect& place, const RowWriter& writer);
 
 class LookupTables {
  public:

@@ -57,6 +57,7 @@ constexpr RowKernels kRowKernels = {
     .transpose_out = TransposeOut,
     .sum_blocks = SumBlocks,
     .sum_lookups = SumLookups,
+    .blend_lookups = BlendLookups,
     .sum_rows = SumRows,
     .finish_rows = FinishRows,
     .locate = LocateRun,

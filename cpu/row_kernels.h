@@ -111,6 +111,11 @@ struct Lookups {
   int32_t tap_bytes;                  // From one to the next.
   Gather firsts = {};                 // Each sum's first tap, as FloatsFromLanes takes it.
   const uint32_t* weights = nullptr;  // For each vector of sums, one of floats for each tap.
+  // These replace `firsts` if every vector's first taps lie in a run of twice as many values as it
+  // has lanes: the byte at which each run starts, and each sum's index in its run. For 16-bit
+  // values the index is in both halves of its lane.
+  const int32_t* starts = nullptr;
+  const int32_t* indices = nullptr;
 };
 
 // One window down rows of sums.
@@ -192,6 +197,10 @@ struct RowKernels {
                      uint32_t* const* sums);
   void (*sum_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                       uint32_t* const* sums);
+  // Across and down at once, to values of the rows' type, for a table with `starts` and two taps
+  // each way. The second of the two weights may be Lookups::kNoTap.
+  void (*blend_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
+                        const uint32_t* weights, uint8_t* out);
   void (*sum_rows)(const RowSum& window, int32_t count, uint32_t* sums);
   // The same, rounded to a reader's depth.
   void (*finish_rows)(const RowSum& window, DataType depth, int32_t count, uint8_t* out);

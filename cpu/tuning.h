@@ -48,6 +48,11 @@ inline constexpr double kManyTapStep = 1.25;
 inline constexpr int32_t kMaxLookupTaps = 16;
 inline constexpr double kConvertedLookupStep = 4;
 
+// With two taps, one pass across and down repeats the sums of any source row that two outputs
+// share. That pays for 16-bit values where none is shared, and for float32, which waits for memory,
+// from this step on.
+inline constexpr double kFloatBlendStep = 1.25;
+
 // Windows of up to this many taps over 8-bit colour are summed a pixel to a block.
 inline constexpr int32_t kMaxBlockTaps = 32;
 

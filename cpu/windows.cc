@@ -40,6 +40,7 @@ class ColumnPass {
         reader_(kernels, job.source, job.reader, read),
         scratch_(scratch) {}
 
+  const Lookups* lookups() const { return lookups_; }
   int planes() const { return interleaves_ ? 1 : job_.reader.channels; }
   int32_t plane_values() const { return table_.count * (interleaves_ ? job_.reader.channels : 1); }
   int32_t plane_pitch() const { return RoundUpToVector(plane_values() + 3); }
@@ -342,8 +343,10 @@ void SumWindows(const RowKernels& kernels, const ResizeJob& job, RowWriter& writ
     for (int32_t left = job.columns.begin; left < job.columns.end; left += strip) {
       const Axis columns = job.columns.Within(left, left + strip);
       ColumnPass column_pass(kernels, job, columns, writer.Interleaves(), read, scratch);
-      RowPass(kernels, job, rows, column_pass, writer, scratch)
-          .Run({left, top, columns.end - left, rows.count});
+      const Rect place = {left, top, columns.end - left, rows.count};
+      const Lookups* lookups = column_pass.lookups();
+      if (lookups != nullptr && TryBlend(kernels, job, *lookups, rows, place, writer)) continue;
+      RowPass(kernels, job, rows, column_pass, writer, scratch).Run(place);
     }
   }
 }

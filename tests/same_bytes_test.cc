@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <deque>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -222,16 +223,18 @@ TEST_P(SameBytesTest, WideRowsOfWideTypes) {
   }
 }
 
-// A sum of negative zeros is one too, even where its window is shorter than its neighbours'.
-TEST_P(SameBytesTest, NegativeZeros) {
+// A sum of either is one too, even where its window is shorter than its neighbours'.
+TEST_P(SameBytesTest, NegativeZerosAndInfinities) {
   using enum Interpolation;
   constexpr Size kSize = {40, 9};
-  Bytes zeros(sizeof(float) * kSize.width * kSize.height);
-  for (size_t i = 0; i < zeros.size(); i += sizeof(float)) internal::Store(-0.0f, &zeros[i]);
-  for (const Size to : {Size{17, 4}, {90, 20}}) {
-    for (const Interpolation interpolation : {kLinear, kArea, kPillowBilinear}) {
-      ExpectSameResize({TestImage::Dense(kSize, kGray, zeros, DataType::kF32)},
-                       {TestImage::Blank(to, kGray, DataType::kF32)}, interpolation);
+  for (const float value : {-0.0f, std::numeric_limits<float>::infinity()}) {
+    Bytes flat(sizeof(float) * kSize.width * kSize.height);
+    for (size_t i = 0; i < flat.size(); i += sizeof(float)) internal::Store(value, &flat[i]);
+    for (const Size to : {Size{17, 4}, {27, 5}, {90, 20}}) {
+      for (const Interpolation interpolation : {kLinear, kArea, kPillowBox, kPillowBilinear}) {
+        ExpectSameResize({TestImage::Dense(kSize, kGray, flat, DataType::kF32)},
+                         {TestImage::Blank(to, kGray, DataType::kF32)}, interpolation);
+      }
     }
   }
 }
