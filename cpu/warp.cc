@@ -4,12 +4,14 @@
 #include "cpu/warp.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "common/framing.h"
 #include "common/image_check.h"
 #include "common/resize.h"
+#include "cpu/unchanged.h"
 
 namespace twincv::internal::cpu {
 namespace {
@@ -29,6 +31,19 @@ PackedPixels MakePacked(const WindowLayout& layout, int taps, const uint8_t* dat
            area.height - taps + 1}};
 }
 
+// The part of `band` that an affine matrix only moves by whole pixels. There, every filter gives
+// the pixel itself. For other jobs it is empty.
+Shift WholeShift(const WarpJob& job, const Rect& band) {
+  const float* m = job.locator.matrix;
+  const auto is_whole = [](float by) { return std::abs(by) < kMaxSide && by == std::trunc(by); };
+  const bool shifts = job.locator.kind == Locating::kAffine && m[0] == 1 && m[1] == 0 &&
+                      m[3] == 0 && m[4] == 1 && is_whole(m[2]) && is_whole(m[5]);
+  if (!shifts) return {};
+  const auto dx = static_cast<int32_t>(m[2]);
+  const auto dy = static_cast<int32_t>(m[5]);
+  return {Intersect(band, {-dx, -dy, job.size.width, job.size.height}), dx, dy};
+}
+
 class BandWarper {
  public:
   BandWarper(const RowKernels& kernels, const WarpStages& stages, const WarpJob& job,
@@ -36,6 +51,7 @@ class BandWarper {
       : kernels_(kernels),
         reader_(stages.reader),
         job_(job),
+        read_(read),
         scratch_(scratch),
         run_(scratch.run),
         destination_(job.TargetAsSource(stages.writer)),
@@ -51,14 +67,29 @@ class BandWarper {
   }
 
   void Warp(int32_t begin, int32_t end) {
+    const int32_t width = job_.target.size.width;
+    const Rect band = {0, begin, width, end - begin};
+    const Shift shift = WholeShift(job_, band);
+    const auto& [x, y, columns, rows] = shift.place;
+    if (columns == 0) return Sample(band);
+    CopyUnchanged(kernels_, job_.source, reader_, shift, writer_, read_, scratch_.read);
+    Sample({0, begin, width, y - begin});
+    Sample({0, y, x, rows});
+    Sample({x + columns, y, width - x - columns, rows});
+    Sample({0, y + rows, width, end - y - rows});
+  }
+
+ private:
+  void Sample(const Rect& place) {
+    const int32_t end = place.y + place.height;
     const bool packed = reader_.IsPacked();
     const int32_t flatness = SkipsRows() ? kStagedFlatness : 1;
     const int32_t strip = packed ? kWarpStripColumns : kStagedColumns * flatness;
-    const int32_t rows = packed ? end - begin : kStagedRows / flatness;
-    for (int32_t left = 0; left < job_.target.size.width; left += strip) {
-      const int32_t right = Min(left + strip, job_.target.size.width);
+    const int32_t rows = packed ? place.height : kStagedRows / flatness;
+    for (int32_t left = place.x; left < place.x + place.width; left += strip) {
+      const int32_t right = Min(left + strip, place.x + place.width);
       StripLocator locator(kernels_, job_.locator, left, right - left, scratch_.locate);
-      for (int32_t top = begin; top < end; top += rows) {
+      for (int32_t top = place.y; top < end; top += rows) {
         const Rect tile = {left, top, right - left, Min(rows, end - top)};
         const PackedPixels pixels = packed ? SourcePixels() : Stage(locator, tile);
         for (int32_t y = top; y < top + tile.height; ++y) {
@@ -69,7 +100,6 @@ class BandWarper {
     }
   }
 
- private:
   DataType SampledType() const { return bytes_ ? DataType::kU8 : DataType::kF32; }
 
   // Whether each output row has source rows of its own, with unsampled ones between them. Only from
@@ -342,6 +372,7 @@ class BandWarper {
   const RowKernels& kernels_;
   const Reader& reader_;
   const WarpJob& job_;
+  ReadScratch& read_;
   WarpScratch& scratch_;
   PointRun& run_;
   const Source destination_;

@@ -37,6 +37,7 @@ class RowWriter {
       : kernels_(kernels), writer_(writer), reader_(reader), target_(target), scratch_(scratch) {}
 
   int channels() const { return writer_.channels; }
+  bool IsDense() const { return writer_.step <= writer_.channels; }
 
   // Whether the output is pixels of just the reader's channels, in some order.
   bool Interleaves() const {

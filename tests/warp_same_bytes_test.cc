@@ -80,6 +80,20 @@ TEST_P(WarpSameBytesTest, ImagesThatKeepTheirScale) {
   }
 }
 
+TEST_P(WarpSameBytesTest, ShiftedImages) {
+  for (int i = 0; i < Cases(150) && !HasFailure(); ++i) {
+    Random random(i);
+    const PixelFormat format = random.Pick({kGray, kGrayAlpha, kRgb, kBgra, kBgrPlanar});
+    const DataType type = random.TypeFor(format);
+    const Size size =
+        random.OneIn(10) ? random.Pick({Size{2300, 5}, Size{150, 170}}) : random.AnySize();
+    const TestImage source = TestImage::Noise(random, size, format, type);
+    const TestImage destination =
+        TestImage::Noise(random, random.OneIn(2) ? size : random.AnySize(), format, type);
+    ExpectSame(random, {source}, {destination}, TestPositions::Shift(random, size), i);
+  }
+}
+
 // Wider than a strip, tall enough for several threads, and more images than one launch takes.
 TEST_P(WarpSameBytesTest, LargeImagesAndLongLists) {
   for (int i = 0; i < 18 && !HasFailure(); ++i) {
@@ -114,7 +128,7 @@ TEST_P(WarpSameBytesTest, EachTallImageHasItsOwnCoarseMap) {
 }
 
 TEST_P(WarpSameBytesTest, Tensors) {
-  for (int i = 0; i < Cases(300) && !HasFailure(); ++i) {
+  for (int i = 0; i < Cases(400) && !HasFailure(); ++i) {
     PreprocessCase test = RandomPreprocessCase(i);
     Random random(i + 5000);
     std::erase_if(test.images, [first = test.images[0]](const TestImage& image) {
@@ -129,7 +143,8 @@ TEST_P(WarpSameBytesTest, Tensors) {
     shape.size = random.AnySize();
     const TestTensor tensor = TestTensor::Padded(random, shape);
     const TestPositions positions =
-        TestPositions::Any(random, test.images, std::vector(shape.batch, shape.size));
+        i % 4 == 3 ? TestPositions::Shift(random, test.images[0].size)
+                   : TestPositions::Any(random, test.images, std::vector(shape.batch, shape.size));
     const auto border = static_cast<Border>(random.Between(0, 6) % 5);
     const auto run = [&](Device& on) {
       const TensorView view = tensor.Upload(on);

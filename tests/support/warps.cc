@@ -164,6 +164,16 @@ TestPositions TestPositions::Gentle(Random& random, Size source, Size output) {
   return positions;
 }
 
+TestPositions TestPositions::Shift(Random& random, Size source) {
+  const auto by = [&](int32_t side) -> double {
+    const int32_t reach = random.Pick({0, 3, 3, side / 2, side + 1});
+    return random.Between(-reach, reach);
+  };
+  Affine affine = {{1, 0, by(source.width), 0, 1, by(source.height)}};
+  if (random.OneIn(4)) affine.m[random.Between(0, 5)] += 0.25;
+  return {.affines = {affine}, .inverse = random.OneIn(2)};
+}
+
 Status TestPositions::Warp(Device& device, const ImageBatch& from, const MutableImageBatch& to,
                            const RemapOptions& options) const {
   const WarpOptions warp = {options.interpolation, options.border, options.border_value, inverse};

@@ -30,6 +30,8 @@ struct TestPositions {
                            const std::vector<Size>& outputs);
   // A turn, a mild keystone or a coarse map, which keeps about the source's scale.
   static TestPositions Gentle(Random& random, Size source, Size output);
+  // Mostly a move by whole pixels, which may leave the source; now and then, nearly that.
+  static TestPositions Shift(Random& random, Size source);
 
   Status Warp(Device& device, const ImageBatch& from, const MutableImageBatch& to,
               const RemapOptions& options) const;
