@@ -25,32 +25,47 @@ HWY_INLINE hn::Vec<Floats> TapProduct(hn::Vec<Bytes> bytes, WordVector weight_bi
                  hn::IfThenElse(lacks, hn::Set(d, kEmptySum), weights));
 }
 
-// In place of a count of layers, for a table with `starts`.
-inline constexpr int kPermuted = -1;
+// In bytes, where the runs start for the vector of sums from `first` on.
+HWY_INLINE int32_t StartOfRuns(const Lookups& windows, ptrdiff_t first) {
+  return windows.starts[static_cast<size_t>(first) / kFloats];
+}
 
-// One tap of the vector of sums from `first` on, in each row.
+// Picks from one run. A 16-bit value comes out in both halves of its lane.
+template <typename T>
+HWY_INLINE hn::Vec<Ints> PermuteRun(const uint8_t* run, hn::Vec<Ints> indices) {
+  if constexpr (sizeof(T) == 4) {
+    const Ints d;
+    return hn::TwoTablesLookupLanes(d, LoadAs(d, run), LoadAs(d, run + kBytes),
+                                    hn::IndicesFromVec(d, indices));
+  } else {
+    const Shorts d;
+    return hn::BitCast(Ints(), hn::TableLookupLanes(
+                                   LoadAs(d, run), hn::IndicesFromVec(d, hn::BitCast(d, indices))));
+  }
+}
+
+// One tap of the vector of sums from `first` on, in each row. Below zero, -kLayers counts runs.
 template <typename T, int kLayers, int kRows>
 HWY_INLINE void FetchTaps(const Lookups& windows, ptrdiff_t first, const uint8_t* const* rows,
                           hn::Vec<Bytes>* taps) {
-  if constexpr (kLayers != kPermuted) {
+  if constexpr (kLayers >= 0) {
     GatherVectors<kLayers, kRows>(windows.firsts, 4 * first, rows, taps);
   } else {
-    const auto indices = hn::Load(Ints(), windows.indices + first);
+    const Ints d;
+    constexpr int32_t kRun = 2 * kFloats;
+    constexpr int32_t kHalves = sizeof(T) == 2 ? 0x10001 : 1;
+    const auto indices = hn::Load(d, windows.indices + first);
+    const auto in_run =
+        kLayers == -1 ? indices : hn::And(indices, hn::Set(d, (kRun - 1) * kHalves));
     for (int r = 0; r < kRows; ++r) {
-      const uint8_t* values = rows[r] + windows.starts[static_cast<size_t>(first) / kFloats];
-      if constexpr (sizeof(T) == 4) {
-        const Ints d;
-        taps[r] = hn::BitCast(
-            Bytes(), hn::TwoTablesLookupLanes(d, LoadAs(d, values), LoadAs(d, values + kBytes),
-                                              hn::IndicesFromVec(d, indices)));
-      } else {
-        const Shorts d;
-        const auto twice = hn::BitCast(
-            Ints(), hn::TableLookupLanes(LoadAs(d, values),
-                                         hn::IndicesFromVec(d, hn::BitCast(d, indices))));
-        taps[r] = hn::BitCast(
-            Bytes(), std::is_same_v<T, int16_t> ? twice : hn::And(twice, hn::Set(Ints(), 0xFFFF)));
+      const uint8_t* runs = rows[r] + StartOfRuns(windows, first);
+      auto values = PermuteRun<T>(runs, in_run);
+      for (int run = 1; run < -kLayers; ++run) {
+        values = hn::IfThenElse(hn::Ge(indices, hn::Set(d, run * kRun * kHalves)),
+                                PermuteRun<T>(runs + sizeof(T) * run * kRun, in_run), values);
       }
+      const bool is_low = sizeof(T) == 2 && !std::is_same_v<T, int16_t>;
+      taps[r] = hn::BitCast(Bytes(), is_low ? hn::And(values, hn::Set(d, 0xFFFF)) : values);
     }
   }
 }
@@ -62,12 +77,13 @@ HWY_INLINE void SumAcross(const Lookups& windows, ptrdiff_t first, const uint8_t
                           ptrdiff_t ahead, hn::Vec<Floats>* totals) {
   const uint8_t* rows[kRows];
   for (int r = 0; r < kRows; ++r) rows[r] = row_list[r];
-  if constexpr (kLayers != kPermuted) {
+  if constexpr (kLayers >= 0) {
     PrefetchWindows<kRows>(windows.firsts, 4 * first, rows, ahead);
   } else {
-    for (int line = 0; line < kRows * static_cast<int>(sizeof(T)) / 2; ++line)
-      PrefetchLine(rows[line % kRows] + windows.starts[static_cast<size_t>(first) / kFloats],
-                   ahead + line / kRows * kBytes);
+    for (ptrdiff_t line = 0; line < -kLayers * int{sizeof(T)} / 2; ++line) {
+      for (int r = 0; r < kRows; ++r)
+        PrefetchLine(rows[r] + StartOfRuns(windows, first), ahead + line * kBytes);
+    }
   }
   const int32_t taps = kTaps > 0 ? kTaps : windows.taps;
   const auto add_tap = [&](ptrdiff_t tap) HWY_ATTR {
@@ -97,33 +113,35 @@ void SumLookupsLoop(Lookups windows, const uint8_t* const* row_list, ptrdiff_t a
   }
 }
 
-template <typename Function>
-HWY_INLINE void VisitFetch(const Lookups& windows, const Function& function) {
-  if constexpr (kFloats == kMaxLanes) {
-    if (windows.starts != nullptr) return function(std::integral_constant<int, kPermuted>());
+// Calls `function` with minus the count of runs, as a constant.
+template <int kRuns = 1, typename Function>
+HWY_INLINE void VisitRuns(const Lookups& windows, const Function& function) {
+  if constexpr (kFloats == kMaxLanes && kRuns <= kMaxPermutedRuns) {
+    if (windows.runs == kRuns) return function(std::integral_constant<int, -kRuns>());
+    VisitRuns<kRuns + 1>(windows, function);
   }
-  VisitLayers(windows.firsts, function);
 }
 
 template <typename T>
 void SumLookupsOf(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                   uint32_t* const* sums) {
-  VisitFetch(windows, [&](auto layers) {
+  const auto sum = [&](auto layers) {
     (windows.taps == 2 ? SumLookupsLoop<T, layers, 2> : SumLookupsLoop<T, layers, 0>)(windows, rows,
                                                                                       ahead, sums);
-  });
+  };
+  windows.runs > 0 ? VisitRuns(windows, sum) : VisitLayers(windows.firsts, sum);
 }
 
-template <typename T>
-void BlendLookupsOf(Lookups windows, const uint8_t* const* row_list, ptrdiff_t ahead,
-                    const uint32_t* weight_list, uint8_t* out) {
+template <typename T, int kLayers>
+void BlendLookupsLoop(Lookups windows, const uint8_t* const* row_list, ptrdiff_t ahead,
+                      const uint32_t* weight_list, uint8_t* out) {
   constexpr ptrdiff_t kValueBytes = sizeof(T);
   const uint8_t* const rows[2] = {row_list[0], row_list[1]};
   const WordVector weights[2] = {hn::Set(Words(), weight_list[0]),
                                  hn::Set(Words(), weight_list[1])};
   for (ptrdiff_t i = 0; i < windows.values; i += kFloats) {
     hn::Vec<Floats> sums[2];
-    SumAcross<T, kPermuted, 2, 2>(windows, i, rows, ahead, sums);
+    SumAcross<T, kLayers, 2, 2>(windows, i, rows, ahead, sums);
     const auto share = [&](int r) HWY_ATTR {
       return TapProduct<float>(hn::BitCast(Bytes(), sums[r]), weights[r]);
     };
@@ -136,11 +154,14 @@ void BlendLookupsOf(Lookups windows, const uint8_t* const* row_list, ptrdiff_t a
 
 inline void BlendLookups(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                          const uint32_t* weights, uint8_t* out) {
-  using enum DataType;
-  (windows.type == kF32   ? BlendLookupsOf<float>
-   : windows.type == kF16 ? BlendLookupsOf<Float16>
-   : windows.type == kU16 ? BlendLookupsOf<uint16_t>
-                          : BlendLookupsOf<int16_t>)(windows, rows, ahead, weights, out);
+  VisitRuns(windows, [&](auto layers) {
+    using enum DataType;
+    (windows.type == kF32   ? BlendLookupsLoop<float, layers>
+     : windows.type == kF16 ? BlendLookupsLoop<Float16, layers>
+     : windows.type == kU16
+         ? BlendLookupsLoop<uint16_t, layers>
+         : BlendLookupsLoop<int16_t, layers>)(windows, rows, ahead, weights, out);
+  });
 }
 
 inline void SumLookups(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,

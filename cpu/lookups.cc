@@ -1,6 +1,7 @@
 #include "cpu/lookups.h"
 
 #include <algorithm>
+#include <span>
 
 namespace twincv::internal::cpu {
 namespace {
@@ -10,28 +11,33 @@ int32_t PixelBytes(const Reader& reader) {
                            : BytesOf(DataType::kF32);
 }
 
-// Gives the table its `starts` and `indices`, if the offsets of its first taps allow that.
+// Gives the table its `runs`, if the offsets of its first taps lie close enough.
 bool TryPermute(Lookups& table, const int32_t* offsets, int32_t readable, int lanes, Arena& arena) {
   const int value_bytes = BytesOf(table.type);
-  const int32_t reach = 2 * lanes * value_bytes;
-  if (readable < reach) return false;
+  const int32_t run_bytes = 2 * lanes * value_bytes;
   const int32_t vectors = DivideRoundingUp(table.values, lanes);
-  Arena rest = arena;
-  auto* starts = reinterpret_cast<int32_t*>(rest.Take(4 * vectors));
-  auto* indices = reinterpret_cast<int32_t*>(rest.Take(4 * vectors * lanes));
+  const auto of_vector = [&](int32_t v) {
+    return std::span(offsets + v * lanes, offsets + Min((v + 1) * lanes, table.values));
+  };
+  int32_t runs = 1;
   for (int32_t v = 0; v < vectors; ++v) {
-    const int32_t* own = offsets + v * lanes;
-    const int32_t count = Min(lanes, table.values - v * lanes);
-    starts[v] = Min(*std::min_element(own, own + count), readable - reach);
-    for (int32_t lane = 0; lane < lanes; ++lane) {
-      const int32_t offset = own[Min(lane, count - 1)] - starts[v];
-      if (offset >= reach) return false;
-      indices[v * lanes + lane] = value_bytes == 4 ? offset / 4 : offset / 2 * 0x10001;
-    }
+    const auto [lowest, highest] = std::ranges::minmax(of_vector(v));
+    runs = Max(runs, (highest - lowest) / run_bytes + 1);
   }
+  if (runs > kMaxPermutedRuns || runs * run_bytes > readable) return false;
+
+  auto* starts = reinterpret_cast<int32_t*>(arena.Take(4 * vectors));
+  auto* indices = reinterpret_cast<int32_t*>(arena.Take(4 * vectors * lanes));
+  std::fill_n(indices, vectors * lanes, 0);
+  for (int32_t v = 0; v < vectors; ++v) {
+    starts[v] = Min(std::ranges::min(of_vector(v)), readable - runs * run_bytes);
+    std::ranges::transform(of_vector(v), indices + v * lanes, [&](int32_t offset) {
+      return (offset - starts[v]) / value_bytes * (value_bytes == 2 ? 0x10001 : 1);
+    });
+  }
+  table.runs = runs;
   table.starts = starts;
   table.indices = indices;
-  arena = rest;
   return true;
 }
 
@@ -108,7 +114,7 @@ bool TryBlend(const RowKernels& kernels, const ResizeJob& job, const Lookups& co
   const auto output_row = [&](int32_t y) {
     return writer.InPlace(reader.channels > 1, place.x, place.y + y, reader.depth);
   };
-  const bool fits = reader.IsPacked() && columns.starts != nullptr && columns.taps == 2 &&
+  const bool fits = reader.IsPacked() && columns.runs > 0 && columns.taps == 2 &&
                     rows.stride <= 2 && output_row(0) != nullptr;
   if (!fits || job.rows.step < (reader.depth == DataType::kF32 ? kFloatBlendStep : 2)) return false;
   for (int32_t y = 0; y < rows.count; ++y) {

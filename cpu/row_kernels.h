@@ -111,9 +111,10 @@ struct Lookups {
   int32_t tap_bytes;                  // From one to the next.
   Gather firsts = {};                 // Each sum's first tap, as FloatsFromLanes takes it.
   const uint32_t* weights = nullptr;  // For each vector of sums, one of floats for each tap.
-  // These replace `firsts` if every vector's first taps lie in a run of twice as many values as it
-  // has lanes: the byte at which each run starts, and each sum's index in its run. For 16-bit
-  // values the index is in both halves of its lane.
+  // These replace `firsts` if every vector's first taps lie in a few adjoining runs, each of twice
+  // as many values as it has lanes: how many, the byte at which they start, and each sum's index
+  // from there. For 16-bit values the index is in both halves of its lane.
+  int32_t runs = 0;
   const int32_t* starts = nullptr;
   const int32_t* indices = nullptr;
 };
@@ -197,7 +198,7 @@ struct RowKernels {
                      uint32_t* const* sums);
   void (*sum_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                       uint32_t* const* sums);
-  // Across and down at once, to values of the rows' type, for a table with `starts` and two taps
+  // Across and down at once, to values of the rows' type, for a table with `runs` and two taps
   // each way. The second of the two weights may be Lookups::kNoTap.
   void (*blend_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                         const uint32_t* weights, uint8_t* out);

@@ -48,6 +48,10 @@ inline constexpr double kManyTapStep = 1.25;
 inline constexpr int32_t kMaxLookupTaps = 16;
 inline constexpr double kConvertedLookupStep = 4;
 
+// A vector of taps is permuted out of up to this many runs of values. Beyond that, loading only the
+// blocks that hold a tap is faster.
+inline constexpr int32_t kMaxPermutedRuns = 4;
+
 // With two taps, one pass across and down repeats the sums of any source row that two outputs
 // share. That pays for 16-bit values where none is shared, and for float32, which waits for memory,
 // from this step on.
