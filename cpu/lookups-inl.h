@@ -113,6 +113,38 @@ void SumLookupsLoop(Lookups windows, const uint8_t* const* row_list, ptrdiff_t a
   }
 }
 
+// For a table with `blocks`. A transpose turns four taps of each window into a vector for each tap.
+inline void SumWholeWindows(Lookups windows, const uint8_t* const* rows, ptrdiff_t ahead,
+                            uint32_t* const* sums) {
+  constexpr ptrdiff_t kBlocks = kBytes / kBlockBytes;
+  for (ptrdiff_t i = 0; i < windows.values; i += kFloats) {
+    const int32_t* starts = windows.blocks + i;
+    hn::Vec<Floats> totals[kRowsAtOnce];
+    for (int r = 0; r < kRowsAtOnce; ++r) {
+      for (ptrdiff_t b = 0; b < kBlocks; ++b) PrefetchLine(rows[r] + starts[b], ahead);
+      totals[r] = hn::Set(Floats(), kEmptySum);
+    }
+    for (ptrdiff_t tap = 0; tap < windows.taps; tap += 4) {
+      const uint32_t* weights = windows.weights + i * windows.taps + tap * kFloats;
+#pragma GCC unroll 4
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        WordVector taps[4];
+        for (ptrdiff_t k = 0; k < 4; ++k)
+          taps[k] =
+              hn::BitCast(Words(), LoadWindows(Bytes(), rows[r] + 4 * tap, starts + k * kBlocks));
+        TransposeBlocks(taps);
+        for (ptrdiff_t k = 0; k < 4; ++k) {
+          totals[r] =
+              hn::Add(totals[r], TapProduct<float>(hn::BitCast(Bytes(), taps[k]),
+                                                   hn::Load(Words(), weights + k * kFloats)));
+        }
+      }
+    }
+    for (int r = 0; r < kRowsAtOnce; ++r)
+      hn::Store(hn::BitCast(Words(), totals[r]), Words(), sums[r] + i);
+  }
+}
+
 // Calls `function` with minus the count of runs, as a constant.
 template <int kRuns = 1, typename Function>
 HWY_INLINE void VisitRuns(const Lookups& windows, const Function& function) {
@@ -132,6 +164,17 @@ void SumLookupsOf(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t 
   windows.runs > 0 ? VisitRuns(windows, sum) : VisitLayers(windows.firsts, sum);
 }
 
+template <typename T>
+HWY_INLINE auto BlendDown(const hn::Vec<Floats>* sums, const WordVector* weights) {
+  const auto first = hn::Mul(sums[0], hn::BitCast(Floats(), weights[0]));
+  if constexpr (TypeTraits<T>::kIsFloat) {
+    return SaturateLanes<T>(
+        hn::Add(first, TapProduct<float>(hn::BitCast(Bytes(), sums[1]), weights[1])));
+  } else {
+    return SaturateNumbers<T>(hn::Add(first, hn::Mul(sums[1], hn::BitCast(Floats(), weights[1]))));
+  }
+}
+
 template <typename T, int kLayers>
 void BlendLookupsLoop(Lookups windows, const uint8_t* const* row_list, ptrdiff_t ahead,
                       const uint32_t* weight_list, uint8_t* out) {
@@ -142,30 +185,74 @@ void BlendLookupsLoop(Lookups windows, const uint8_t* const* row_list, ptrdiff_t
   for (ptrdiff_t i = 0; i < windows.values; i += kFloats) {
     hn::Vec<Floats> sums[2];
     SumAcross<T, kLayers, 2, 2>(windows, i, rows, ahead, sums);
-    const auto share = [&](int r) HWY_ATTR {
-      return TapProduct<float>(hn::BitCast(Bytes(), sums[r]), weights[r]);
-    };
     PrefetchBeyond<1>(out + i * kValueBytes);
-    StoreUpTo(SaturateLanes<T>(hn::Add(share(0), share(1))),
-              hn::FixedTag<uint8_t, kFloats * sizeof(T)>(),
+    StoreUpTo(BlendDown<T>(sums, weights), hn::FixedTag<uint8_t, kFloats * sizeof(T)>(),
               static_cast<int32_t>((windows.values - i) * kValueBytes), out + i * kValueBytes);
   }
 }
 
+// A vector of sums, each of two adjoining values.
+template <typename T>
+HWY_INLINE hn::Vec<Floats> SumPairs(const uint8_t* values, hn::Vec<Floats> weight) {
+  const Words d;
+  const WordVector low = LoadAs(d, values);
+  WordVector taps[2];
+  if constexpr (sizeof(T) == 4) {
+    const WordVector high = LoadAs(d, values + kBytes);
+    taps[0] = hn::ConcatEven(d, high, low);
+    taps[1] = hn::ConcatOdd(d, high, low);
+  } else {
+    constexpr bool kAtTop = std::is_same_v<T, int16_t>;
+    taps[0] = kAtTop ? hn::ShiftLeft<16>(low) : hn::And(low, hn::Set(d, 0xFFFF));
+    taps[1] = kAtTop ? low : hn::ShiftRight<16>(low);
+  }
+  return hn::Add(hn::Mul(FloatsFromLanes<T>(hn::BitCast(Ints(), taps[0])), weight),
+                 hn::Mul(FloatsFromLanes<T>(hn::BitCast(Ints(), taps[1])), weight));
+}
+
+template <typename T>
+void BlendPairs(Lookups windows, const uint8_t* const* row_list, ptrdiff_t ahead,
+                const uint32_t* weight_list, uint8_t* out) {
+  constexpr ptrdiff_t kValueBytes = sizeof(T);
+  const uint8_t* const rows[2] = {row_list[0] + windows.pairs_start,
+                                  row_list[1] + windows.pairs_start};
+  const auto across = hn::BitCast(Floats(), hn::Set(Words(), windows.weights[0]));
+  const WordVector weights[2] = {hn::Set(Words(), weight_list[0]),
+                                 hn::Set(Words(), weight_list[1])};
+  for (ptrdiff_t next = 0; next < windows.values; next += kFloats) {
+    // The last vector overlaps the one before it.
+    const ptrdiff_t offset = Min<ptrdiff_t>(next, windows.values - kFloats) * kValueBytes;
+    hn::Vec<Floats> sums[2];
+    for (int r = 0; r < 2; ++r) {
+      for (ptrdiff_t line = 0; line < 2 * kFloats * kValueBytes; line += kVectorBytes)
+        PrefetchLine(rows[r] + 2 * offset + line, ahead);
+      sums[r] = SumPairs<T>(rows[r] + 2 * offset, across);
+    }
+    PrefetchBeyond<1>(out + offset);
+    StoreAs(BlendDown<T>(sums, weights), out + offset);
+  }
+}
+
+template <typename T>
+void BlendLookupsOf(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
+                    const uint32_t* weights, uint8_t* out) {
+  if (windows.pairs_start != kNoByte) return BlendPairs<T>(windows, rows, ahead, weights, out);
+  VisitRuns(windows,
+            [&](auto layers) { BlendLookupsLoop<T, layers>(windows, rows, ahead, weights, out); });
+}
+
 inline void BlendLookups(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                          const uint32_t* weights, uint8_t* out) {
-  VisitRuns(windows, [&](auto layers) {
-    using enum DataType;
-    (windows.type == kF32   ? BlendLookupsLoop<float, layers>
-     : windows.type == kF16 ? BlendLookupsLoop<Float16, layers>
-     : windows.type == kU16
-         ? BlendLookupsLoop<uint16_t, layers>
-         : BlendLookupsLoop<int16_t, layers>)(windows, rows, ahead, weights, out);
-  });
+  using enum DataType;
+  (windows.type == kF32   ? BlendLookupsOf<float>
+   : windows.type == kF16 ? BlendLookupsOf<Float16>
+   : windows.type == kU16 ? BlendLookupsOf<uint16_t>
+                          : BlendLookupsOf<int16_t>)(windows, rows, ahead, weights, out);
 }
 
 inline void SumLookups(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                        uint32_t* const* sums) {
+  if (windows.blocks != nullptr) return SumWholeWindows(windows, rows, ahead, sums);
   using enum DataType;
   (windows.type == kF32   ? SumLookupsOf<float>
    : windows.type == kF16 ? SumLookupsOf<Float16>

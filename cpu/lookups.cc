@@ -41,6 +41,26 @@ bool TryPermute(Lookups& table, const int32_t* offsets, int32_t readable, int la
   return true;
 }
 
+const int32_t* ListBlocks(const int32_t* offsets, int32_t count, int lanes, Arena& arena) {
+  const int32_t padded = DivideRoundingUp(count, lanes) * lanes;
+  auto* blocks = reinterpret_cast<int32_t*>(arena.Take(4 * padded));
+  for (int32_t sum = 0; sum < padded; ++sum) {
+    const int lane = sum % lanes;
+    blocks[sum - lane + lane % 4 * (lanes / 4) + lane / 4] = offsets[Min(sum, count - 1)];
+  }
+  return blocks;
+}
+
+bool AreEvenPairs(const WindowTable& windows) {
+  bool even = windows.stride == 2;
+  for (int32_t x = 0; even && x < windows.count; ++x) {
+    const Reach reach = windows.reaches[x];
+    even = reach.first == windows.span().first + 2 * x && reach.count() == 2;
+  }
+  return even && std::count(windows.weights, windows.weights + 2 * windows.count,
+                            windows.weights[0]) == 2 * windows.count;
+}
+
 // From an offset for each value to one for each byte of its lane.
 void SpreadToBytes(const Lookups& table, int32_t* offsets) {
   const int lowest = table.type == DataType::kI16 ? 2 : 0;
@@ -61,10 +81,18 @@ Lookups Build(const ColumnKey& key, const WindowTable& windows, int lanes, int32
   Lookups table = {packed ? reader.depth : DataType::kF32, windows.count * channels, windows.stride,
                    PixelBytes(reader)};
   const int32_t origin = packed ? 0 : windows.span().first;
+  const bool is_plane = table.tap_bytes == BytesOf(table.type);
+  const int32_t block_taps = DivideRoundingUp(table.taps, 4) * 4;
+  // Only the widest vectors permute in one instruction.
+  const bool may_permute = lanes == kMaxLanes;
+  const bool loads_blocks = is_plane && table.type == DataType::kF32 && table.taps > 2 &&
+                            block_taps <= windows.span().count() &&
+                            key.columns.step > (may_permute ? kPermutedBlockStep : 1);
+  if (loads_blocks) table.taps = block_taps;
 
   const int32_t entries = DivideRoundingUp(table.values, lanes) * lanes * table.taps;
   auto* weights = reinterpret_cast<uint32_t*>(arena.Take(4 * entries));
-  std::fill_n(weights, entries, IsFloat(table.type) ? Lookups::kNoTap : 0);
+  std::fill_n(weights, entries, table.NoWeight());
   for (int32_t x = 0, sum = 0; x < windows.count; ++x) {
     // A short window starts early where the span ends after it.
     const Reach reach = windows.reaches[x];
@@ -78,11 +106,15 @@ Lookups Build(const ColumnKey& key, const WindowTable& windows, int lanes, int32
     }
   }
   table.weights = weights;
+  if (loads_blocks) {
+    table.blocks = ListBlocks(offsets, table.values, lanes, arena);
+    return table;
+  }
+  if (is_plane && table.values >= lanes && AreEvenPairs(windows)) table.pairs_start = offsets[0];
   const int32_t row_bytes =
       packed ? key.row_bytes[0] : windows.span().count() * table.tap_bytes + kSlackBytes;
   const int32_t readable = row_bytes - (table.taps - 1) * table.tap_bytes;
-  // Only the widest vectors permute in one instruction.
-  if (lanes == kMaxLanes && TryPermute(table, offsets, readable, lanes, arena)) return table;
+  if (may_permute && TryPermute(table, offsets, readable, lanes, arena)) return table;
   SpreadToBytes(table, offsets);
   table.firsts = BuildGather(offsets, 4 * table.values, readable, arena);
   return table;
@@ -114,15 +146,15 @@ bool TryBlend(const RowKernels& kernels, const ResizeJob& job, const Lookups& co
   const auto output_row = [&](int32_t y) {
     return writer.InPlace(reader.channels > 1, place.x, place.y + y, reader.depth);
   };
-  const bool fits = reader.IsPacked() && columns.runs > 0 && columns.taps == 2 &&
-                    rows.stride <= 2 && output_row(0) != nullptr;
+  const bool fits = reader.IsPacked() && (columns.runs > 0 || columns.pairs_start != kNoByte) &&
+                    columns.taps == 2 && rows.stride <= 2 && output_row(0) != nullptr;
   if (!fits || job.rows.step < (reader.depth == DataType::kF32 ? kFloatBlendStep : 2)) return false;
   for (int32_t y = 0; y < rows.count; ++y) {
     const Reach reach = rows.reaches[y];
     const uint8_t* const sources[2] = {job.source.Row(reader.components[0], reach.first),
                                        job.source.Row(reader.components[0], reach.end - 1)};
     const uint32_t* own = rows.weights + y * rows.stride;
-    const uint32_t weights[2] = {own[0], reach.count() == 2 ? own[1] : Lookups::kNoTap};
+    const uint32_t weights[2] = {own[0], reach.count() == 2 ? own[1] : columns.NoWeight()};
     const int32_t ahead = rows.reaches[Min(y + 1, rows.count - 1)].end - reach.end;
     kernels.blend_lookups(columns, sources, RowsAhead(job.source.pitches[0], ahead), weights,
                           output_row(y));

@@ -117,6 +117,14 @@ struct Lookups {
   int32_t runs = 0;
   const int32_t* starts = nullptr;
   const int32_t* indices = nullptr;
+  // This replaces `firsts` if each window is whole blocks of floats: the byte at which each starts.
+  // A vector's first sums of each block come first, then its second ones, and so on.
+  const int32_t* blocks = nullptr;
+  // Unless it is kNoByte, the windows are pairs of values, which follow one another from this byte
+  // on and all have the first weight.
+  int32_t pairs_start = kNoByte;
+
+  uint32_t NoWeight() const { return IsFloat(type) ? kNoTap : 0; }
 };
 
 // One window down rows of sums.
@@ -198,8 +206,8 @@ struct RowKernels {
                      uint32_t* const* sums);
   void (*sum_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                       uint32_t* const* sums);
-  // Across and down at once, to values of the rows' type, for a table with `runs` and two taps
-  // each way. The second of the two weights may be Lookups::kNoTap.
+  // Across and down at once, to values of the rows' type, for two taps each way and a table
+  // with `runs` or pairs. The second of the two weights may be its NoWeight().
   void (*blend_lookups)(const Lookups& windows, const uint8_t* const* rows, ptrdiff_t ahead,
                         const uint32_t* weights, uint8_t* out);
   void (*sum_rows)(const RowSum& window, int32_t count, uint32_t* sums);

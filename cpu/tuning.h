@@ -52,6 +52,10 @@ inline constexpr double kConvertedLookupStep = 4;
 // blocks that hold a tap is faster.
 inline constexpr int32_t kMaxPermutedRuns = 4;
 
+// Where one channel of floats shrinks, loading whole windows beats shuffling their taps. It beats
+// permuting them beyond this step, which takes a second run.
+inline constexpr double kPermutedBlockStep = 2;
+
 // With two taps, one pass across and down repeats the sums of any source row that two outputs
 // share. That pays for 16-bit values where none is shared, and for float32, which waits for memory,
 // from this step on.

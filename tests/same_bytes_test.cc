@@ -223,6 +223,34 @@ TEST_P(SameBytesTest, WideRowsOfWideTypes) {
   }
 }
 
+// The ratio decides how the CPU fetches their taps, and a halving has a way of its own.
+TEST_P(SameBytesTest, WideTypesAtEachRatio) {
+  using enum Interpolation;
+  for (int i = 0; i < Cases(400) && !HasFailure(); ++i) {
+    Random random(i);
+    const DataType type =
+        random.Pick({DataType::kU16, DataType::kI16, DataType::kF16, DataType::kF32});
+    const int32_t tenths = random.OneIn(3) ? 20 : random.Between(10, 100);
+    const Size to = {random.Between(1, 70), random.Between(1, 4)};
+    const Rect part = {random.Pick({0, 3}), 0, to.width * tenths / 10 + random.Pick({0, 0, 1}),
+                       to.height * random.Pick({2, 2, 3}) + random.Pick({0, 0, 1})};
+    ExpectSame(MakeCase(
+        {.geometry = {Stretch{to}, part},
+         .interpolation = random.Pick({kLinear, kLinear, kArea, kCubic, kLanczos4, kPillowBox}),
+         .channels = kGray,
+         .type = type},
+        {TestImage::Noise(random, {part.x + part.width + random.Pick({0, 1}), part.height}, kGray,
+                          type)}));
+  }
+}
+
+// In the first strip of these rows the windows are those of a halving, but the weights are not.
+TEST_P(SameBytesTest, NearlyHalvedRows) {
+  Random random(0);
+  ExpectSameResize({TestImage::Noise(random, {26001, 2}, kGray, DataType::kU16)},
+                   {TestImage::Blank({13000, 1}, kGray, DataType::kU16)}, Interpolation::kLinear);
+}
+
 // A sum of either is one too, even where its window is shorter than its neighbours'.
 TEST_P(SameBytesTest, NegativeZerosAndInfinities) {
   using enum Interpolation;
@@ -230,7 +258,7 @@ TEST_P(SameBytesTest, NegativeZerosAndInfinities) {
   for (const float value : {-0.0f, std::numeric_limits<float>::infinity()}) {
     Bytes flat(sizeof(float) * kSize.width * kSize.height);
     for (size_t i = 0; i < flat.size(); i += sizeof(float)) internal::Store(value, &flat[i]);
-    for (const Size to : {Size{17, 4}, {27, 5}, {90, 20}}) {
+    for (const Size to : {Size{17, 4}, {20, 5}, {27, 5}, {90, 20}}) {
       for (const Interpolation interpolation : {kLinear, kArea, kPillowBox, kPillowBilinear}) {
         ExpectSameResize({TestImage::Dense(kSize, kGray, flat, DataType::kF32)},
                          {TestImage::Blank(to, kGray, DataType::kF32)}, interpolation);
