@@ -7,6 +7,8 @@
 #define TWINCV_CPU_PIXEL_BLOCKS_INL_H_
 #endif
 
+#include <bit>
+
 #include "cpu/gather-inl.h"
 #include "cpu/windows-inl.h"
 
@@ -21,21 +23,39 @@ HWY_INLINE WordVector DropFourthLanes(WordVector v) {
   return hn::TableLookupLanes(v, hn::IndicesFromVec(Words(), hn::Load(Ints(), kKept)));
 }
 
+// With this above it, a byte is a float of kBias more than its value.
+inline constexpr uint8_t kBiasExponent = 0x4B;
+inline constexpr float kBias = std::bit_cast<float>(uint32_t{kBiasExponent} << 24);
+
+HWY_INLINE hn::Vec<Bytes> WithBiasExponent(hn::Vec<Bytes> blocks) {
+  const Bytes d;
+  const auto last = hn::Set(d, kBlockBytes - 1);
+  return hn::IfThenElse(hn::Eq(hn::And(hn::Iota(d, 0), last), last), hn::Set(d, kBiasExponent),
+                        blocks);
+}
+
 // The products of one term.
-template <Lanes kLanes>
+template <Lanes kLanes, bool kBiased>
 HWY_INLINE WordVector TermOf(hn::Vec<Bytes> bytes, hn::Vec<Bytes> picks, WordVector weights) {
   const Words d;
   const auto taps = hn::TableLookupBytesOr0(bytes, picks);
   if constexpr (kLanes != Lanes::kFloat) {
     return hn::BitCast(d, hn::WidenMulPairwiseAdd(Ints(), hn::BitCast(Shorts(), taps),
                                                   hn::BitCast(Shorts(), weights)));
+  } else if constexpr (kBiased) {
+    // The bias is a power of two, so its product is exact, and only the byte's own rounds.
+    const auto values = hn::BitCast(Floats(), taps);
+    const auto weight = hn::BitCast(Floats(), weights);
+    const auto bias = hn::Set(Floats(), kBias);
+    return hn::BitCast(d, HWY_NATIVE_FMA ? hn::MulSub(values, weight, hn::Mul(bias, weight))
+                                         : hn::Mul(hn::Sub(values, bias), weight));
   } else {
     return Product<kLanes>(hn::BitCast(d, hn::ConvertTo(Floats(), hn::BitCast(Ints(), taps))),
                            weights);
   }
 }
 
-template <Lanes kLanes>
+template <Lanes kLanes, bool kBiased = false>
 void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t ahead,
                    uint32_t* const* sum_list) {
   constexpr int kParts = kLanes == Lanes::kInt ? 2 : 1;
@@ -52,7 +72,10 @@ void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t
     int32_t left = blocks.terms;
     do {
       hn::Vec<Bytes> bytes[kRowsAtOnce];
-      for (int r = 0; r < kRowsAtOnce; ++r) bytes[r] = LoadWindows(Bytes(), rows[r], offsets);
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        bytes[r] = LoadWindows(Bytes(), rows[r], offsets);
+        if constexpr (kBiased) bytes[r] = WithBiasExponent(bytes[r]);
+      }
       offsets += kFloats / 4;
       const auto* shuffle = blocks.shuffles;
       const auto* end = shuffle + Min<ptrdiff_t>(left, blocks.terms_in_load);
@@ -62,7 +85,7 @@ void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t
           for (ptrdiff_t part = 0; part < kParts; ++part) {
             totals[part][r] = Plus<kLanes>(
                 totals[part][r],
-                TermOf<kLanes>(bytes[r], picks, hn::Load(d, weights + part * kFloats)));
+                TermOf<kLanes, kBiased>(bytes[r], picks, hn::Load(d, weights + part * kFloats)));
           }
         }
         weights += ptrdiff_t{kParts} * kFloats;
@@ -81,9 +104,10 @@ void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t
 
 inline void SumBlocks(const PixelBlocks& blocks, const uint8_t* const* rows, ptrdiff_t ahead,
                       uint32_t* const* sums) {
-  (blocks.lanes == Lanes::kFloat ? SumBlocksLoop<Lanes::kFloat>
-   : blocks.lanes == Lanes::kInt ? SumBlocksLoop<Lanes::kInt>
-                                 : SumBlocksLoop<Lanes::kNarrowInt>)(blocks, rows, ahead, sums);
+  (blocks.is_biased                ? SumBlocksLoop<Lanes::kFloat, true>
+   : blocks.lanes == Lanes::kFloat ? SumBlocksLoop<Lanes::kFloat>
+   : blocks.lanes == Lanes::kInt   ? SumBlocksLoop<Lanes::kInt>
+                                   : SumBlocksLoop<Lanes::kNarrowInt>)(blocks, rows, ahead, sums);
 }
 
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE

@@ -28,10 +28,12 @@ PixelBlocks MakeLayout(const ResizeJob& job, Lanes lanes, int32_t taps) {
   blocks.shift = job.column_shift;
   blocks.terms = DivideRoundingUp(taps, taps_in_term);
   blocks.terms_in_load = kBlockBytes / step / taps_in_term;
+  blocks.is_biased = lanes == Lanes::kFloat && blocks.terms_in_load * step < kBlockBytes;
 
   std::memset(blocks.shuffles, 0x80, sizeof(blocks.shuffles));
   for (int tap = 0; tap < blocks.terms_in_load * taps_in_term; ++tap) {
     for (int c = 0; c < reader.channels; ++c) {
+      if (blocks.is_biased) blocks.shuffles[tap][4 * c + 3] = kBlockBytes - 1;
       blocks.shuffles[tap / taps_in_term][4 * c + 2 * (tap % taps_in_term)] = static_cast<uint8_t>(
           tap * step + reader.components[reader.output_channel_from[c]].offset);
     }

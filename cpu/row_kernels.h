@@ -94,6 +94,9 @@ struct PixelBlocks {
   int32_t columns;
   int32_t terms;
   int32_t terms_in_load;
+  // Whether a load's last byte is spare, and picked as the top of each float. That saves
+  // converting.
+  bool is_biased;
   const int32_t* offsets;  // For each vector of pixels and each of its loads, one for each block.
   // For each vector of pixels, one for each term. Lanes::kInt has two: of the low bits, and the
   // rest.
