@@ -193,7 +193,7 @@ void BlendLookupsLoop(Lookups windows, const uint8_t* const* row_list, ptrdiff_t
 
 // A vector of sums, each of two adjoining values.
 template <typename T>
-HWY_INLINE hn::Vec<Floats> SumPairs(const uint8_t* values, hn::Vec<Floats> weight) {
+HWY_INLINE hn::Vec<Floats> SumAdjoining(const uint8_t* values, hn::Vec<Floats> weight) {
   const Words d;
   const WordVector low = LoadAs(d, values);
   WordVector taps[2];
@@ -226,7 +226,7 @@ void BlendPairs(Lookups windows, const uint8_t* const* row_list, ptrdiff_t ahead
     for (int r = 0; r < 2; ++r) {
       for (ptrdiff_t line = 0; line < 2 * kFloats * kValueBytes; line += kVectorBytes)
         PrefetchLine(rows[r] + 2 * offset + line, ahead);
-      sums[r] = SumPairs<T>(rows[r] + 2 * offset, across);
+      sums[r] = SumAdjoining<T>(rows[r] + 2 * offset, across);
     }
     PrefetchBeyond<1>(out + offset);
     StoreAs(BlendDown<T>(sums, weights), out + offset);

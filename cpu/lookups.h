@@ -1,5 +1,5 @@
-// Short windows across a row of 16-bit or float values. One table fetches the first tap of each
-// sum, and the others from further along the row, so the rows need no transposing.
+// Short windows across a row of 16-bit or float values. One table says where the first tap of each
+// sum is, and the others lie further along the row, so the rows need no transposing.
 
 #ifndef TWINCV_CPU_LOOKUPS_H_
 #define TWINCV_CPU_LOOKUPS_H_

@@ -52,8 +52,9 @@ inline constexpr double kConvertedLookupStep = 4;
 // blocks that hold a tap is faster.
 inline constexpr int32_t kMaxPermutedRuns = 4;
 
-// Where one channel of floats shrinks, loading whole windows beats shuffling their taps. It beats
-// permuting them beyond this step, which takes a second run.
+// Where one channel of floats shrinks, loading whole windows beats shuffling their taps. It
+// replaces permutes beyond this step, which takes a second run: it is about level with two runs,
+// and beats three.
 inline constexpr double kPermutedBlockStep = 2;
 
 // With two taps, one pass across and down repeats the sums of any source row that two outputs
