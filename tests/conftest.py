@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+import twincv as tc
+
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail, not skip, without a GPU")
@@ -28,3 +30,9 @@ def cli(programs):
         return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def verified():
+    """One run of verify, which takes a while."""
+    return tc.verify(seed=7)

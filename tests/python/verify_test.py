@@ -10,8 +10,8 @@ import twincv as tc
 IMAGE = np.random.default_rng(0).integers(0, 256, (91, 123, 3), np.uint8)
 
 
-def test_verify():
-    report = tc.verify(seed=7)
+def test_verify(verified):
+    report = verified
     assert report and report.passed and not report.differences, str(report)
     assert report.backends[0] == "reference" and report.command == "twincv verify --seed 7"
     assert ("cuda:0" in report.backends) == ("cuda" in tc.backends()) == (not report.why_no_cuda)

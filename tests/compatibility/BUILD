@@ -1,0 +1,17 @@
+# A program for each release, written against its headers.
+[
+    cc_binary(
+        name = source.split("/")[0],
+        testonly = True,
+        srcs = [source],
+        copts = [
+            "-std=c++17",
+            "-O0",
+        ],
+        deps = [
+            "//:twincv",
+            "@eigen",
+        ],
+    )
+    for source in glob(["*/program.cc"])
+]
