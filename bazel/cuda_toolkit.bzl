@@ -1,6 +1,8 @@
 """Finds the CUDA toolkit: in CUDA_HOME, or else beside the nvcc on PATH."""
 
 _BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 cc_library(
     name = "runtime",
     srcs = glob(["libcudart_static.a"], allow_empty = True),

@@ -1,9 +1,11 @@
 """A repository for a library that is installed on the machine."""
 
 _BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 cc_library(
     name = "{name}",
-    hdrs = glob(["include/**"]),
+    hdrs = glob(["include/**"], allow_empty = True),
     includes = ["include"],
     linkopts = {linkopts},
     visibility = ["//visibility:public"],

@@ -1,6 +1,8 @@
 """nanobind and Python's headers, from the folders that ./dev names."""
 
 _BUILD = """
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 cc_library(
     name = "nanobind",
     srcs = ["nanobind/src/nb_combined.cpp"],

@@ -1,12 +1,17 @@
 """Compiles .cu files with nvcc."""
 
+load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common", "cc_library")
 load("@twincv_cuda//:toolkit.bzl", "ARCHITECTURES", "NVCC")
 load(":defs.bzl", "COPTS", "NEEDS_CUDA")
 
 _FLAGS = [
     "-std=c++20",
     "-O3",
+    # These win over a --use_fast_math from NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS.
     "--fmad=false",
+    "--ftz=false",
+    "--prec-div=true",
+    "--prec-sqrt=true",
     "--expt-relaxed-constexpr",
     "-Xfatbin=-compress-all",
     "-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra",
@@ -64,7 +69,7 @@ def cuda_library(name, srcs, hdrs = [], deps = [], **kwargs):
         deps = deps,
         target_compatible_with = NEEDS_CUDA,
     )
-    native.cc_library(
+    cc_library(
         name = name,
         srcs = [source for source in srcs if source.endswith((".cc", ".h"))] + [name + "_objects"],
         hdrs = hdrs,

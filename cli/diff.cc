@@ -7,6 +7,7 @@
 
 #include "cli/cause.h"
 #include "cli/failure.h"
+#include "cli/output_checks.h"
 #include "cli/output_file.h"
 #include "cli/picture.h"
 
@@ -115,10 +116,8 @@ void Print(const Summary& summary, const Stack& a, const Stack& b) {
 }  // namespace
 
 bool RunDiff(const DiffCommand& command) {
-  for (const std::string& input : {command.first, command.second}) {
-    if (std::error_code absent; std::filesystem::equivalent(input, command.heatmap, absent))
-      throw std::runtime_error(command.heatmap + ": is an input, and would be overwritten");
-  }
+  CheckOutputs({{"--heatmap", command.heatmap, FileKind::kOwnPng}}, {command.first, command.second},
+               {});
   const Stack a = Open(command.first);
   const Stack b = Open(command.second);
   if (a.sides() != b.sides()) {

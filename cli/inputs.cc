@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
 #include <system_error>
 
 #include "cli/failure.h"
@@ -20,13 +21,35 @@ bool HasImageExtension(const fs::path& path) {
   });
 }
 
+void WarnOfSkipped(const fs::path& folder, const std::map<std::string, int64_t>& skipped,
+                   bool raw) {
+  constexpr int kNamedKinds = 8;
+  int64_t total = 0;
+  std::string kinds;
+  for (int named = 0; const auto& [kind, count] : skipped) {
+    total += count;
+    if (named < kNamedKinds) kinds += (named > 0 ? ", " : "") + std::to_string(count) + ' ' + kind;
+    if (named++ == kNamedKinds) kinds += ", and others";
+  }
+  Warn(folder.string() + ": skipped " + std::to_string(total) + " (" + kinds +
+       "), since only the folder's own " + (raw ? "" : "JPEG and PNG ") + "files are read");
+}
+
 std::vector<fs::path> ListFolder(const fs::path& folder, bool raw) {
   std::vector<fs::path> files;
+  std::map<std::string, int64_t> skipped;  // By kind.
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && !entry.is_directory() && (raw || HasImageExtension(entry)))
+    if (entry.path().filename().string().starts_with('.')) continue;
+    if (entry.is_directory()) {
+      ++skipped["subfolder"];
+    } else if (raw || HasImageExtension(entry)) {
       files.push_back(entry);
+    } else {
+      ++skipped[entry.path().has_extension() ? entry.path().extension().string()
+                                             : "without an extension"];
+    }
   }
+  if (!skipped.empty()) WarnOfSkipped(folder, skipped, raw);
   if (files.empty()) {
     throw std::runtime_error(
         raw ? "the folder has no files"
@@ -66,7 +89,8 @@ std::vector<Input> ListInputs(const std::vector<std::string>& paths,
   return inputs;
 }
 
-Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw) {
+Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw,
+                  Alpha alpha) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(input.path.c_str(), "rb"),
                                                              std::fclose);
   if (file == nullptr) throw std::system_error(errno, std::generic_category());
@@ -76,12 +100,12 @@ Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawForm
         std::fread(picture.pixels.get(), picture.bytes(), 1, file.get()) != 1) {
       throw std::runtime_error("frame " + std::to_string(frame) + " cannot be read");
     }
-    return picture;
+    return alpha == Alpha::kOntoWhite ? BlendOntoWhite(std::move(picture)) : std::move(picture);
   }
   // The content decides, as in OpenCV: many a .jpg is a PNG.
   const int first = std::ungetc(std::fgetc(file.get()), file.get());
   if (first == 0xFF) return ReadJpeg(file.get());
-  if (first == 0x89) return ReadPng(file.get());
+  if (first == 0x89) return ReadPng(file.get(), alpha);
   throw std::runtime_error("not a JPEG or PNG file (for raw frames, give --raw FORMAT:WxH)");
 }
 

@@ -26,10 +26,12 @@ struct Input {
 };
 
 // The files in order, with each folder replaced by its images in the order of their names' bytes.
+// A warning counts what a folder has besides.
 std::vector<Input> ListInputs(const std::vector<std::string>& paths,
                               const std::optional<RawFormat>& raw);
 
-Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw);
+Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw,
+                  Alpha alpha = Alpha::kDrop);
 
 }  // namespace twincv::cli
 

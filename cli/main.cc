@@ -1,10 +1,15 @@
 // The twincv command: parses its arguments and runs a subcommand.
 
+#include <fcntl.h>
 #include <twincv/twincv.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <string>
+#include <system_error>
 
 #include "cli/diff.h"
 #include "cli/failure.h"
@@ -45,6 +50,39 @@ int Report(const std::exception& error, int status) {
   return status;
 }
 
+// A file that is opened takes the lowest free descriptor. If that were a closed standard error, the
+// progress would be written into it.
+void OpenClosedStreams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+      throw std::system_error(errno, std::generic_category(), "/dev/null");
+  }
+}
+
+void FlushOutput() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw std::runtime_error("the standard output could not be written");
+}
+
+// CLI11 would read 010 as octal.
+std::string DropLeadingZeros(std::string text) {
+  while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
+  return text;
+}
+
+// The arguments that belong to no flag, and then those after "--". As a positional option's values,
+// CLI11 would split a name such as [2024] into a list.
+std::vector<std::string> PathsOf(const CLI::App& command, Span<char*> after_dashes) {
+  std::vector<std::string> paths = command.remaining();
+  for (const std::string& path : paths) {
+    if (path.size() > 1 && path[0] == '-' && (path[1] < '0' || path[1] > '9'))
+      throw CLI::ExtrasError(std::vector{path});
+  }
+  paths.insert(paths.end(), after_dashes.begin(), after_dashes.end());
+  if (paths.empty()) throw CLI::RequiredError("IMAGE");
+  return paths;
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Image kernels for inference, with the same bytes on every backend.", "twincv");
   app.set_version_flag("--version", TWINCV_VERSION);
@@ -52,6 +90,11 @@ int Main(int argc, char** argv) {
   app.add_subcommand("info", "Show the backends, the SIMD targets, and whether CUDA is usable")
       ->callback(ShowInfo);
 
+  const bool has_paths = argc > 1 && std::string_view(argv[1]) == "preprocess";
+  const auto parsed =
+      has_paths ? static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv)
+                : argc;
+  const int first_path = std::min(parsed + 1, argc);
   PreprocessCommand command;
   PresetFlags preset;
   std::string size;
@@ -62,8 +105,8 @@ int Main(int argc, char** argv) {
   int threads = 0;
   CLI::App& preprocess =
       *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
-  preprocess.add_option("IMAGE", command.paths, "JPEG or PNG files, or folders of them")
-      ->required();
+  preprocess.allow_extras()->footer(
+      "The other arguments, IMAGE..., are JPEG or PNG files, or folders of them.");
   preprocess.add_option("--preset", preset.name, "The training pipeline to match")
       ->required()
       ->transform(
@@ -72,16 +115,39 @@ int Main(int argc, char** argv) {
   preprocess.add_option(
       "--size", size,
       "The model's input: a side, or WIDTHxHEIGHT (ultralytics: 640, torchvision: 224)");
-  preprocess.add_option("--resize", preset.resize,
-                        "For torchvision: the short side before the crop (256)");
+  preprocess
+      .add_option("--resize", preset.resize,
+                  "For torchvision: the short side before the crop (256)")
+      ->transform(DropLeadingZeros);
   preprocess.add_option("--config", preset.config,
                         "For timm and huggingface: the model's JSON file, or its folder");
   preprocess.add_option("--processor", preset.processor,
                         "For huggingface: torchvision (the default) or pillow");
+  preprocess
+      .add_option("--pillow", preset.pillow,
+                  "For presets on Pillow: its major version, 12 (the default) or 13")
+      ->transform(DropLeadingZeros);
+  preprocess
+      .add_option("--mode", preset.mode,
+                  "For ultralytics: the letterbox of predict (the default) or of val")
+      ->transform(CLI::IsMember({"predict", "val"}, CLI::ignore_case));
+  preprocess
+      .add_option("--like", preset.like,
+                  "For ultralytics: the division of PyTorch on the cpu (the default) or on cuda")
+      ->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case));
+  preprocess.add_flag_callback(
+      "--test", [&] { preset.test = true; }, "For timm: the size and crop with which it validates");
+  preprocess
+      .add_flag_callback(
+          "--no-test", [&] { preset.test = false; }, "For timm: those with which it was trained")
+      ->excludes("--test");
+  preprocess.add_flag("--drop-alpha", preset.drop_alpha,
+                      "For huggingface: do not blend transparent pixels onto white");
   preprocess.add_option("--backend", backend, "Where to run; auto prefers cuda")
       ->transform(CLI::IsMember({"auto", "reference", "cpu", "cuda"}, CLI::ignore_case))
       ->capture_default_str();
   preprocess.add_option("--threads", threads, "The most CPU threads to use; 0 is all")
+      ->transform(DropLeadingZeros)
       ->check(CLI::Range(0, 1 << 16));
   preprocess.add_option("--raw", raw, "Read files of headerless frames, such as nv12:1920x1080");
   preprocess.add_option("--matrix", matrix, "Of raw YUV: bt601, bt709 or bt2020")
@@ -95,8 +161,11 @@ int Main(int argc, char** argv) {
   preprocess.add_option("--mask", command.mask,
                         "A .npy file to write, with 0 for padding and 1 elsewhere");
   preprocess.callback([&] {
+    command.paths =
+        PathsOf(preprocess, {argv + first_path, static_cast<size_t>(argc - first_path)});
+    command.arguments.assign(argv, argv + argc);
     if (preprocess.count("--size") > 0) preset.size = ParseSize("--size", size);
-    command.options = OptionsOf(preset);
+    command.preset = PresetOf(preset);
     command.yuv = {Require(Parse<YuvMatrix>(matrix)), Require(Parse<YuvRange>(range))};
     if (preprocess.count("--raw") > 0) command.raw = ParseRaw(raw);
     if (command.out.empty()) throw std::runtime_error("--out is empty; expected a file name");
@@ -110,6 +179,7 @@ int Main(int argc, char** argv) {
       *app.add_subcommand("verify", "Check that every backend here gives the release's bytes");
   verify.add_flag("--json", as_json, "Print the report as JSON");
   verify.add_option("--seed", verify_options.seed, "Of the cases that follow the fixed ones")
+      ->transform(DropLeadingZeros)
       ->capture_default_str();
   verify.add_option("--seconds", verify_options.seconds, "Go on with further seeds for this long");
 
@@ -121,13 +191,16 @@ int Main(int argc, char** argv) {
   diff.add_option("--heatmap", diff_command.heatmap, "A PNG of the differences to write");
 
   try {
-    app.parse(argc, argv);
+    app.parse(parsed, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (verify.parsed()) return RunVerify(verify_options, as_json) ? 0 : 1;
   try {
-    return diff.parsed() && !RunDiff(diff_command) ? 1 : 0;
+    if (!diff.parsed()) return 0;
+    const bool equal = RunDiff(diff_command);
+    FlushOutput();
+    return equal ? 0 : 1;
   } catch (const std::exception& error) {
     return Report(error, 2);  // As for cmp, 1 means that they differ.
   }
@@ -138,7 +211,10 @@ int Main(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return twincv::cli::Main(argc, argv);
+    twincv::cli::OpenClosedStreams();
+    const int status = twincv::cli::Main(argc, argv);
+    if (status == 0) twincv::cli::FlushOutput();
+    return status;
   } catch (const std::exception& error) {
     return twincv::cli::Report(error, 1);
   }

@@ -10,7 +10,6 @@
 namespace twincv::cli {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr uint64_t kLongestHeader = 4096;
 
 std::string Read(std::istream& file, uint64_t count) {
@@ -60,11 +59,11 @@ double ValueOf(uint64_t bits, char kind, int size) {
 }  // namespace
 
 NpyArray ReadNpy(std::istream& file) {
-  const std::string start = Read(file, kMagic.size() + 2);
+  const std::string start = Read(file, kNpyMagic.size() + 2);
   if (start.starts_with("PK"))
     throw std::runtime_error("is an archive, such as .npz or .pt; expected one from numpy.save");
-  if (!start.starts_with(kMagic)) throw std::runtime_error("is not a .npy file");
-  const uint64_t length = Unsigned(Read(file, start[kMagic.size()] == 1 ? 2 : 4));
+  if (!start.starts_with(kNpyMagic)) throw std::runtime_error("is not a .npy file");
+  const uint64_t length = Unsigned(Read(file, start[kNpyMagic.size()] == 1 ? 2 : 4));
   if (length > kLongestHeader) throw std::runtime_error("has a header too long for plain numbers");
   const std::string header = Read(file, length);
 
@@ -116,7 +115,7 @@ std::string ShapeText(const std::vector<int64_t>& shape) {
 
 // Version 1.0 of the format. The header's length is fixed at 128 bytes.
 std::string NpyHeader(DataType type, const std::vector<int64_t>& shape) {
-  std::string header = std::string(kMagic).append("\x01\x00\x76\x00", 4);
+  std::string header = std::string(kNpyMagic).append("\x01\x00\x76\x00", 4);
   header += type == DataType::kU8 ? "{'descr': '|u1'" : "{'descr': '<f4'";
   header += ", 'fortran_order': False, 'shape': " + ShapeText(shape) + "}";
   header.resize(127, ' ');

@@ -7,9 +7,12 @@
 #include <cstdint>
 #include <istream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace twincv::cli {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 struct NpyArray {
   std::string type;  // Such as "float32".

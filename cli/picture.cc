@@ -1,5 +1,7 @@
 #include "cli/picture.h"
 
+#include "cli/failure.h"
+
 #include <libexif/exif-data.h>
 
 #include <cstring>
@@ -37,6 +39,19 @@ Picture::Picture(int64_t width, int64_t height, PixelFormat pixel_format)
     : size{static_cast<int32_t>(width), static_cast<int32_t>(height)}, format(pixel_format) {
   CheckPictureSize(width, height);
   pixels = std::make_unique_for_overwrite<uint8_t[]>(bytes());
+}
+
+Picture BlendOntoWhite(Picture picture) {
+  using enum PixelFormat;
+  if (picture.format != kGrayAlpha && picture.format != kRgba && picture.format != kBgra)
+    return picture;
+  Picture blended(picture.size.width, picture.size.height, kBgr);
+  Context context = Context::Cpu(1);
+  Require(ConvertColor(context,
+                       ImageView::Dense(picture.pixels.get(), picture.size, picture.format),
+                       MutableImageView::Dense(blended.pixels.get(), blended.size, blended.format),
+                       {.background = ChannelValues{255}}));
+  return blended;
 }
 
 Picture TurnUpright(Picture picture, Span<const uint8_t> exif) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <string_view>
 
 namespace twincv::cli {
 
@@ -28,12 +29,21 @@ struct Picture {
   std::unique_ptr<uint8_t[]> pixels;
 };
 
+// What becomes of transparency: OpenCV drops it, and transformers may blend it onto white.
+enum class Alpha : uint8_t { kDrop, kOntoWhite };
+
+// A picture that has no alpha is returned as it is.
+Picture BlendOntoWhite(Picture picture);
+
 // Upright BGR pixels, as cv2.imread gives. These throw on a damaged or truncated file.
 Picture ReadJpeg(std::FILE* file);
-Picture ReadPng(std::FILE* file);
+Picture ReadPng(std::FILE* file, Alpha alpha);
 
 // Applies the orientation in an EXIF block, which starts at its TIFF header, to three channels.
 Picture TurnUpright(Picture picture, Span<const uint8_t> exif);
+
+// The keyword and text of the chunk that marks a PNG file as one that twincv wrote.
+inline constexpr std::string_view kPngSoftware = {"Software\0twincv", 15};
 
 void WritePng(const Picture& rgb, std::FILE* file);
 

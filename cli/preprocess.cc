@@ -9,6 +9,7 @@
 
 #include "cli/failure.h"
 #include "cli/npy.h"
+#include "cli/output_checks.h"
 #include "cli/output_file.h"
 
 namespace twincv::cli {
@@ -129,37 +130,25 @@ class Preview {
 };
 
 void RefuseToOverwriteInputs(const PreprocessCommand& command, const std::vector<Input>& inputs) {
-  const auto resolve = [](const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(path));
-  };
-  const std::string outputs[] = {command.out, command.preview, command.mask};
-  for (int i = 0; i < 3; ++i) {
-    const std::string& next = outputs[(i + 1) % 3];
-    if (!outputs[i].empty() && !next.empty() && resolve(outputs[i]) == resolve(next)) {
-      throw std::runtime_error(next + ": given for two of --out, --preview and --mask");
-    }
-  }
-  for (const Input& input : inputs) {
-    for (const std::string& output : outputs) {
-      std::error_code absent;
-      if (fs::equivalent(input.path, output, absent)) {
-        throw std::runtime_error(output + ": is an input, and would be overwritten");
-      }
-    }
-  }
+  std::vector<fs::path> files = command.preset.files;
+  for (const Input& input : inputs) files.push_back(input.path);
+  CheckOutputs({{"--out", command.out, FileKind::kNpy},
+                {"--preview", command.preview, FileKind::kOwnPng},
+                {"--mask", command.mask, FileKind::kNpy}},
+               files, command.arguments);
 }
 
 // The width and height that hold every output. Where those depend on the images, all are read once
 // more to find out.
 Size CanvasFor(const PreprocessCommand& command, const std::vector<Input>& inputs) {
-  const Preprocess plan = Require(Preprocess::Create(command.options));
+  const Preprocess plan = Require(Preprocess::Create(command.preset.options));
   const auto output_for = [&](Size size) {
     ImageView image;
     image.size = size;
     return Require(plan.OutputShape(image)).size;
   };
-  const Fit& fit = command.options.geometry.fit;
-  if (command.options.canvas) return *command.options.canvas;
+  const Fit& fit = command.preset.options.geometry.fit;
+  if (command.preset.options.canvas) return *command.preset.options.canvas;
   const auto* explicit_fit = std::get_if<ExplicitFit>(&fit);
   if (!std::holds_alternative<ShortSide>(fit) && (explicit_fit == nullptr || explicit_fit->resized))
     return output_for({1, 1});
@@ -188,7 +177,7 @@ void RunPreprocess(const PreprocessCommand& command, Context& context) {
   RefuseToOverwriteInputs(command, inputs);
   int64_t total = 0;
   for (const Input& input : inputs) total += input.frames;
-  PreprocessOptions options = command.options;
+  PreprocessOptions options = command.preset.options;
   options.canvas = CanvasFor(command, inputs);
   const Preprocess plan = Require(Preprocess::Create(options));
   const TensorShape shape = {total, 3, *options.canvas, options.type};
@@ -210,7 +199,7 @@ void RunPreprocess(const PreprocessCommand& command, Context& context) {
   for (const Input& input : inputs) {
     for (int64_t frame = 0; frame < input.frames; ++frame) {
       const std::vector<uint8_t>& values = *AboutFile(input.path, [&] {
-        stage.Load(ReadInput(input, frame, command.raw), command.yuv);
+        stage.Load(ReadInput(input, frame, command.raw, command.preset.alpha), command.yuv);
         if (preview) preview->Add(index, stage);
         return &stage.Run(plan);
       });

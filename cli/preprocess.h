@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/inputs.h"
+#include "cli/preset.h"
 
 namespace twincv::cli {
 
@@ -16,10 +17,11 @@ struct PreprocessCommand {
   std::vector<std::string> paths;
   std::optional<RawFormat> raw;
   YuvEncoding yuv;
-  PreprocessOptions options;  // For NCHW of float32 or uint8.
+  Preset preset;
   std::string out;
   std::string preview;  // These two: none if empty.
   std::string mask;
+  std::vector<std::string> arguments;  // The whole command line.
 };
 
 // Holds one image at a time, however many there are.

@@ -25,11 +25,11 @@ json ReadJson(const fs::path& path) {
   });
 }
 
-// No preset has settings more than one level down.
+// No preset has settings more than two levels down.
 void Flatten(const std::string& prefix, const json& entries, std::vector<Setting>& settings) {
   for (const auto& [key, value] : entries.items()) {
-    if (value.is_object() && prefix.empty()) {
-      Flatten(key + ".", value, settings);
+    if (value.is_object() && std::ranges::count(prefix, '.') < 2) {
+      Flatten(prefix + key + ".", value, settings);
       continue;
     }
     Setting& setting = settings.emplace_back(Setting{prefix + key, {}});
@@ -46,32 +46,46 @@ void Flatten(const std::string& prefix, const json& entries, std::vector<Setting
   }
 }
 
-PreprocessOptions FromFile(const PresetFlags& flags) {
-  if (!flags.config) throw std::runtime_error("--preset " + flags.name + " needs --config");
-  const bool is_timm = flags.name == "timm";
+Preset TimmPreset(const PresetFlags& flags) {
   fs::path path = *flags.config;
-  if (fs::is_directory(path)) path /= is_timm ? "config.json" : "preprocessor_config.json";
+  if (fs::is_directory(path)) path /= "config.json";
   std::vector<Setting> settings;
   Flatten("", ReadJson(path), settings);
-  if (is_timm)
-    return AboutFile(path, [&] {
-      return Require(presets::Timm(Require(presets::TimmConfig::FromSettings(settings))));
-    });
-
-  if (const fs::path model = path.parent_path() / "config.json"; fs::is_regular_file(model)) {
-    Flatten("", {{"model_type", ReadJson(model)["model_type"]}}, settings);
-  }
-  const Pipeline pipeline =
-      Require(Parse<Pipeline>(flags.processor.value_or(Name(Pipeline::kTorchvision))));
   return AboutFile(path, [&] {
-    return Require(presets::HuggingFace(Require(presets::HuggingFaceConfig::FromSettings(settings)),
-                                        pipeline));
+    presets::TimmConfig config = Require(presets::TimmConfig::FromSettings(settings, flags.test));
+    config.pillow = flags.pillow.value_or(config.pillow);
+    return Preset{Require(presets::Timm(config)), Alpha::kDrop, {path}};
+  });
+}
+
+// As in transformers, a processor's file comes first if it holds the image processor's settings.
+fs::path ProcessorFileIn(const fs::path& folder) {
+  const fs::path nested = folder / "processor_config.json";
+  const bool has_settings =
+      fs::is_regular_file(nested) && ReadJson(nested)["image_processor"].is_object();
+  return has_settings ? nested : folder / "preprocessor_config.json";
+}
+
+Preset HuggingFacePreset(const PresetFlags& flags, Pipeline pipeline) {
+  const fs::path path =
+      fs::is_directory(*flags.config) ? ProcessorFileIn(*flags.config) : fs::path(*flags.config);
+  std::vector<Setting> settings;
+  Flatten("", ReadJson(path), settings);
+  const fs::path model = path.parent_path() / "config.json";
+  if (fs::is_regular_file(model))
+    Flatten("", {{"model_type", ReadJson(model)["model_type"]}}, settings);
+  return AboutFile(path, [&] {
+    auto config = Require(presets::HuggingFaceConfig::FromSettings(settings));
+    config.pillow = flags.pillow.value_or(config.pillow);
+    return Preset{Require(presets::HuggingFace(config, pipeline)),
+                  config.do_convert_rgb && !flags.drop_alpha ? Alpha::kOntoWhite : Alpha::kDrop,
+                  {path, model}};
   });
 }
 
 }  // namespace
 
-PreprocessOptions OptionsOf(const PresetFlags& flags) {
+Preset PresetOf(const PresetFlags& flags) {
   const bool from_file = flags.name == "timm" || flags.name == "huggingface";
   const auto refuse_if = [&](bool unused, const char* flag) {
     if (unused)
@@ -81,9 +95,24 @@ PreprocessOptions OptionsOf(const PresetFlags& flags) {
   refuse_if(flags.resize && !flags.name.starts_with("torchvision"), "--resize");
   refuse_if(flags.config && !from_file, "--config");
   refuse_if(flags.processor && flags.name != "huggingface", "--processor");
-  if (from_file) return FromFile(flags);
-  if (flags.name == "ultralytics")
-    return flags.size ? presets::Ultralytics(*flags.size) : presets::Ultralytics();
+  refuse_if(flags.drop_alpha && flags.name != "huggingface", "--drop-alpha");
+  refuse_if(flags.mode && flags.name != "ultralytics", "--mode");
+  refuse_if(flags.like && flags.name != "ultralytics", "--like");
+  refuse_if(flags.test && flags.name != "timm", flags.test == true ? "--test" : "--no-test");
+  const Pipeline pipeline =
+      Require(Parse<Pipeline>(flags.processor.value_or(Name(Pipeline::kTorchvision))));
+  if (flags.pillow && flags.name != "torchvision" && flags.name != "timm" &&
+      pipeline != Pipeline::kPillow)
+    throw std::runtime_error(
+        "--pillow applies only to torchvision, timm, and huggingface with --processor pillow");
+  if (from_file && !flags.config)
+    throw std::runtime_error("--preset " + flags.name + " needs --config");
+  if (from_file)
+    return flags.name == "timm" ? TimmPreset(flags) : HuggingFacePreset(flags, pipeline);
+  if (flags.name == "ultralytics") {
+    return {Require(presets::Ultralytics(flags.size.value_or(Size{640, 640}), 0,
+                                         {flags.mode == "val", flags.like == "cuda"}))};
+  }
 
   presets::TorchvisionConfig config;
   if (flags.size && flags.size->width != flags.size->height)
@@ -91,7 +120,8 @@ PreprocessOptions OptionsOf(const PresetFlags& flags) {
   if (flags.size) config.crop = flags.size->width;
   config.resize = flags.resize.value_or(config.resize);
   if (flags.name == "torchvision-v2") config.pipeline = Pipeline::kTorchvision;
-  return Require(presets::Torchvision(config));
+  config.pillow = flags.pillow.value_or(config.pillow);
+  return {Require(presets::Torchvision(config))};
 }
 
 }  // namespace twincv::cli

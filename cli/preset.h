@@ -5,8 +5,12 @@
 
 #include <twincv/twincv.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "cli/picture.h"
 
 namespace twincv::cli {
 
@@ -17,9 +21,20 @@ struct PresetFlags {
   std::optional<int32_t> resize;
   std::optional<std::string> config;
   std::optional<std::string> processor;
+  std::optional<int32_t> pillow = {};
+  std::optional<std::string> mode = {};
+  std::optional<std::string> like = {};
+  std::optional<bool> test = {};
+  bool drop_alpha = false;
 };
 
-PreprocessOptions OptionsOf(const PresetFlags& flags);
+struct Preset {
+  PreprocessOptions options;  // For NCHW of float32 or uint8.
+  Alpha alpha = Alpha::kDrop;
+  std::vector<std::filesystem::path> files = {};  // Those that its settings came from.
+};
+
+Preset PresetOf(const PresetFlags& flags);
 
 }  // namespace twincv::cli
 

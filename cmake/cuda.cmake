@@ -27,6 +27,9 @@ enable_language(CUDA)
 twincv_sources(twincv cuda/*.cc cuda/*.cu)
 set_target_properties(twincv PROPERTIES CUDA_ARCHITECTURES OFF CUDA_RUNTIME_LIBRARY Static)
 target_include_directories(twincv SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-set(flags -std=c++20 --fmad=false --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off -Xfatbin=-compress-all
+# The second line wins over a --use_fast_math in CUDAFLAGS.
+set(flags -std=c++20
+          --fmad=false --ftz=false --prec-div=true --prec-sqrt=true
+          --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off -Xfatbin=-compress-all
           -Xptxas=--disable-warnings -arch=compute_75 -code=compute_75,${code})
 target_compile_options(twincv PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")

@@ -9,7 +9,7 @@ install(DIRECTORY common/include/ cv/include/ TYPE INCLUDE)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/twincv)
 install(EXPORT twincv NAMESPACE twincv:: FILE twincvConfig.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(twincvConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(twincvConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/twincvConfigVersion.cmake DESTINATION ${package_dir})
 
 if(TWINCV_CLI)

@@ -14,8 +14,13 @@ namespace twincv::internal {
 // Which source pixels make a resized one, and with what weights.
 enum class Sampling : uint8_t {
   kUnchanged,
+  // These take one pixel, and differ in how they round its position.
   kNearest,
   kPillowNearest,
+  kCentreNearest,  // Pillow's for 16 bits.
+  kTorchNearest,
+  kTorchExact,
+  kTorchExactFused,
   kLinear,
   kAreaGrowing,  // Two taps.
   kCubic,
@@ -31,6 +36,8 @@ enum class Sampling : uint8_t {
   kLanczos3,
 };
 
+TWINCV_HD constexpr bool TakesOnePixel(Sampling sampling) { return sampling < Sampling::kLinear; }
+
 struct Axis {
   double step;            // Source pixels per resized pixel.
   int32_t source_begin;   // The source pixels that may be sampled,
@@ -41,6 +48,7 @@ struct Axis {
   int32_t end;
   Sampling sampling;
   uint8_t weight_bits;  // Of fixed-point weights. 0 for float ones, and for box sums.
+  bool scaled = false;  // Whether `step` comes from a scale factor rather than from the lengths.
 
   TWINCV_HD bool Samples(int32_t output) const { return output >= begin && output < end; }
   // For kUnchanged: the source index of an output index.
@@ -91,21 +99,35 @@ struct Position {
   float t;
 };
 
+// PyTorch works in float32. For large outputs its x86-64 wheels find the pixel's corner with a
+// fused multiply-add and add the half back, which decides a few ties the other way.
+TWINCV_HD int32_t TorchNearestPixel(const Axis& axis, int32_t resized) {
+  const auto step = static_cast<float>(axis.step);
+  const float index =
+      static_cast<float>(resized) + (axis.sampling == Sampling::kTorchNearest ? 0 : 0.5f);
+  return static_cast<int32_t>(axis.sampling == Sampling::kTorchExactFused
+                                  ? std::fma(step, index, -0.5f) + 0.5f
+                                  : step * index);
+}
+
 // For the samplings up to kLanczos4.
 TWINCV_HD Position PositionOf(const Axis& axis, int32_t output) {
   const int32_t resized = output - axis.origin;
   if (axis.sampling <= Sampling::kNearest) return {static_cast<int32_t>(resized * axis.step), 0};
   const double centre = (resized + 0.5) * axis.step;
-  if (axis.sampling == Sampling::kPillowNearest) {
+  if (TakesOnePixel(axis.sampling)) {
+    if (axis.sampling >= Sampling::kTorchNearest) return {TorchNearestPixel(axis, resized), 0};
     // Pillow adds up its steps. They drift by less than 2^-12, which decides only near-ties.
-    const bool near_tie = std::fabs(centre - std::rint(centre)) < 0x1p-10;
+    const bool near_tie = axis.sampling == Sampling::kPillowNearest &&
+                          std::fabs(centre - std::rint(centre)) < 0x1p-10;
     return {
         static_cast<int32_t>(near_tie ? RunningSum(axis.step * 0.5, axis.step, resized) : centre),
         0};
   }
   if (axis.sampling == Sampling::kAreaGrowing) {
     const auto pixel = static_cast<int32_t>(resized * axis.step);
-    const double growth = static_cast<double>(axis.resized_length) / axis.source_length;
+    const double growth =
+        axis.scaled ? 1 / axis.step : static_cast<double>(axis.resized_length) / axis.source_length;
     const auto t = static_cast<float>((resized + 1) - (pixel + 1) * growth);
     return {pixel, t <= 0 ? 0 : t - std::floor(t)};
   }

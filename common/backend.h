@@ -13,6 +13,7 @@
 #include "common/detect.h"
 #include "common/encode.h"
 #include "common/resize.h"
+#include "common/resize_float64.h"
 #include "twincv/status.h"
 #include "twincv/types.h"
 
@@ -27,9 +28,10 @@ class Backend {
   // What runs the work, such as "avx2, 8 threads".
   virtual std::string Description() const = 0;
 
-  // After this, no call on images allocates, unless this is the reference.
+  // After this, no call on images but ResizeInFloat64 allocates, unless this is the reference.
   virtual Status Reserve() = 0;
   virtual Status Resize(const ResizeCall& call) = 0;
+  virtual Status ResizeInFloat64(const Jobs<Float64Job>& jobs) = 0;
   virtual Status Encode(const EncodeCall& call) = 0;
   virtual Status Warp(const WarpCall& call) = 0;
   virtual Status Crop(const CropCall& call) = 0;
@@ -40,6 +42,8 @@ class Backend {
   // Either side may be host memory. Follows all earlier work, and returns once it is done.
   virtual Status Copy(void* destination, const void* source, size_t bytes) = 0;
   virtual Status Synchronize() = 0;
+  // Keeps `owner` until all earlier work is done.
+  virtual Status Hold(const std::shared_ptr<void>& owner) = 0;
 };
 
 // A backend whose calls finish before they return.
@@ -62,6 +66,7 @@ class HostBackend : public Backend {
   }
 
   Status Synchronize() final { return {}; }
+  Status Hold(const std::shared_ptr<void>& /*owner*/) final { return {}; }
 
  private:
   static constexpr int kCropsAtOnce = 256;

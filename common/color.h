@@ -36,6 +36,14 @@ TWINCV_HD constexpr float FloatRgbToGray(float r, float g, float b) {
   return r * kFloatGrayFromR + g * kFloatGrayFromG + b * kFloatGrayFromB;
 }
 
+// A byte over an opaque background, rounded to nearest, as Pillow's alpha_composite gives it. Every
+// step fits 16 bits.
+inline constexpr int32_t kBlendBias = 128;
+TWINCV_HD constexpr int32_t BlendAlpha(int32_t value, int32_t alpha, int32_t background) {
+  const int32_t sum = value * alpha + background * (255 - alpha) + kBlendBias;
+  return (sum + (sum >> 8)) >> 8;
+}
+
 inline constexpr int kYuvBits = 20;
 inline constexpr int32_t kYuvBias = 1 << (kYuvBits - 1);
 inline constexpr float kYuvTo16Bits = 257.0f / (1 << kYuvBits);

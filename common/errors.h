@@ -58,6 +58,11 @@ template <typename... Parts>
   return {StatusCode::kInvalidArgument, Concat(parts...)};
 }
 
+template <typename... Parts>
+Status Unavailable(const Parts&... parts) {
+  return {StatusCode::kUnavailable, Concat(parts...)};
+}
+
 // The index of `name`, in any letter case, or an error that lists the names.
 Result<size_t> FindName(const char* kind, std::string_view name, Span<const char* const> names);
 

@@ -42,14 +42,32 @@ struct FitSteps {
   Padding padding;
 };
 
+// The output of a letterbox with a stride margin, in the operations of Ultralytics' set_rectangle.
+TWINCV_HD Size SizeWithMargin(Size source, const Letterbox& fit) {
+  const double aspect = static_cast<double>(source.height) / source.width;
+  const auto side = [&](double length, int32_t most) {
+    return static_cast<int32_t>(std::ceil(Min<double>(length, most) / fit.stride + 0.5)) *
+           fit.stride;
+  };
+  return {side(1 / aspect * fit.size.height, fit.size.width),
+          side(aspect * fit.size.width, fit.size.height)};
+}
+
 TWINCV_HD FitSteps LetterboxSteps(Size source, const Letterbox& fit) {
   double ratio = Min(static_cast<double>(fit.size.width) / source.width,
                      static_cast<double>(fit.size.height) / source.height);
   if (!fit.upscale) ratio = Min(ratio, 1.0);
-  const Size resized = {Max(static_cast<int32_t>(std::rint(source.width * ratio)), 1),
-                        Max(static_cast<int32_t>(std::rint(source.height * ratio)), 1)};
-  Size gap = {fit.size.width - resized.width, fit.size.height - resized.height};
-  if (fit.stride > 0) gap = {gap.width % fit.stride, gap.height % fit.stride};
+  const auto scaled = [&](int32_t side, int32_t most) {
+    const double exact = side * ratio;
+    const double whole = fit.rounding == SideRounding::kUp ? std::ceil(exact) : std::rint(exact);
+    return Clamp(static_cast<int32_t>(whole), 1, most);
+  };
+  const Size resized = {scaled(source.width, fit.size.width),
+                        scaled(source.height, fit.size.height)};
+  const bool has_margin = fit.stride > 0 && fit.stride_margin;
+  const Size room = has_margin ? SizeWithMargin(source, fit) : fit.size;
+  Size gap = {Max(room.width - resized.width, 0), Max(room.height - resized.height, 0)};
+  if (fit.stride > 0 && !has_margin) gap = {gap.width % fit.stride, gap.height % fit.stride};
   const int32_t left = fit.anchor == Anchor::kCenter ? gap.width / 2 : 0;
   const int32_t top = fit.anchor == Anchor::kCenter ? gap.height / 2 : 0;
   return {resized,

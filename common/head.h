@@ -30,6 +30,14 @@ TWINCV_HD float ScoreOf(Key key) {
   return std::bit_cast<float>(bits >> 31 != 0 ? bits : bits ^ 0x7FFFFFFF);
 }
 
+// Calls `function` with a value of one of the types that a head may have.
+template <typename Function>
+TWINCV_HD auto VisitHeadType(DataType type, const Function& function) {
+  if (type == DataType::kF32) return function(float{});
+  if (type == DataType::kF16) return function(Float16{});
+  return function(BFloat16{});
+}
+
 struct Candidate {
   Box box;
   int32_t label;
@@ -72,7 +80,7 @@ struct Head {
 
   TWINCV_HD float Value(int64_t image, int32_t row, int32_t field) const {
     const uint8_t* address = Address(image, row, field);
-    return type == DataType::kF32 ? Load<float>(address) : ToWork(Load<Float16>(address));
+    return VisitHeadType(type, [&]<typename T>(T) { return ToWork(Load<T>(address)); });
   }
 
   TWINCV_HD bool Allows(int32_t label) const {

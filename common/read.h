@@ -4,6 +4,7 @@
 #define TWINCV_COMMON_READ_H_
 
 #include <cstdint>
+#include <initializer_list>
 
 #include "common/color.h"
 #include "common/host_device.h"
@@ -15,8 +16,15 @@
 namespace twincv::internal {
 
 // Colour is converted before sampling. What commutes with sampling (reordering channels, dropping
-// alpha, repeating grey) is no conversion.
-enum class Conversion : uint8_t { kNone, kRgbToGray, kYuvToRgb, kP010ToRgb, kP010ToGray };
+// alpha, repeating grey) is no conversion. Alpha is blended only where the size is unchanged.
+enum class Conversion : uint8_t {
+  kNone,
+  kRgbToGray,
+  kBlendAlpha,
+  kYuvToRgb,
+  kP010ToRgb,
+  kP010ToGray
+};
 
 // In Reader::output_channel_from: the alpha of an opaque pixel.
 inline constexpr uint8_t kOpaque = kMaxChannels;
@@ -30,6 +38,7 @@ struct Reader {
   uint8_t channels;  // and how many channels the conversion makes of them.
   Component components[kMaxChannels];
   uint8_t output_channel_from[kMaxChannels];  // Indexes those channels.
+  uint8_t background[3];                      // For kBlendAlpha: red, green and blue.
   YuvDecoder yuv;
 
   // Whether all that is read lies side by side in the first plane, and needs no conversion.
@@ -78,6 +87,19 @@ TWINCV_HD constexpr Reader MakeReader(PixelFormat from, DataType type, YuvEncodi
                              : keeps_alpha       ? colors
                                                  : kOpaque);
   }
+  return reader;
+}
+
+// Blends 8-bit pixels with alpha onto a colour. `to` is kRgb or kBgr.
+constexpr Reader MakeBlendingReader(PixelFormat from, PixelFormat to, Rgb background) {
+  const FormatInfo source = Describe(from);
+  Reader reader = MakeReader(PixelFormat::kRgb, DataType::kU8, {}, to);
+  reader.conversion = Conversion::kBlendAlpha;
+  reader.inputs = 4;
+  for (int c = 0; c < 3; ++c) reader.components[c] = source.components[Min(c, source.colors() - 1)];
+  reader.components[3] = source.components[source.colors()];
+  for (int c = 0; const int32_t value : {background.r, background.g, background.b})
+    reader.background[c++] = static_cast<uint8_t>(value);
   return reader;
 }
 
@@ -156,8 +178,14 @@ TWINCV_HD_COLD PixelOf<float> ReadPixel(const Source& source, const Reader& read
     return {{RoundToDepth(reader.depth, FloatRgbToGray(values[0], values[1], values[2]))}};
   Pixel whole{};
   for (int c = 0; c < 3; ++c) whole.channel[c] = static_cast<int32_t>(values[c]);
-  whole = reader.depth == DataType::kU8 ? Convert<uint8_t>(reader.conversion, reader.yuv, whole)
-                                        : Convert<uint16_t>(reader.conversion, reader.yuv, whole);
+  if (reader.conversion == Conversion::kBlendAlpha) {
+    for (int c = 0; c < 3; ++c)
+      whole.channel[c] =
+          BlendAlpha(whole.channel[c], static_cast<int32_t>(values[3]), reader.background[c]);
+  } else {
+    whole = reader.depth == DataType::kU8 ? Convert<uint8_t>(reader.conversion, reader.yuv, whole)
+                                          : Convert<uint16_t>(reader.conversion, reader.yuv, whole);
+  }
   for (int c = 0; c < 3; ++c) values[c] = static_cast<float>(whole.channel[c]);
   return pixel;
 }

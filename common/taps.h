@@ -46,7 +46,7 @@ TWINCV_HD Taps FilterTaps(const Axis& axis, int32_t pixel, float t) {
 // For an output index in [axis.begin, axis.end).
 TWINCV_HD Taps TapsAt(const Axis& axis, Direction direction, int32_t output) {
   const auto [pixel, t] = PositionOf(axis, output);
-  if (axis.sampling < Sampling::kLinear) return FilterTaps<Interpolation::kNearest>(axis, pixel, t);
+  if (TakesOnePixel(axis.sampling)) return FilterTaps<Interpolation::kNearest>(axis, pixel, t);
   // Past the edge, columns snap to it. Rows keep two weights, whose products round separately.
   const bool snaps =
       direction == Direction::kColumns && (pixel < 0 || pixel >= axis.source_length - 1);

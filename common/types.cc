@@ -78,11 +78,28 @@ struct Names<Layout> {
 template <>
 struct Names<Interpolation> {
   static constexpr const char* kKind = "interpolation";
-  static constexpr const char* kAll[] = {"nearest",        "linear",         "cubic",
-                                         "area",           "lanczos4",       "catmull_rom",
-                                         "pillow_nearest", "pillow_box",     "pillow_bilinear",
-                                         "pillow_hamming", "pillow_bicubic", "pillow_lanczos",
-                                         "torch_bilinear", "torch_bicubic"};
+  static constexpr const char* kAll[] = {"nearest",
+                                         "linear",
+                                         "cubic",
+                                         "area",
+                                         "lanczos4",
+                                         "catmull_rom",
+                                         "pillow_nearest",
+                                         "pillow_box",
+                                         "pillow_bilinear",
+                                         "pillow_hamming",
+                                         "pillow_bicubic",
+                                         "pillow_lanczos",
+                                         "torch_bilinear",
+                                         "torch_bicubic",
+                                         "pillow13_nearest",
+                                         "pillow13_box",
+                                         "pillow13_bilinear",
+                                         "pillow13_hamming",
+                                         "pillow13_bicubic",
+                                         "pillow13_lanczos",
+                                         "torch_nearest",
+                                         "torch_nearest_exact"};
 };
 
 template <>
@@ -96,6 +113,12 @@ template <>
 struct Names<Anchor> {
   static constexpr const char* kKind = "anchor";
   static constexpr const char* kAll[] = {"center", "top_left"};
+};
+
+template <>
+struct Names<SideRounding> {
+  static constexpr const char* kKind = "rounding";
+  static constexpr const char* kAll[] = {"half_to_even", "up"};
 };
 
 template <>
@@ -204,6 +227,7 @@ TWINCV_INSTANTIATE(FillMode);
 TWINCV_INSTANTIATE(Resample);
 TWINCV_INSTANTIATE(Pipeline);
 TWINCV_INSTANTIATE(Anchor);
+TWINCV_INSTANTIATE(SideRounding);
 TWINCV_INSTANTIATE(CropRounding);
 TWINCV_INSTANTIATE(MapKind);
 TWINCV_INSTANTIATE(HeadLayout);

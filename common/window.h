@@ -28,7 +28,7 @@ TWINCV_HD constexpr bool IsAntialiased(Sampling sampling) { return sampling >= S
 // Calls `function` with the Filter of a sampling up to kLanczos4.
 template <typename Function>
 TWINCV_HD auto VisitFilter(Sampling sampling, const Function& function) {
-  if (sampling < Sampling::kLinear) return function(Filter<Interpolation::kNearest>());
+  if (TakesOnePixel(sampling)) return function(Filter<Interpolation::kNearest>());
   if (sampling == Sampling::kCubic) return function(Filter<Interpolation::kCubic>());
   if (sampling == Sampling::kCatmullRom) return function(Filter<Interpolation::kCatmullRom>());
   if (sampling == Sampling::kLanczos4) return function(Filter<Interpolation::kLanczos4>());

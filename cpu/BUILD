@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:defs.bzl", "COPTS")
 
 cc_library(
@@ -7,16 +8,25 @@ cc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["backend.h"],
+        exclude = [
+            "backend.h",
+            "quota.h",
+        ],
     ),
-    hdrs = ["backend.h"],
+    hdrs = [
+        "backend.h",
+        "quota.h",
+    ],
     copts = COPTS,
     implementation_deps = [
         ":row_kernels_text",
         "@twincv_highway",
         "@twincv_tbb",
     ],
-    visibility = ["//cv:__pkg__"],
+    visibility = [
+        "//cv:__pkg__",
+        "//tests:__pkg__",
+    ],
     deps = ["//common"],
 )
 

@@ -13,6 +13,7 @@
 #include "common/float_mode.h"
 #include "cpu/band_queue.h"
 #include "cpu/encode.h"
+#include "cpu/quota.h"
 #include "cpu/resize.h"
 #include "cpu/row_kernels.h"
 #include "cpu/tuning.h"
@@ -22,6 +23,7 @@ namespace {
 
 Size SizeOf(const ResizeJob& job) { return job.target.size; }
 Size SizeOf(const WarpJob& job) { return job.target.size; }
+Size SizeOf(const Float64Job& job) { return job.target.size; }
 Size SizeOf(const EncodeJob& job) { return job.size; }
 
 // In output pixels of the cheapest kind. Windows also pass over all of their source.
@@ -31,7 +33,21 @@ double WorkOf(const Job& job) {
   if constexpr (std::is_same_v<Job, ResizeJob>) {
     if (job.arithmetic != Arithmetic::kTwoTaps) pixels *= 1 + job.columns.step * job.rows.step / 2;
   }
+  if constexpr (std::is_same_v<Job, Float64Job>) pixels *= 1 + job.columns.step * job.rows.step;
   return std::is_same_v<Job, WarpJob> ? 4 * pixels : pixels;
+}
+
+// oneTBB sizes its default arena by the affinity mask. Under a CPU quota, the threads beyond it
+// would use up the quota and be throttled in the middle of a call.
+struct QuotaArena {
+  const int threads = ReadCpuQuota();
+  tbb::task_arena arena{Max(threads, 1)};
+};
+
+// Never destroyed, since other threads may be in a call when the process exits.
+QuotaArena& GetQuotaArena() {
+  static auto* const quota = new QuotaArena;
+  return *quota;
 }
 
 class CpuBackend final : public HostBackend {
@@ -54,6 +70,12 @@ class CpuBackend final : public HostBackend {
                    [&](const ResizeJob& job, int32_t begin, int32_t end, Scratch& scratch) {
                      ResizeBand(kernels_, call.writer, job, begin, end, scratch);
                    });
+  }
+
+  Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
+    return InBands(jobs, [](const Float64Job& job, int32_t begin, int32_t end, Scratch& scratch) {
+      ResizeBandInFloat64(job, begin, end, scratch.float64);
+    });
   }
 
   Status Encode(const EncodeCall& call) override {
@@ -114,8 +136,14 @@ class CpuBackend final : public HostBackend {
     return {};
   }
 
+  bool FollowsQuota() const {
+    return threads_ == 0 && quota_.threads > 0 &&
+           quota_.threads < tbb::this_task_arena::max_concurrency();
+  }
+
   int MaxThreads() const {
     if (threads_ == 1) return 1;
+    if (FollowsQuota()) return quota_.threads;
     const int arena = tbb::this_task_arena::max_concurrency();
     return threads_ == 0 ? arena : Min(threads_, arena);
   }
@@ -135,11 +163,15 @@ class CpuBackend final : public HostBackend {
     // Cancelling the caller's own tasks must not leave an output half written, and while waiting
     // this thread must not take one of them, which might use the same context.
     tbb::task_group_context group(tbb::task_group_context::isolated);
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner(), group); });
+    const auto run = [&] {
+      tbb::this_task_arena::isolate(
+          [&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner(), group); });
+    };
+    FollowsQuota() ? quota_.arena.execute(run) : run();
   }
 
   const int threads_;
+  QuotaArena& quota_ = GetQuotaArena();
   const RowKernels& kernels_;
   std::vector<std::unique_ptr<Scratch>> scratch_;
 };

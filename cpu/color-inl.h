@@ -217,10 +217,33 @@ inline void P010Row(Reader reader, const uint8_t* const* components, bool paired
   }
 }
 
+// BlendAlpha. All four components are loaded before any plane is stored, as they may share memory.
+inline void BlendAlphaRow(const uint8_t* background, const uint8_t* const* components,
+                          int32_t count, uint8_t* const* planes) {
+  const hn::ScalableTag<uint16_t> d;
+  const hn::Rebind<uint8_t, decltype(d)> bytes;
+  for (ptrdiff_t i = 0; i < count; i += static_cast<ptrdiff_t>(hn::Lanes(d))) {
+    const auto load = [&](int c) HWY_ATTR {
+      return hn::PromoteTo(d, hn::LoadU(bytes, components[c] + i));
+    };
+    const auto alpha = load(3);
+    const auto rest = hn::Sub(hn::Set(d, 255), alpha);
+    const hn::Vec<decltype(d)> values[3] = {load(0), load(1), load(2)};
+    for (int c = 0; c < 3; ++c) {
+      const auto sum = hn::MulAdd(
+          values[c], alpha, hn::MulAdd(hn::Set(d, background[c]), rest, hn::Set(d, kBlendBias)));
+      hn::StoreU(hn::TruncateTo(bytes, hn::ShiftRight<8>(hn::Add(sum, hn::ShiftRight<8>(sum)))),
+                 bytes, planes[c] + i);
+    }
+  }
+}
+
 inline void ConvertRow(const Reader& reader, const uint8_t* const* components, bool paired,
                        int32_t count, uint8_t* const* planes) {
   if (reader.conversion == Conversion::kYuvToRgb) {
     YuvPlanesRow(reader.yuv, components, count, planes);
+  } else if (reader.conversion == Conversion::kBlendAlpha) {
+    BlendAlphaRow(reader.background, components, count, planes);
   } else if (reader.conversion != Conversion::kRgbToGray) {
     P010Row(reader, components, paired, count, planes);
   } else if (reader.depth == DataType::kU8) {

@@ -123,16 +123,16 @@ Key* SearchWithinRows(const Head& head, int64_t image, Key* keys) {
 }
 
 inline Key* FindKeys(const Head& head, int64_t image, Key* keys) {
-  const bool halves = head.type == DataType::kF16;
   int32_t row = 0;
   if (head.form == Head::Form::kClassScores && head.row_stride == BytesOf(head.type)) {
     for (int32_t count = 0; head.rows - row >= kFloats; row += count) {
       count = Min(head.rows - row, kHeadRows) / kFloats * kFloats;
-      keys = (halves ? SearchAcrossRows<Float16> : SearchAcrossRows<float>)(head, image, row, count,
-                                                                            keys);
+      keys = VisitHeadType(head.type, []<typename T>(T) { return &SearchAcrossRows<T>; })(
+          head, image, row, count, keys);
     }
   } else if (head.classes >= kFloats && head.field_stride == BytesOf(head.type)) {
-    return (halves ? SearchWithinRows<Float16> : SearchWithinRows<float>)(head, image, keys);
+    return VisitHeadType(head.type, []<typename T>(T) { return &SearchWithinRows<T>; })(head, image,
+                                                                                        keys);
   }
   for (; row < head.rows; ++row) head.ForEachKey(image, row, [&](Key key) { *keys++ = key; });
   return keys;

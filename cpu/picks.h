@@ -23,8 +23,8 @@ struct PickScratch {
 
 inline bool TakesPicks(const ResizeJob& job) {
   return job.reader.depth != DataType::kU8 && job.reader.IsPacked() &&
-         job.source.row_bytes[0] >= kBlockBytes &&
-         Max(job.columns.sampling, job.rows.sampling) <= Sampling::kPillowNearest;
+         job.source.row_bytes[0] >= kBlockBytes && TakesOnePixel(job.columns.sampling) &&
+         TakesOnePixel(job.rows.sampling);
 }
 
 // All that the job samples, which is not nothing.

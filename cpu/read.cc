@@ -6,7 +6,8 @@ namespace twincv::internal::cpu {
 namespace {
 
 bool IsYuv(const Reader& reader) {
-  return reader.conversion != Conversion::kNone && reader.conversion != Conversion::kRgbToGray;
+  return reader.conversion != Conversion::kNone && reader.conversion != Conversion::kRgbToGray &&
+         reader.conversion != Conversion::kBlendAlpha;
 }
 
 YuvLayout LayoutOf(const Component* yuv) {
@@ -110,7 +111,7 @@ ReadRow RowReader::Read(int32_t x, int32_t y, int32_t count, bool may_pack, RunB
   }
   if (reader_.conversion == Conversion::kNone) return row;
   kernels_.convert(reader_, row.planes, false, count, planes);
-  return {type_, 1, {planes[0]}};
+  return {type_, 1, {planes[0], planes[1], planes[2]}};
 }
 
 }  // namespace twincv::internal::cpu

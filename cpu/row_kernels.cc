@@ -82,6 +82,10 @@ constexpr RowKernels kRowKernels = {
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE
 
 #if HWY_ONCE
+#if HWY_ARCH_X86
+#include <cpuid.h>
+#endif
+
 namespace twincv::internal::cpu {
 namespace {
 
@@ -92,6 +96,17 @@ struct KernelList {
   void Add(const RowKernels& target) { kernels[size++] = &target; }
 };
 
+#if HWY_ARCH_X86
+// Highway's AVX2 target converts halves with it. Older clangs have no name for this feature.
+bool HasF16c() {
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+  return __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
+}
+#endif
+
 // The last entry is the baseline that the whole library is compiled for.
 KernelList Detect() {
   KernelList list;
@@ -100,7 +115,7 @@ KernelList Detect() {
   __builtin_cpu_init();
   [[maybe_unused]] const bool sse4 = __builtin_cpu_supports("sse4.2");
   [[maybe_unused]] const bool avx2 =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && HasF16c() &&
       __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   [[maybe_unused]] const bool avx512 =
       avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&

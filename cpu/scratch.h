@@ -8,6 +8,7 @@
 #include "cpu/many_taps.h"
 #include "cpu/picks.h"
 #include "cpu/read.h"
+#include "cpu/resize_float64.h"
 #include "cpu/two_taps.h"
 #include "cpu/warp.h"
 #include "cpu/windows.h"
@@ -24,7 +25,9 @@ struct Scratch {
   PickScratch picks;
   WindowScratch windows;
   WarpScratch warp;
-  DetectScratch detect;  // The one part that grows.
+  // These two grow with the job.
+  DetectScratch detect;
+  Float64Scratch float64;
 
   // Before the first band that a task makes of an image. Its later ones may reuse what that left.
   void ForgetImage() { warp.locate.left = LocateScratch::kNoStrip; }

@@ -74,6 +74,13 @@ inline constexpr int32_t kLargeGroupValues = 2048;
 inline constexpr int32_t kChunkValues = 384;
 inline constexpr int32_t kMaxChunkValues = 2048;
 
+// Where the vertical pass goes first, about this many bytes of its rows wait for the horizontal
+// one, so that they stay in the L2 cache.
+inline constexpr int32_t kBetweenPassBytes = 1 << 19;
+
+// A resize in float64 makes this many output rows at a time.
+inline constexpr int32_t kFloat64Rows = 128;
+
 // A table of windows has about this many weights, unless one window has more.
 inline constexpr int32_t kTableWeights = 1 << 16;
 

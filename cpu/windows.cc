@@ -267,7 +267,7 @@ class RowPass {
       for (int32_t i = 0; i < count; ++i) sums[i] += window.rows[tap][i];
     }
     for (int32_t i = 0; out != nullptr && i < count; ++i)
-      out[i] = static_cast<uint8_t>(RoundLongSum(sums[i], window.scale));
+      out[i] = static_cast<uint8_t>(RoundLongSum(sums[i], job_));
   }
 
   const RowKernels& kernels_;
@@ -288,20 +288,25 @@ Axis UnchangedAxis(int32_t source_begin, int32_t begin, int32_t length) {
           kWeightBits};
 }
 
-// As two resizes, one of the rows and one of the columns, through blocks of packed pixels.
+// As two resizes, a vertical and then a horizontal one, through blocks of packed rows. Those have
+// the source's width, but only the columns that the horizontal pass needs are filled.
 void SumRowsFirst(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
                   ReadScratch& read, WindowScratch& scratch) {
   const int channels = job.reader.channels;
   const int32_t width = job.columns.source_length;
   const int32_t row_bytes = width * channels;
-  const auto block = static_cast<int32_t>(sizeof(scratch.between_passes) / row_bytes);
+  const auto fitting = static_cast<int32_t>(sizeof(scratch.between_passes) / row_bytes);
+  const int32_t block = Min(Max(kBetweenPassBytes / row_bytes, kMaxLanes), fitting);
+  const int32_t left = Window(job.columns, job.columns.begin).reach().first;
+  const int32_t right = Window(job.columns, job.columns.end - 1).reach().end;
   for (int32_t top = job.rows.begin; top < job.rows.end; top += block) {
     const int32_t height = Min(block, job.rows.end - top);
     ResizeJob first = job;
     ResizeJob second = job;
     first.rows_first = second.rows_first = false;
     first.column_shift = second.row_shift = kWeightBits;
-    first.columns = UnchangedAxis(job.columns.source_begin, 0, width);
+    first.columns = UnchangedAxis(job.columns.source_begin, 0, width)
+                        .Within(left - job.columns.source_begin, right - job.columns.source_begin);
     first.rows.origin -= top;
     first.rows.begin = 0;
     first.rows.end = height;
@@ -327,6 +332,7 @@ void SumRowsFirst(const RowKernels& kernels, const ResizeJob& job, RowWriter& wr
 
 void SumWindows(const RowKernels& kernels, const ResizeJob& job, RowWriter& writer,
                 ReadScratch& read, WindowScratch& scratch) {
+  if (job.columns.begin == job.columns.end) return;
   if (job.rows_first) return SumRowsFirst(kernels, job, writer, read, scratch);
   const bool floats = job.arithmetic == Arithmetic::kFloat;
   const bool small_groups =

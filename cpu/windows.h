@@ -33,8 +33,8 @@ struct WindowScratch {
   int64_t long_sums[kRowValues];
   alignas(kVectorBytes) uint32_t sampled[kRowValues];
   RunBuffer rounded;
-  // For an image whose rows go first, which is at most a hundredth of kMaxSide wide.
-  uint8_t between_passes[kMaxLanes * kMaxChannels * (kMaxSide / 100)];
+  // For an image whose vertical pass goes first. It holds at least one row of any image.
+  uint8_t between_passes[kMaxChannels * kMaxSide];
   LookupTables lookups;
   BlockPlans blocks;
   WindowTables columns;

@@ -1,7 +1,11 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:defs.bzl", "COPTS")
 load("//bazel:nvcc.bzl", "cuda_library")
 
-package(default_visibility = ["//cv:__pkg__"])
+package(default_visibility = [
+    "//cv:__pkg__",
+    "//tests:__pkg__",
+])
 
 cuda_library(
     name = "cuda",
@@ -15,9 +19,13 @@ cuda_library(
         exclude = [
             "absent.cc",
             "backend.h",
+            "driver.h",
         ],
     ),
-    hdrs = ["backend.h"],
+    hdrs = [
+        "backend.h",
+        "driver.h",
+    ],
     deps = ["//common"],
 )
 

@@ -3,19 +3,28 @@
 #include <cuda_runtime_api.h>
 
 #include "common/errors.h"
+#include "cuda/capture.h"
 #include "cuda/detect.h"
+#include "cuda/driver.h"
 #include "cuda/encode.h"
 #include "cuda/resize.h"
+#include "cuda/resize_float64.h"
 #include "cuda/warp.h"
 
 namespace twincv::internal::cuda {
 namespace {
 
+// Also clears the thread's last error, which a caller who shares the runtime would take for its
+// own.
+const char* TakeError(cudaError_t error) {
+  cudaGetLastError();
+  return cudaGetErrorString(error);
+}
+
 Status ToStatus(cudaError_t error, const char* action) {
   if (error == cudaSuccess) return {};
-  cudaGetLastError();  // Or a caller who shares the runtime would take it for its own.
   return {error == cudaErrorMemoryAllocation ? StatusCode::kOutOfMemory : StatusCode::kBackendError,
-          Concat("CUDA could not ", action, ": ", cudaGetErrorString(error))};
+          Concat("CUDA could not ", action, ": ", TakeError(error))};
 }
 
 // Runs `function` on a device, and leaves the thread's current one as it was.
@@ -23,17 +32,14 @@ template <typename Function>
 cudaError_t OnDevice(int device, const Function& function) {
   int current = 0;
   if (const cudaError_t error = cudaGetDevice(&current)) return error;
-  if (current == device) return function();
-  if (const cudaError_t error = cudaSetDevice(device)) return error;
-  const cudaError_t result = function();
-  const cudaError_t restored = cudaSetDevice(current);
-  return result != cudaSuccess ? result : restored;
+  return current == device ? function() : InPrimaryContext(GetDriver(), device, function);
 }
 
 // CUDA otherwise loads a kernel at its first launch, which allocates and may synchronise.
 cudaError_t LoadKernels() {
+  const RelaxedCapture relaxed;
   std::vector<const void*> kernels = ResizeKernels();
-  kernels.push_back(EncodeKernel());
+  kernels.insert(kernels.end(), {EncodeKernel(), Float64Kernel()});
   AppendWarpKernels(kernels);
   AppendDetectKernels(kernels);
   for (const void* kernel : kernels) {
@@ -45,7 +51,8 @@ cudaError_t LoadKernels() {
 
 std::string DescribeDevice(int device) {
   cudaDeviceProp properties{};
-  if (cudaGetDeviceProperties(&properties, device) != cudaSuccess) return Concat("device ", device);
+  if (const cudaError_t error = cudaGetDeviceProperties(&properties, device))
+    return Concat("device ", device, ": ", TakeError(error));
   return Concat("device ", device, ": ", properties.name, ", sm_", properties.major,
                 properties.minor);
 }
@@ -55,11 +62,6 @@ class CudaBackend final : public StreamBackend {
   CudaBackend(cudaStream_t stream, int device, int multiprocessors)
       : stream_(stream), device_(device), multiprocessors_(multiprocessors) {}
 
-  // CUDA keeps the pool until the work that uses it is done.
-  ~CudaBackend() override {
-    if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
-  }
-
   Memory memory() const override { return Memory::Cuda(device_); }
   std::string Description() const override { return DescribeDevice(device_); }
   void SetStream(cudaStream_t stream) override { stream_ = stream; }
@@ -68,6 +70,10 @@ class CudaBackend final : public StreamBackend {
 
   Status Resize(const ResizeCall& call) override {
     return Do("launch a resize", [&] { return LaunchResize(call, multiprocessors_, stream_); });
+  }
+
+  Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
+    return Do("launch a resize", [&] { return LaunchResizeInFloat64(jobs, stream_); });
   }
 
   Status Encode(const EncodeCall& call) override {
@@ -85,29 +91,33 @@ class CudaBackend final : public StreamBackend {
   }
 
   Status Detect(const DetectCall& call) override {
-    return Do("launch a detection", [&] {
-      const cudaError_t error = pool_ == nullptr ? CreatePool() : cudaSuccess;
-      return error != cudaSuccess ? error : LaunchDetect(call, pool_, stream_);
-    });
+    return Do("launch a detection", [&] { return LaunchDetect(call, stream_); });
   }
 
   Result<std::shared_ptr<void>> Allocate(size_t bytes) override {
     void* data = nullptr;
-    TWINCV_RETURN_IF_ERROR(Do("allocate", [&] { return cudaMalloc(&data, bytes); }));
+    TWINCV_RETURN_IF_ERROR(DoRelaxed("allocate", [&] { return cudaMalloc(&data, bytes); }));
     return std::shared_ptr<void>(data, [device = device_](void* allocated) {
-      OnDevice(device, [&] { return cudaFree(allocated); });
+      OnDevice(device, [&] {
+        const RelaxedCapture relaxed;
+        return cudaFree(allocated);
+      });
     });
   }
 
   Status Copy(void* destination, const void* source, size_t bytes) override {
-    TWINCV_RETURN_IF_ERROR(Do("copy", [&] {
+    TWINCV_RETURN_IF_ERROR(DoRelaxed("copy", [&] {
       return cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream_);
     }));
     return Synchronize();
   }
 
   Status Synchronize() override {
-    return Do("finish the stream's work", [&] { return cudaStreamSynchronize(stream_); });
+    return DoRelaxed("finish the stream's work", [&] { return cudaStreamSynchronize(stream_); });
+  }
+
+  Status Hold(const std::shared_ptr<void>& owner) override {
+    return Do("queue a release", [&] { return HoldForStream(owner, stream_); });
   }
 
  private:
@@ -116,58 +126,55 @@ class CudaBackend final : public StreamBackend {
     return ToStatus(OnDevice(device_, function), action);
   }
 
-  // It keeps what it has once been asked for. A stream may be capturing.
-  cudaError_t CreatePool() {
-    cudaMemPoolProps properties = {};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    properties.location.id = device_;
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    cudaThreadExchangeStreamCaptureMode(&mode);
-    cudaError_t error = cudaMemPoolCreate(&pool_, &properties);
-    uint64_t kept = UINT64_MAX;
-    if (error == cudaSuccess)
-      error = cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept);
-    cudaThreadExchangeStreamCaptureMode(&mode);
-    return error;
+  // For what allocates or waits.
+  template <typename Function>
+  Status DoRelaxed(const char* action, const Function& function) const {
+    return Do(action, [&] {
+      const RelaxedCapture relaxed;
+      return function();
+    });
   }
 
-  cudaMemPool_t pool_ = nullptr;
   cudaStream_t stream_;
   const int device_;
   const int multiprocessors_;
 };
 
-template <typename... Parts>
-Status Unavailable(const Parts&... parts) {
-  return {StatusCode::kUnavailable, Concat(parts...)};
-}
-
-Status ExplainNoDevices(cudaError_t error) {
-  int driver = 0;
-  cudaDriverGetVersion(&driver);
-  if (driver == 0) return Unavailable("no NVIDIA driver is installed");
-  if (error == cudaErrorInsufficientDriver) {
-    return Unavailable("the NVIDIA driver supports CUDA ", driver / 1000, '.', driver % 1000 / 10,
-                       "; this build needs CUDA ", CUDART_VERSION / 1000);
-  }
-  return Unavailable("no GPU is usable: ", cudaGetErrorString(error));
+// A primary context ends with its last reference, and would take the loaded kernels and all buffers
+// with it. As the runtime does, twincv never gives this one back.
+cudaError_t KeepPrimaryContext(int ordinal) {
+  CUdevice device = 0;
+  CUcontext context = nullptr;
+  if (const CUresult result = GetDriver().device(&device, ordinal)) return ToError(result);
+  return ToError(GetDriver().retain_primary(&context, device));
 }
 
 }  // namespace
 
+Result<int> CurrentDevice() {
+  TWINCV_RETURN_IF_ERROR(CheckDriver());
+  int device = 0;
+  if (const cudaError_t error = cudaGetDevice(&device))
+    return Unavailable("no GPU is usable: ", TakeError(error));
+  return device;
+}
+
 Result<std::unique_ptr<Backend>> Open(CUstream_st* stream, int device) {
+  const Result<int> current = CurrentDevice();
+  TWINCV_RETURN_IF_ERROR(current.status());
+  if (device == -1) device = *current;
   int count = 0;
-  if (const cudaError_t error = cudaGetDeviceCount(&count)) return ExplainNoDevices(error);
-  if (device == -1) TWINCV_RETURN_IF_ERROR(ToStatus(cudaGetDevice(&device), "name the device"));
+  TWINCV_RETURN_IF_ERROR(ToStatus(cudaGetDeviceCount(&count), "count the devices"));
   if (device < 0 || device >= count) {
     return Invalid("device is ", device, "; expected 0 to ", count - 1,
                    ", or -1 for the current one");
   }
   // Fails on a GPU that this build has no code for, or one that is taken or full.
-  if (const cudaError_t error = OnDevice(device, LoadKernels)) {
-    return Unavailable("the kernels do not load on ", DescribeDevice(device), ": ",
-                       cudaGetErrorString(error));
+  cudaError_t error = device == *current ? cudaSuccess : KeepPrimaryContext(device);
+  if (error == cudaSuccess) error = OnDevice(device, LoadKernels);
+  if (error != cudaSuccess) {
+    const std::string name = DescribeDevice(device);
+    return Unavailable("the kernels do not load on ", name, ": ", TakeError(error));
   }
   int multiprocessors = 0;
   TWINCV_RETURN_IF_ERROR(

@@ -1,5 +1,5 @@
-// The CUDA backend. It keeps nothing on the device: a launch carries all that it needs in its
-// parameters, so no later call can disturb one that is queued or captured.
+// The CUDA backend. A launch carries its job in its parameters, and any scratch memory is its own
+// until it is done, so no later call can disturb one that is queued or captured.
 #ifndef TWINCV_CUDA_BACKEND_H_
 #define TWINCV_CUDA_BACKEND_H_
 
@@ -18,6 +18,11 @@ class StreamBackend : public Backend {
 
 // A StreamBackend, or why there can be none. A `device` of -1 is the thread's current one.
 Result<std::unique_ptr<Backend>> Open(CUstream_st* stream, int device);
+
+// These three are as described in twincv/context.h.
+Status Probe();
+bool HasStarted();
+Result<int> CurrentDevice();
 
 }  // namespace twincv::internal::cuda
 

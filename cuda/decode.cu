@@ -97,6 +97,7 @@ const void* KernelOf(bool within_rows) {
 }  // namespace
 
 const void* DecodeKernel(bool within_rows, DataType type) {
+  if (type == DataType::kBF16) return KernelOf<BFloat16>(within_rows);
   return type == DataType::kF16 ? KernelOf<Float16>(within_rows) : KernelOf<float>(within_rows);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/launch.h"
+#include "cuda/scratch.h"
 
 namespace twincv::internal::cuda {
 namespace {
@@ -30,12 +31,11 @@ cudaError_t LaunchImages(DetectLaunch& launch, int32_t count, cudaStream_t strea
 
 void AppendDetectKernels(std::vector<const void*>& kernels) {
   kernels.push_back(NmsKernel());
-  for (const DataType type : {DataType::kF32, DataType::kF16})
+  for (const DataType type : {DataType::kF32, DataType::kF16, DataType::kBF16})
     kernels.insert(kernels.end(), {DecodeKernel(false, type), DecodeKernel(true, type)});
 }
 
-// The scratch belongs to this call in the stream's order, or to the graph that captures it.
-cudaError_t LaunchDetect(const DetectCall& call, cudaMemPool_t pool, cudaStream_t stream) {
+cudaError_t LaunchDetect(const DetectCall& call, cudaStream_t stream) {
   const int64_t batch = call.results.batch;
   const size_t keys = call.head.MaxCandidates();
   const size_t bytes = keys * sizeof(Key) + call.MaxBlockers() * sizeof(Blocker) + sizeof(int32_t);
@@ -43,19 +43,18 @@ cudaError_t LaunchDetect(const DetectCall& call, cudaMemPool_t pool, cudaStream_
       Min<int64_t>(batch, call.placements_on_host ? kPlacementsPerLaunch : kMaxGridSide);
   const auto images = static_cast<int32_t>(
       Clamp<int64_t>(static_cast<int64_t>(kDetectScratchBytes / bytes), 1, most));
-  void* scratch = nullptr;
-  if (const cudaError_t error = cudaMallocFromPoolAsync(&scratch, images * bytes, pool, stream))
+  const auto queue = [&](void* scratch) {
+    DetectLaunch launch = {call, 0, nullptr, static_cast<Key*>(scratch), nullptr, {}};
+    launch.found = reinterpret_cast<int32_t*>(launch.keys + images * keys);
+    launch.blockers = reinterpret_cast<Blocker*>(launch.found + images);
+    cudaError_t error = cudaSuccess;
+    for (; error == cudaSuccess && launch.first_image < batch; launch.first_image += images) {
+      error = LaunchImages(launch, Min(images, static_cast<int32_t>(batch - launch.first_image)),
+                           stream);
+    }
     return error;
-  DetectLaunch launch = {call, 0, nullptr, static_cast<Key*>(scratch), nullptr, {}};
-  launch.found = reinterpret_cast<int32_t*>(launch.keys + images * keys);
-  launch.blockers = reinterpret_cast<Blocker*>(launch.found + images);
-  cudaError_t error = cudaSuccess;
-  for (; error == cudaSuccess && launch.first_image < batch; launch.first_image += images) {
-    error =
-        LaunchImages(launch, Min(images, static_cast<int32_t>(batch - launch.first_image)), stream);
-  }
-  const cudaError_t freed = cudaFreeAsync(scratch, stream);
-  return error != cudaSuccess ? error : freed;
+  };
+  return WithScratch(images * bytes, stream, std::ref(queue));
 }
 
 }  // namespace twincv::internal::cuda

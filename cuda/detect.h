@@ -36,7 +36,7 @@ const void* NmsKernel();
 
 void AppendDetectKernels(std::vector<const void*>& kernels);
 
-cudaError_t LaunchDetect(const DetectCall& call, cudaMemPool_t pool, cudaStream_t stream);
+cudaError_t LaunchDetect(const DetectCall& call, cudaStream_t stream);
 
 }  // namespace twincv::internal::cuda
 

@@ -60,7 +60,8 @@ Choice Choose(const ResizeJob& job, const ResizeLaunch& launch) {
   const Reader& reader = job.reader;
   const int step = reader.components[0].step;
   const bool tiles = reader.depth == DataType::kU8 && reader.inputs > 0 && step <= kMaxChannels &&
-                     writer.step <= writer.channels && writer.means.data == nullptr;
+                     writer.step <= writer.channels && writer.means.data == nullptr &&
+                     reader.conversion != Conversion::kBlendAlpha;
   if (job.IsUnchanged()) {
     const bool splits_chroma =
         reader.conversion == Conversion::kYuvToRgb && job.columns.SourceOf(0) % 2 != 0;
@@ -73,7 +74,7 @@ Choice Choose(const ResizeJob& job, const ResizeLaunch& launch) {
   if (job.arithmetic == Arithmetic::kTwoTaps) return {Family::kTwoTaps, TwoTapKernel(reader)};
   if (!HasShortPitches(job.source)) return {Family::kWindows, WindowKernel(job.arithmetic)};
   if (tiles && reader.IsPacked() && step != 2 && !job.rows_first &&
-      MaxTapsOf(job) <= kMaxSlidingTaps)
+      job.arithmetic != Arithmetic::kLongSum && MaxTapsOf(job) <= kMaxSlidingTaps)
     return {Family::kSliding, SlidingKernel(job.arithmetic, step, MaxTapsOf(job))};
   if (reader.depth != DataType::kU8 && reader.conversion == Conversion::kNone &&
       MaxTapsOf(job) <= kMaxDirectTaps && IsAligned(job, launch.grid.source_stride)) {

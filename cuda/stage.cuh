@@ -111,6 +111,31 @@ __device__ __forceinline__ void StageComponents(const Reader& reader, const Sour
   }
 }
 
+// 8-bit components where the lines are columns. A lane takes a column, so a warp reads along a row.
+static __device__ __noinline__ void StageColumns(const ResizeLaunch& launch, const Source& source,
+                                                 StagedPart part, StagedLines& staged) {
+  const Reader& reader = launch.reader;
+  const int line = threadIdx.x % kWarpSize;
+  if (!part.Wants(line)) return;
+#pragma unroll 4
+  for (int32_t y = threadIdx.x / kWarpSize; y < part.pixels.count(); y += kWindowWarps) {
+    Pixel pixel = {};
+#pragma unroll
+    for (int c = 0; c < kMaxChannels; ++c) {
+      if (c >= reader.inputs) continue;
+      const Component component = reader.components[c];
+      pixel.channel[c] = __ldg(source.Row(component, part.pixels.first + y) +
+                               component.Column(part.first_line + line));
+    }
+    pixel = Convert(reader.conversion, reader.yuv, pixel);
+    auto* out = reinterpret_cast<uint8_t*>(staged[line]) + y * launch.staged_step;
+#pragma unroll
+    for (int c = 0; c < kMaxChannels; ++c) {
+      if (c < reader.channels) out[StagedSlot(launch, c)] = pixel.channel[c];
+    }
+  }
+}
+
 static __device__ __noinline__ void StageAnyPixels(const ResizeLaunch& launch, const Route& route,
                                                    StagedPart part, StagedLines& staged) {
   const Reader& reader = launch.reader;
@@ -152,10 +177,12 @@ __device__ __forceinline__ const uint8_t* Stage(const ResizeLaunch& launch, cons
                    part.pixels.first * launch.staged_pixel_bytes) %
                       4;
   }
-  if (!route.rows_first && launch.reader.source_type == DataType::kU8) {
-    StageComponents(launch.reader, source, part, staged);
-  } else {
+  if (launch.reader.source_type != DataType::kU8) {
     StageAnyPixels(launch, route, part, staged);
+  } else if (route.rows_first) {
+    StageColumns(launch, source, part, staged);
+  } else {
+    StageComponents(launch.reader, source, part, staged);
   }
   return line;
 }

@@ -60,6 +60,9 @@ inline constexpr int kWindowBlocks = 3;
 inline constexpr int kWindowWords = 128;
 inline constexpr int kKeptTaps = 40;
 
+// A tile of the resize in float64 has this many warps.
+inline constexpr int kFloat64Warps = 8;
+
 // A warp of threads makes a patch of a warped image that is 32 pixels wide, or 8 if the matrix
 // drops by more than this many source rows from a pixel to the next.
 inline constexpr float kSteepSlope = 0.1f;

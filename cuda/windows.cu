@@ -202,7 +202,7 @@ __device__ float Finish(const Route& route, DataType /*depth*/, int32_t sum) {
 }
 
 __device__ float Finish(const Route& route, DataType /*depth*/, int64_t sum) {
-  return RoundLongSum(sum, route.scale);
+  return RoundLongSum(sum, route);
 }
 
 // `pixels` are floats, by place down and then across.

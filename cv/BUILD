@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:defs.bzl", "COPTS", "if_cuda")
 
 cc_library(

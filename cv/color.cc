@@ -1,6 +1,8 @@
 #include "twincv/color.h"
 
+#include "cv/lower.h"
 #include "cv/pairs.h"
+#include "cv/warnings.h"
 
 namespace twincv {
 namespace internal {
@@ -26,7 +28,18 @@ Status ToYuv(ContextState& state, const Pairs& pairs, ChromaSampling chroma) {
   return state.backend->Encode({encoding, pairs.JobsOf(state.encode_jobs)});
 }
 
-Status ToPixels(ContextState& state, const Pairs& pairs) {
+Result<Reader> ReaderFor(const ImageView& from, const ImageView& to, const ColorOptions& options) {
+  const FormatInfo source = Describe(from.format);
+  if (!options.background || source.channels == source.colors())
+    return MakeReader(from.format, from.type, from.yuv, to.format, to.type);
+  const ChannelValues& color = *options.background;
+  if (from.type != DataType::kU8)
+    return Invalid("sources[0].type is ", from.type, "; expected uint8 with a background");
+  const auto byte = [&](int channel) { return static_cast<int32_t>(color[channel]); };
+  return MakeBlendingReader(from.format, to.format, {byte(0), byte(1), byte(2)});
+}
+
+Status ToPixels(ContextState& state, const Pairs& pairs, const ColorOptions& options) {
   const ImageView from = pairs.sources[0];
   const ImageView to = pairs.destinations[0];
   const bool is_p010 = from.format == PixelFormat::kP010;
@@ -34,14 +47,15 @@ Status ToPixels(ContextState& state, const Pairs& pairs) {
     return Invalid("destinations[0].type is ", to.type, "; expected ", is_p010 ? "uint8 or " : "",
                    from.type);
   }
-  const Reader reader = MakeReader(from.format, from.type, from.yuv, to.format, to.type);
+  const Result<Reader> reader = ReaderFor(from, to, options);
+  TWINCV_RETURN_IF_ERROR(reader.status());
   state.jobs.resize(pairs.distinct());
   for (int64_t i = 0; i < pairs.distinct(); ++i) {
     const Target target = TargetOf(pairs.destinations[i]);
     const Placement unchanged = Stretched(Whole(target.size), target.size);
-    state.jobs[i] = {
-        MakeRoute(MakeSource(pairs.sources[i]), reader, Interpolation::kNearest, unchanged, target),
-        reader};
+    state.jobs[i] = {MakeRoute(MakeSource(pairs.sources[i]), *reader, Interpolation::kNearest,
+                               unchanged, target),
+                     *reader};
   }
   return state.backend->Resize(
       {PlainWriter(Describe(to.format).channels, to.type), pairs.JobsOf(state.jobs)});
@@ -59,8 +73,17 @@ Status RunConvertColor(ContextState& state, const Pairs& pairs, const ColorOptio
     }
   }
   const PixelFormat to = pairs.destinations[0].format;
-  if (to == kGray || (to >= kRgb && to <= kBgra)) return ToPixels(state, pairs);
-  if (to >= kNv12 && to <= kYv12) return ToYuv(state, pairs, options.chroma);
+  if (options.background) {
+    TWINCV_RETURN_IF_ERROR(CheckValueCount("background", *options.background, 3));
+    TWINCV_RETURN_IF_ERROR(CheckPixel("background", *options.background, DataType::kU8));
+    if (to != kRgb && to != kBgr)
+      return Invalid("destinations[0].format is ", to, "; expected rgb or bgr with a background");
+  }
+  const Status warnings = ReviewEncodings(pairs.sources[0], pairs.destinations[0]);
+  if (to == kGray || (to >= kRgb && to <= kBgra))
+    return ToPixels(state, pairs, options).WithWarningsOf(warnings);
+  if (to >= kNv12 && to <= kYv12)
+    return ToYuv(state, pairs, options.chroma).WithWarningsOf(warnings);
   return Invalid("destinations[0].format is ", to,
                  "; expected gray, rgb, bgr, rgba, bgra, nv12, nv21, i420 or yv12");
 }

@@ -43,6 +43,10 @@ const char* Name(BackendKind value) {
 
 Span<const char* const> SimdTargets() { return internal::cpu::Targets(); }
 
+Status ProbeCuda() { return internal::Guard(internal::cuda::Probe); }
+bool CudaHasStarted() { return internal::cuda::HasStarted(); }
+Result<int> CurrentCudaDevice() { return internal::Guard(internal::cuda::CurrentDevice); }
+
 Context::Context() = default;
 Context::Context(Context&&) noexcept = default;
 Context& Context::operator=(Context&&) noexcept = default;
@@ -113,8 +117,9 @@ Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size
     TWINCV_RETURN_IF_ERROR(internal::CheckCount("max_batch", max_batch));
     TWINCV_RETURN_IF_ERROR(internal::CheckSize({"max_size"}, max_size));
     state.jobs.reserve(max_batch);
+    state.encode_jobs.reserve(max_batch);
     state.warp_jobs.reserve(max_batch);
-    state.regions.reserve(5 * max_batch);  // Three planes, and two of a map.
+    state.regions.reserve(8 * max_batch);  // Three planes in, three out, and two of a map.
     return state.backend->Reserve();
   });
 }
@@ -147,6 +152,11 @@ Status Context::Copy(void* destination, const void* source, size_t bytes) {
 Status Context::Synchronize() {
   return ContextState::Enter(*this,
                              [](ContextState& state) { return state.backend->Synchronize(); });
+}
+
+Status Context::Hold(const std::shared_ptr<void>& owner) {
+  return ContextState::Enter(*this,
+                             [&](ContextState& state) { return state.backend->Hold(owner); });
 }
 
 }  // namespace twincv

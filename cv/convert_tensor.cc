@@ -4,6 +4,7 @@
 
 #include "cv/context_state.h"
 #include "cv/lower.h"
+#include "cv/warnings.h"
 
 namespace twincv {
 namespace internal {
@@ -158,7 +159,7 @@ Status RunConvertTensor(ContextState& state, ConstTensorView source, TensorView 
     TWINCV_RETURN_IF_ERROR(state.backend->Resize(
         {writer, {selection->count, &job, true, input->image_pitch, output->image_pitch}}));
   }
-  return {};
+  return ReviewNormalization(options.normalization, source.shape.type, to.type);
 }
 
 }  // namespace

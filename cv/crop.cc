@@ -58,6 +58,12 @@ Result<CropCall> Begin(ContextState& state, const PreprocessPlan& plan, const Cr
   return call;
 }
 
+Status Run(ContextState& state, const PreprocessPlan& plan, const CropCall& call) {
+  const IndirectBatch& kind = call.indirect_frames;
+  return state.backend->Crop(call).WithWarningsOf(
+      ReviewInput(plan.options, kind.format, kind.type, kind.yuv));
+}
+
 Status CheckFrame(int64_t index, int32_t frame, const ImageBatch& frames) {
   if (frame >= 0 && frame < frames.size()) return {};
   return Invalid("crops[", index, "].frame is ", frame, "; expected 0 to ", frames.size() - 1);
@@ -70,6 +76,10 @@ Result<Placement> Place(const PreprocessPlan& plan, int64_t index, const BoxCrop
   const Size frame = frames[crop.frame].size;
   const Rect part = PixelsOf(crop.box, frame);
   if (part.width == 0) {
+    const bool is_inside = x1 >= 0 && y1 >= 0 && x1 <= x2 && y1 <= y2 &&
+                           x2 <= static_cast<float>(frame.width) &&
+                           y2 <= static_cast<float>(frame.height);
+    if (is_inside) return Placement();
     return Invalid("crops[", index, "].box is (", x1, ", ", y1, ", ", x2, ", ", y2,
                    "); expected x1, y1, x2, y2 around at least one pixel of its ", frame, " frame");
   }
@@ -95,7 +105,7 @@ Status CropBoxes(ContextState& state, const PreprocessPlan& plan, const ImageBat
   for (int64_t i = 0; i < call->count; ++i) TWINCV_RETURN_IF_ERROR(place(i).status());
   for (int64_t i = 0; i < std::ssize(placements); ++i) placements[i] = *place(i);
   call->boxes = crops.data();
-  return crops.empty() ? Status() : state.backend->Crop(*call);
+  return crops.empty() ? Status() : Run(state, plan, *call);
 }
 
 Status CropByMatrices(ContextState& state, const PreprocessPlan& plan, const ImageBatch& frames,
@@ -110,7 +120,7 @@ Status CropByMatrices(ContextState& state, const PreprocessPlan& plan, const Ima
       return BadMatrix({"crops", i, ".matrix"}, crops[i].matrix.m);
   }
   call->matrices = crops.data();
-  return crops.empty() ? Status() : state.backend->Crop(*call);
+  return crops.empty() ? Status() : Run(state, plan, *call);
 }
 
 template <typename Shape>
@@ -131,7 +141,7 @@ Status CropIndirectly(ContextState& state, const PreprocessPlan& plan, const Cro
   }
   call->slots = {crops.shapes, crops.frames, crops.counts, frame_count, call->count / frame_count};
   call->placements = placements;
-  return state.backend->Crop(*call);
+  return Run(state, plan, *call);
 }
 
 }  // namespace

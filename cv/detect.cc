@@ -95,13 +95,14 @@ Status RunOnHead(ContextState& state, const HeadView& head, const Detections& re
   if (nms != nullptr) TWINCV_RETURN_IF_ERROR(LowerNms(*nms, call));
   if (options.layout == HeadLayout::kEndToEnd) call.suppression = Suppression::kNone;
   TWINCV_RETURN_IF_ERROR(CheckRange("max_candidates", options.max_candidates, 0, kMaxSide));
-  call.max_candidates = call.suppression == Suppression::kNone
-                            ? Min(options.max_candidates, results.capacity)
-                            : options.max_candidates;
+  call.max_candidates = options.max_candidates;
   call.keypoint_values = options.keypoint_values;
   TWINCV_RETURN_IF_ERROR(LowerHead(head, options, state, call.head));
   TWINCV_RETURN_IF_ERROR(LowerPlacements(state, placements, head.shape[0], call));
-  return Run(state, call, head.shape[0], results);
+  TWINCV_RETURN_IF_ERROR(Run(state, call, head.shape[0], results));
+  Status status = ReviewDetections(results);
+  if (options.score_threshold > 1) status.Add(Warning::kThresholdAboveOne);
+  return status;
 }
 
 Status RunOnList(ContextState& state, const Candidates& candidates, const Detections& results,
@@ -124,7 +125,10 @@ Status RunOnList(ContextState& state, const Candidates& candidates, const Detect
   call.head.listed = candidates;
   call.head.rows = call.max_candidates = candidates.capacity;
   call.head.classes = 1;
-  return Run(state, call, candidates.batch, results);
+  TWINCV_RETURN_IF_ERROR(Run(state, call, candidates.batch, results));
+  Candidates boxes = candidates;
+  boxes.scores = nullptr;  // Nms alone takes scores of any scale.
+  return ReviewDetections(boxes);
 }
 
 }  // namespace
@@ -187,7 +191,7 @@ Result<DetectionBuffer> DetectionBuffer::ToHost(Context& context) const {
       return Invalid(
           "the results have changed since Allocate; expected its batch, capacity and extra_values");
     TWINCV_RETURN_IF_ERROR(context.Copy(copy->buffer.data(), buffer.data(), buffer.size()));
-    return copy;
+    return {*copy, ReviewDetections(*copy)};
   });
 }
 

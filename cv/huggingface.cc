@@ -23,15 +23,36 @@ const Setting* Find(Span<const Setting> settings, std::string_view name) {
   return found == settings.end() ? nullptr : found;
 }
 
-// With no name at all, only the oldest ViT files are told apart, by having nothing of a crop.
+bool HasPrefix(Span<const Setting> settings, std::string_view prefix) {
+  return std::ranges::any_of(
+      settings, [&](const Setting& setting) { return setting.name.starts_with(prefix); });
+}
+
+// A processor_config.json holds the image processor's settings beside those of its other parts.
+std::vector<Setting> OwnSettings(Span<const Setting> settings) {
+  constexpr std::string_view kNested = "image_processor.";
+  if (!HasPrefix(settings, kNested)) return {settings.begin(), settings.end()};
+  std::vector<Setting> own;
+  for (const auto& [name, value] : settings) {
+    if (name.starts_with(kNested)) own.push_back({name.substr(kNested.size()), value});
+    if (name == "model_type") own.push_back({name, value});
+  }
+  return own;
+}
+
+// As in transformers without trust_remote_code, the class that a file names wins over the code that
+// its auto_map names. With no name at all, only the oldest ViT files are told apart, by having
+// nothing of a crop.
 Result<Config::Processor> ProcessorOf(Span<const Setting> settings) {
   constexpr std::pair<std::string_view, Config::Processor> kNames[] = {
       {"ViT", kVit},     {"CLIP", kClip},         {"Bit", kClip},        {"ConvNext", kConvNext},
       {"Detr", kDetr},   {"vit", kVit},           {"clip", kClip},       {"bit", kClip},
       {"dinov2", kClip}, {"convnext", kConvNext}, {"resnet", kConvNext}, {"detr", kDetr}};
-  for (const char* key : {"image_processor_type", "feature_extractor_type", "model_type"}) {
+  const Setting* remote = Find(settings, "auto_map.AutoImageProcessor");
+  for (const std::string_view key :
+       {"image_processor_type", "feature_extractor_type", "model_type"}) {
     const Setting* setting = Find(settings, key);
-    if (setting == nullptr) continue;
+    if (setting == nullptr || (remote != nullptr && key == "feature_extractor_type")) continue;
     std::string name;
     TWINCV_RETURN_IF_ERROR(Read(*setting, name));
     name = name.substr(0, std::min(name.find("ImageProcessor"), name.find("FeatureExtractor")));
@@ -40,6 +61,9 @@ Result<Config::Processor> ProcessorOf(Span<const Setting> settings) {
     }
     return Refuse(*setting, "that of ViT, CLIP, BiT, DINOv2, ConvNeXt or DETR");
   }
+  if (remote == nullptr) remote = Find(settings, "auto_map.AutoFeatureExtractor");
+  if (remote != nullptr)
+    return Refuse(*remote, "an image_processor_type too: twincv runs no model's own code");
   const bool crops = std::ranges::any_of(settings, [](const Setting& setting) {
     return setting.name.find("crop") != std::string::npos;
   });
@@ -65,6 +89,7 @@ struct Reading {
   Config config;
   Config::Sides size;  // If the file gives any side, no default one stands.
   bool square;         // What one number means for `size`.
+  bool names_do_pad;
   bool use_square_size = false;
   int32_t max_size = 1333;
 
@@ -75,9 +100,15 @@ struct Reading {
         {"do_rescale", &config.do_rescale}, {"do_normalize", &config.do_normalize},
         {"do_pad", &config.do_pad},         {"do_convert_rgb", &config.do_convert_rgb},
         {"default_to_square", &square}};
+    // A switch that is null is off. Any other null leaves the default.
+    const bool is_null = std::holds_alternative<std::monostate>(setting.value);
+    const Setting off = {setting.name, false};
     for (const auto& [known, value] : switches) {
-      if (name == known) return Read(setting, *value);
+      if (name == known) return Read(is_null ? off : setting, *value);
     }
+    if (name == "pad_and_return_pixel_mask" && config.processor == kDetr)
+      return names_do_pad ? Status() : Read(is_null ? off : setting, config.do_pad);
+    if (is_null || name.starts_with("auto_map.")) return {};
     if (name == "resample") return Read(setting, config.resample);
     if (name == "rescale_factor") return Read(setting, config.rescale_factor);
     if (name == "image_mean") return Read(setting, config.image_mean);
@@ -86,8 +117,6 @@ struct Reading {
     if (name == "use_square_size" && config.processor == kClip)
       return Read(setting, use_square_size);
     if (name == "max_size" && config.processor == kDetr) return Read(setting, max_size);
-    if (name == "pad_and_return_pixel_mask" && config.processor == kDetr)
-      return Read(setting, config.do_pad);
     if (name == "size.shortest_edge") return Read(setting, size.shortest_edge);
     if (name == "size.longest_edge") return Read(setting, size.longest_edge);
     if (name.starts_with("size")) return ReadSize("size", setting, size.width, size.height);
@@ -218,15 +247,13 @@ HuggingFaceConfig HuggingFaceConfig::Defaults(Processor processor) {
 
 Result<HuggingFaceConfig> HuggingFaceConfig::FromSettings(Span<const Setting> settings) {
   return Guard([&]() -> Result<Config> {
-    const Result<Processor> kind = ProcessorOf(settings);
+    const std::vector<Setting> own = OwnSettings(settings);
+    const Result<Processor> kind = ProcessorOf(own);
     TWINCV_RETURN_IF_ERROR(kind.status());
-    Reading reading = {Defaults(*kind), {}, *kind == kVit};
-    for (const Setting& setting : settings) {
-      if (!std::holds_alternative<std::monostate>(setting.value))
-        TWINCV_RETURN_IF_ERROR(reading.Take(setting));
-    }
+    Reading reading = {Defaults(*kind), {}, *kind == kVit, HasPrefix(own, "do_pad")};
+    for (const Setting& setting : own) TWINCV_RETURN_IF_ERROR(reading.Take(setting));
     Sides& given = reading.size;
-    const Setting* whole = Find(settings, "size");
+    const Setting* whole = Find(own, "size");
     if (whole != nullptr && std::holds_alternative<double>(whole->value) && !reading.square) {
       given = {.shortest_edge = given.width, .longest_edge = *kind == kDetr ? reading.max_size : 0};
     }
@@ -239,8 +266,9 @@ Result<HuggingFaceConfig> HuggingFaceConfig::FromSettings(Span<const Setting> se
 
 Result<PreprocessOptions> HuggingFace(const HuggingFaceConfig& config, Pipeline pipeline) {
   return Guard([&]() -> Result<PreprocessOptions> {
-    const Result<Interpolation> interpolation = InterpolationOf(
-        "resample", config.do_resize ? config.resample : Resample::kBilinear, pipeline);
+    const Result<Interpolation> interpolation =
+        InterpolationOf("resample", config.do_resize ? config.resample : Resample::kBilinear,
+                        pipeline, config.pillow);
     TWINCV_RETURN_IF_ERROR(interpolation.status());
     const Result<Fit> fit = FitOf(
         config, pipeline == Pipeline::kPillow ? CropRounding::kFloor : CropRounding::kTruncate);
@@ -253,11 +281,14 @@ Result<PreprocessOptions> HuggingFace(const HuggingFaceConfig& config, Pipeline 
     const bool crops = config.do_center_crop || config.processor == kConvNext;
     return PreprocessOptions{
         .geometry = {*fit},
-        .interpolation = *interpolation,
+        .interpolation = *interpolation == Interpolation::kTorchNearest
+                             ? Interpolation::kTorchNearestExact
+                             : *interpolation,
         .fill_mode = crops ? FillMode::kPixel : FillMode::kOutput,
         .normalization = *normalization,
         .type = config.do_rescale || config.do_normalize ? DataType::kF32 : DataType::kU8,
-        .canvas = config.do_pad ? config.pad_size : std::nullopt};
+        .canvas = config.do_pad ? config.pad_size : std::nullopt,
+        .input_type = config.do_rescale ? std::optional(DataType::kU8) : std::nullopt};
   });
 }
 

@@ -31,6 +31,7 @@ Status LowerFit(Argument argument, const Letterbox& fit, FramingRule& rule) {
   rule.kind = FramingRule::Kind::kLetterbox;
   rule.letterbox = fit;
   TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".fit.anchor"), fit.anchor));
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".fit.rounding"), fit.rounding));
   TWINCV_RETURN_IF_ERROR(CheckSize(argument.Field(".fit.size"), fit.size));
   return CheckRange(argument.Field(".fit.stride"), fit.stride, 0);
 }

@@ -10,6 +10,8 @@ namespace {
 
 using enum HeadLayout;
 
+constexpr int64_t kMostFinishedRows = 1000;
+
 // A head's shape, read as one layout.
 struct Reading {
   Reading(const HeadView& view, HeadLayout as, int32_t num_classes)
@@ -26,9 +28,17 @@ struct Reading {
     return Head::kFirstScore + (layout == kYolov5 || layout == kEndToEnd ? 1 : 0);
   }
 
-  // Real heads have far more rows than fields, and those that need no NMS mostly have 300 of 6.
+  // An end-to-end head has few rows, and may have mask coefficients or keypoints. One extra value
+  // is an oriented box's angle, and 84 or 85 fields are COCO's class scores.
+  bool MayHaveUnnamedExtras() const {
+    return layout == kEndToEnd && rows <= kMostFinishedRows && fields <= Max<int64_t>(rows, 64) &&
+           extras != 1 && fields != 84 && fields != 85;
+  }
+
+  // Real heads have far more rows than fields, and end-to-end ones mostly have 300 of 6.
   bool Fits() const {
-    if (classes < 1 || extras < 0 || (extras > 0 && !named)) return false;
+    if (classes < 1 || extras < 0 || (extras > 0 && !named && !MayHaveUnnamedExtras()))
+      return false;
     if (named && extras == 0) return true;
     const bool turned = fields > rows && fields >= 256 && rows > Head::kFirstScore;
     return !turned && !(layout == kYolov5 && rows == 300 && fields == 6);
@@ -43,7 +53,7 @@ struct Reading {
 };
 
 std::string LooksLike(const HeadView& view, const DecodeOptions& options) {
-  if (view.shape[2] == 6 && view.shape[1] <= 1000 && options.layout != kEndToEnd)
+  if (view.shape[2] == 6 && view.shape[1] <= kMostFinishedRows && options.layout != kEndToEnd)
     return "; it looks like end_to_end";
   // Those that the classes fill exactly come first. Without their number, it is guessed to be
   // COCO's.
@@ -101,8 +111,8 @@ Status CheckReading(const HeadView& view, const DecodeOptions& options) {
 Status LowerHead(const HeadView& view, const DecodeOptions& options, ContextState& state,
                  Head& head) {
   TWINCV_RETURN_IF_ERROR(CheckReading(view, options));
-  if (view.type != DataType::kF32 && view.type != DataType::kF16)
-    return Invalid("head.type is ", view.type, "; expected float32 or float16");
+  if (!IsFloat(view.type))
+    return Invalid("head.type is ", view.type, "; expected float32, float16 or bfloat16");
   if (std::isnan(options.score_threshold))
     return Invalid("score_threshold is NaN; expected a number");
   const Reading reading(view, options.layout, options.num_classes);

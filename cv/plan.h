@@ -8,6 +8,7 @@
 #include "cv/context_state.h"
 #include "cv/lower.h"
 #include "cv/validate.h"
+#include "cv/warnings.h"
 #include "twincv/preprocess.h"
 
 namespace twincv {

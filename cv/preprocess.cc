@@ -66,12 +66,14 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
   TWINCV_RETURN_IF_ERROR(output.status());
 
   const bool strided = !images.is_list() && !geometries;
+  Status warnings = geometries ? Status() : ReviewSizes(options, images);
   const int64_t repeats = images.is_list() ? 1 : images.size();
   for (int64_t i = 0; i < DistinctImages(images); ++i) {
     const ImageView image = images[i];
     TWINCV_RETURN_IF_ERROR(CheckView({"images", i}, image, memory));
     TWINCV_RETURN_IF_ERROR(
         CheckFill(options, plan.ReaderOf(image.format, image.type, image.yuv).depth));
+    warnings = ReviewInput(options, image.format, image.type, image.yuv).WithWarningsOf(warnings);
     for (int plane = 0; plane < Describe(image.format).planes; ++plane) {
       const Region region = RegionOf(image, plane, repeats, images.image_pitch());
       TWINCV_RETURN_IF_ERROR(CheckInput({"images"}, region));
@@ -91,9 +93,11 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
       std::fill_n(&placements[i], strided ? images.size() : 1, placement);
     }
   }
-  return state.backend->Resize(
-      {writer,
-       {images.size(), state.jobs.data(), strided, images.image_pitch(), output->image_pitch}});
+  return state.backend
+      ->Resize(
+          {writer,
+           {images.size(), state.jobs.data(), strided, images.image_pitch(), output->image_pitch}})
+      .WithWarningsOf(warnings);
 }
 
 Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const IndirectBatch& images,
@@ -126,7 +130,8 @@ Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const Indire
     call.indirect = indirect;
   }
   call.jobs.list = state.jobs.data();
-  return state.backend->Resize(call);
+  return state.backend->Resize(call).WithWarningsOf(
+      ReviewInput(options, images.format, images.type, images.yuv));
 }
 
 }  // namespace
@@ -160,11 +165,14 @@ Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
     const Result<FramingRule> rule = LowerGeometry({"geometry"}, options.geometry);
     TWINCV_RETURN_IF_ERROR(rule.status());
     if (options.canvas) TWINCV_RETURN_IF_ERROR(CheckSize({"canvas"}, *options.canvas));
+    if (options.input_type) TWINCV_RETURN_IF_ERROR(CheckEnum({"input_type"}, *options.input_type));
     const Result<Writer> writer = LowerWriter(options);
     TWINCV_RETURN_IF_ERROR(writer.status());
     Preprocess preprocess;
     preprocess.plan_ = std::make_shared<const Plan>(Plan{{options, *rule, *writer}});
-    return preprocess;
+    if (!options.input_type) return preprocess;
+    return {preprocess,
+            ReviewNormalization(options.normalization, *options.input_type, options.type)};
   });
 }
 

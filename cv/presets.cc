@@ -10,18 +10,23 @@
 namespace twincv {
 
 Result<Interpolation> internal::InterpolationOf(const char* name, Resample resample,
-                                                Pipeline pipeline) {
+                                                Pipeline pipeline, int32_t pillow) {
   using enum Interpolation;
   TWINCV_RETURN_IF_ERROR(CheckEnum({name}, resample));
   TWINCV_RETURN_IF_ERROR(CheckEnum({"pipeline"}, pipeline));
   constexpr Interpolation kOfPillow[] = {kPillowNearest, kPillowLanczos, kPillowBilinear,
                                          kPillowBicubic, kPillowBox,     kPillowHamming};
-  if (pipeline == Pipeline::kPillow) return kOfPillow[static_cast<int>(resample)];
+  constexpr Interpolation kOfPillow13[] = {kPillow13Nearest, kPillow13Lanczos, kPillow13Bilinear,
+                                           kPillow13Bicubic, kPillow13Box,     kPillow13Hamming};
+  if (pillow != 12 && pillow != 13) return Invalid("pillow is ", pillow, "; expected 12 or 13");
+  if (pipeline == Pipeline::kPillow)
+    return (pillow == 13 ? kOfPillow13 : kOfPillow)[static_cast<int>(resample)];
+  if (resample == Resample::kNearest) return kTorchNearest;
   if (resample == Resample::kBilinear) return kTorchBilinear;
   if (resample == Resample::kBicubic) return kTorchBicubic;
-  return Invalid(
-      name, " is ", resample,
-      "; expected bilinear or bicubic on torchvision's tensors (the pillow pipeline has it)");
+  return Invalid(name, " is ", resample,
+                 "; expected nearest, bilinear or bicubic on torchvision's tensors (the pillow "
+                 "pipeline has it)");
 }
 
 ExplicitFit internal::StretchAndCrop(Size resized, Size crop, CropRounding rounding) {
@@ -44,7 +49,22 @@ using namespace internal;  // NOLINT(google-build-using-namespace)
 PreprocessOptions Ultralytics(Size size, int32_t stride) {
   return {.geometry = {Letterbox{.size = size, .stride = stride}},
           .fill = {114},
-          .normalization = {.before = Scaling::Divide({255})}};
+          .normalization = {.before = Scaling::Divide({255})},
+          .input_type = DataType::kU8};
+}
+
+Result<PreprocessOptions> Ultralytics(Size size, int32_t stride, const UltralyticsConfig& config) {
+  return Guard([&]() -> Result<PreprocessOptions> {
+    PreprocessOptions options = Ultralytics(size, stride);
+    if (config.like_cuda) options.normalization.before = Scaling::Multiply({1 / 255.0f});
+    if (!config.validation) return options;
+    if (size.width != size.height)
+      return Invalid("size is ", size,
+                     "; expected a square for validation, which would otherwise resize twice");
+    options.geometry.fit = Letterbox{
+        .size = size, .stride = stride, .rounding = SideRounding::kUp, .stride_margin = stride > 0};
+    return options;
+  });
 }
 
 PreprocessOptions Ultralytics(int32_t side) { return Ultralytics({side, side}); }
@@ -52,14 +72,23 @@ PreprocessOptions Ultralytics(int32_t side) { return Ultralytics({side, side}); 
 Result<PreprocessOptions> Torchvision(const TorchvisionConfig& config) {
   return Guard([&]() -> Result<PreprocessOptions> {
     const Result<Interpolation> interpolation =
-        InterpolationOf("interpolation", config.interpolation, config.pipeline);
+        InterpolationOf("interpolation", config.interpolation, config.pipeline, config.pillow);
     TWINCV_RETURN_IF_ERROR(interpolation.status());
     Normalization normalization = Normalization::MeanStd(config.mean, config.std);
     if (config.pipeline == Pipeline::kTorchvision)
       normalization.before = Scaling::Multiply({static_cast<float>(1 / 255.0)});
-    return PreprocessOptions{.geometry = {ShortSideCrop{config.resize, {config.crop, config.crop}}},
+    const Size crop = {config.crop, config.crop};
+    Fit fit = ShortSideCrop{config.resize, crop};
+    if (config.squash) {
+      const Size resized = {config.resize, config.resize};
+      TWINCV_RETURN_IF_ERROR(CheckSize({"resize"}, resized));
+      TWINCV_RETURN_IF_ERROR(CheckSize({"crop"}, crop));
+      fit = StretchAndCrop(resized, crop, CropRounding::kHalfToEven);
+    }
+    return PreprocessOptions{.geometry = {fit},
                              .interpolation = *interpolation,
-                             .normalization = normalization};
+                             .normalization = normalization,
+                             .input_type = DataType::kU8};
   });
 }
 
@@ -74,7 +103,8 @@ Result<PreprocessOptions> Timm(const TimmConfig& config) {
     const Result<int32_t> height = SideBeforeCrop(crop.height, config.crop_pct);
     TWINCV_RETURN_IF_ERROR(width.ok() ? height.status() : width.status());
     Result<PreprocessOptions> options =
-        Torchvision({*width, crop.width, config.interpolation, config.mean, config.std});
+        Torchvision({*width, crop.width, config.interpolation, config.mean, config.std,
+                     Pipeline::kPillow, config.pillow});
     if (config.squash)
       options->geometry.fit = StretchAndCrop({*width, *height}, crop, CropRounding::kHalfToEven);
     return options;
@@ -109,19 +139,31 @@ Status ReadTimm(std::string_view name, const Setting& setting, TimmConfig& confi
 
 }  // namespace
 
-Result<TimmConfig> TimmConfig::FromSettings(Span<const Setting> settings) {
+Result<TimmConfig> TimmConfig::FromSettings(Span<const Setting> settings,
+                                            std::optional<bool> test) {
   return Guard([&]() -> Result<TimmConfig> {
-    constexpr std::string_view kPrefix = "pretrained_cfg.";
-    TimmConfig config = {.input_size = {}};
-    for (const Setting& setting : settings) {
-      if (std::holds_alternative<std::monostate>(setting.value)) continue;
-      const std::string_view name = setting.name;
-      TWINCV_RETURN_IF_ERROR(
-          ReadTimm(name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 0), setting, config));
-    }
-    if (config.input_size == Size())
+    // Takes the settings whose names have this prefix, as if they had none.
+    const auto read = [&](std::string_view prefix, TimmConfig& config) -> Status {
+      constexpr std::string_view kNested = "pretrained_cfg.";
+      for (const Setting& setting : settings) {
+        std::string_view name = setting.name;
+        if (name.starts_with(kNested)) name.remove_prefix(kNested.size());
+        if (!std::holds_alternative<std::monostate>(setting.value) && name.starts_with(prefix))
+          TWINCV_RETURN_IF_ERROR(ReadTimm(name.substr(prefix.size()), setting, config));
+      }
+      return {};
+    };
+    TimmConfig trained = {.input_size = {}};
+    TWINCV_RETURN_IF_ERROR(read("", trained));
+    if (trained.input_size == Size())
       return Invalid("there is no input_size; expected the config.json of a timm model");
-    return config;
+    TimmConfig tested = trained;
+    const Status status = read("test_", tested);
+    if (test == true) return {tested, status};
+    Status warnings;
+    if (!test && (tested.input_size != trained.input_size || tested.crop_pct != trained.crop_pct))
+      warnings.Add(Warning::kUnusedTestSize);
+    return {trained, warnings};
   });
 }
 

@@ -10,8 +10,9 @@
 
 namespace twincv::internal {
 
-// `name` is the setting's.
-Result<Interpolation> InterpolationOf(const char* name, Resample resample, Pipeline pipeline);
+// `name` is the setting's. On torchvision, nearest is its own rather than transformers' choice.
+Result<Interpolation> InterpolationOf(const char* name, Resample resample, Pipeline pipeline,
+                                      int32_t pillow);
 
 // Resizes to one size, and takes another from its centre.
 ExplicitFit StretchAndCrop(Size resized, Size crop, CropRounding rounding);

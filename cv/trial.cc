@@ -20,6 +20,9 @@ void Require(const Status& status) {
 }
 
 Size Trial::AnySize() {
+  if (largest_.width > 0)
+    return {Between(largest_.width / 3, largest_.width),
+            Between(largest_.height / 3, largest_.height)};
   const Size size = {Between(1, Pick({8, 70, 300, 300})), Between(1, Pick({8, 40, 40, 150}))};
   return OneIn(2) ? size : Size{(size.width + 3) / 4 * 4, (size.height + 1) / 2 * 2};
 }

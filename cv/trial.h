@@ -33,7 +33,9 @@ T Require(Result<T> result) {
 
 class Trial {
  public:
-  Trial(Context& context, uint64_t seed) : context_(context), state_(seed) {}
+  Trial(Context& context, uint64_t seed, bool large) : context_(context), state_(seed) {
+    if (large) largest_ = Pick<Size>({{6600, 40}, {2300, 110}, {700, 420}, {700, 420}, {70, 3600}});
+  }
 
   Context& context() { return context_; }
   Memory memory() const { return context_.memory(); }
@@ -54,8 +56,11 @@ class Trial {
   Enum UpTo(Enum last) {
     return static_cast<Enum>(Between(0, static_cast<int32_t>(last)));
   }
-  // Mostly small, at times several tiles or vectors wide.
+  // Mostly small, at times several tiles or vectors wide. In a large trial, enough for several
+  // threads, and often for several of the CPU's strips or tables.
   Size AnySize();
+  // A factor for other lengths and counts.
+  int32_t growth() const { return largest_.width > 0 ? 4 : 1; }
 
   // Inputs and outputs alike start as noise, and may have padding.
   MutableImageView Image(Size size, PixelFormat format, DataType type, YuvEncoding yuv = {});
@@ -76,6 +81,7 @@ class Trial {
 
   Context& context_;
   uint64_t state_;
+  Size largest_;  // Empty unless the trial is large.
   std::vector<Buffer> buffers_;
 };
 

@@ -15,8 +15,14 @@ namespace {
 using internal::Concat;
 using internal::Mix;
 
-constexpr int kFixedCases = 128;  // The hashes depend on it.
-constexpr int kCasesInARound = 16;
+// The hashes depend on the numbers of fixed cases.
+constexpr int kFixedCases = 128;
+constexpr int kLargeFixedCases = 10;
+constexpr int kFixedCasesForEachSeeded = 8;
+
+int FixedCasesOf(size_t row) {
+  return internal::CheckedOperations()[row].large ? kLargeFixedCases : kFixedCases;
+}
 
 std::string Hex(uint64_t value) {
   return Concat(std::hex, std::setfill('0'), std::setw(16), value);
@@ -50,7 +56,7 @@ class Verifier {
     for (const internal::CheckedOperation& operation : internal::CheckedOperations()) {
       report_.operations.push_back({operation.name, 0, {}, Hex(operation.hash)});
       const size_t row = report_.operations.size() - 1;
-      const uint64_t hash = Run(row, 0, kFixedCases, "the fixed ones");
+      const uint64_t hash = Run(row, 0, FixedCasesOf(row), "the fixed ones");
       report_.operations[row].hash = Hex(hash);
       if (hash != operation.hash)
         Note(row, 0, Concat("its hash is not the release's ", Hex(operation.hash)));
@@ -59,7 +65,8 @@ class Verifier {
 
   void RunRound(uint32_t seed) {
     for (size_t row = 0; row < report_.operations.size(); ++row)
-      Run(row, uint64_t{seed} + 1, kCasesInARound, Concat("seed ", seed));
+      Run(row, uint64_t{seed} + 1, FixedCasesOf(row) / kFixedCasesForEachSeeded,
+          Concat("seed ", seed));
     report_.command = Concat("twincv verify --seed ", seed);
   }
 
@@ -79,13 +86,15 @@ class Verifier {
 
   // Returns the hash of the reference's results.
   uint64_t Run(size_t row, uint64_t stream, int cases, const std::string& label) {
+    const internal::CheckedOperation& operation = internal::CheckedOperations()[row];
     uint64_t all = 0;
     for (int index = 0; index < cases; ++index) {
       uint64_t expected = 0;
       for (size_t backend = 0; backend < contexts_.size(); ++backend) {
         const Result<uint64_t> hash = internal::Guard([&]() -> Result<uint64_t> {
-          internal::Trial trial(contexts_[backend], Mix(stream << 24 | row << 12 | index));
-          TWINCV_RETURN_IF_ERROR(internal::CheckedOperations()[row].run(trial));
+          internal::Trial trial(contexts_[backend], Mix(stream << 24 | row << 12 | index),
+                                operation.large);
+          TWINCV_RETURN_IF_ERROR(operation.run(trial));
           return trial.Hash();
         });
         if (backend == 0) expected = *hash;

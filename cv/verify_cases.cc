@@ -2,6 +2,7 @@
 
 #include "cv/verify_cases.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/saturate.h"
@@ -201,12 +202,14 @@ Status TryWarpToTensor(Trial& trial) {
 Status TryCrop(Trial& trial) {
   constexpr int32_t kSlots = 6;
   const std::vector<ImageView> frames = AnyImages(trial, AnyKind(trial));
-  const Size size = {trial.Between(1, 140), trial.Between(1, 40)};
+  const int32_t growth = trial.growth();
+  const Size size = {trial.Between(1, 140 * growth), trial.Between(1, 40 * growth)};
   std::vector<Box> boxes;
   std::vector<Affine> matrices;
   std::vector<int32_t> indices;
   for (int32_t i = 0; i < kSlots; ++i) {
-    boxes.push_back({trial.Real(-5, 9), trial.Real(-5, 9), trial.Real(0, 300), trial.Real(0, 99)});
+    boxes.push_back({trial.Real(-5, 9), trial.Real(-5, 9), trial.Real(0, 300 * growth),
+                     trial.Real(0, 99 * growth)});
     matrices.push_back(AnyAffine(trial));
     indices.push_back(trial.OneIn(9) ? -1 : i % static_cast<int32_t>(frames.size()));
   }
@@ -223,14 +226,15 @@ Status TryCrop(Trial& trial) {
 }
 
 // Boxes gather around a few objects, as a detector's do, and many scores tie.
+template <typename Half>
 HeadView AnyHead(Trial& trial, const DecodeOptions& options, int32_t extras) {
   const bool finished = options.layout == HeadLayout::kEndToEnd;
   const bool transposed = options.layout == HeadLayout::kYolov8;
   const int32_t first_class = finished || options.layout == HeadLayout::kYolov5 ? 5 : 4;
   const int32_t first_extra = first_class + (finished ? 1 : options.num_classes);
   const int64_t fields = first_extra + extras;
-  const int64_t batch = trial.Between(1, 2);
-  const int64_t rows = trial.Between(1, trial.Pick({40, 400, 2500}));
+  const int64_t batch = trial.Between(1, 2 * trial.growth());
+  const int64_t rows = trial.Between(1, trial.Pick({40, 400, 2500}) * trial.growth());
   const int32_t objects = trial.Pick({1, 6});
   std::vector<float> values(batch * rows * fields);
   for (int64_t i = 0; i < std::ssize(values); ++i) {
@@ -255,10 +259,10 @@ HeadView AnyHead(Trial& trial, const DecodeOptions& options, int32_t extras) {
   if (trial.OneIn(2)) {
     head.data = trial.Upload(values);
   } else {
-    std::vector<Float16> halves(values.size());
-    for (size_t i = 0; i < values.size(); ++i) halves[i] = Saturate<Float16>(values[i]);
+    std::vector<Half> halves(values.size());
+    for (size_t i = 0; i < values.size(); ++i) halves[i] = Saturate<Half>(values[i]);
     head.data = trial.Upload(halves);
-    head.type = kF16;
+    head.type = TypeTraits<Half>::kType;
   }
   return head;
 }
@@ -281,24 +285,111 @@ Detections DetectionsOf(Trial& trial, int64_t batch, int32_t capacity, int32_t e
 }
 
 // Detect, and then Decode followed by Nms.
+template <typename Half>
 Status TryDetect(Trial& trial) {
   const int32_t extras = trial.Pick({0, 0, 6});
-  const DetectOptions options = {{.layout = trial.UpTo(HeadLayout::kEndToEnd),
-                                  .num_classes = trial.Pick({1, 2, 9, 21}),
-                                  .multi_label = trial.OneIn(4),
-                                  .max_candidates = trial.Pick({30000, 30000, 100}),
-                                  .keypoint_values = extras / 2},
-                                 {trial.Pick({0.3, 0.5, 0.7}), trial.OneIn(3),
-                                  trial.OneIn(4) ? NmsMethod::kOnePass : NmsMethod::kGreedy}};
-  const HeadView head = AnyHead(trial, options.decode, extras);
+  DetectOptions options = {{.layout = trial.UpTo(HeadLayout::kEndToEnd),
+                            .num_classes = trial.Pick({1, 2, 9, 21}),
+                            .multi_label = trial.OneIn(4),
+                            .max_candidates = trial.Pick({30000, 30000, 100}),
+                            .keypoint_values = extras / 2},
+                           {trial.Pick({0.3, 0.5, 0.7}), trial.OneIn(3),
+                            trial.OneIn(4) ? NmsMethod::kOnePass : NmsMethod::kGreedy}};
+  const HeadView head = AnyHead<Half>(trial, options.decode, extras);
   const int64_t batch = head.shape[0];
   const std::vector<Placement> placements(
       batch, {{0, 0, trial.Between(1, 2000), trial.Between(1, 2000)}, {0, 140, 640, 360}, {}});
-  Require(Detect(trial.context(), head, DetectionsOf(trial, batch, 300, extras), options,
+  // Without NMS, `dropped` also counts what the results have no room for.
+  DetectOptions limited = options;
+  if (options.decode.layout == HeadLayout::kEndToEnd)
+    limited.decode.max_candidates = Min(options.decode.max_candidates, 300);
+  Require(Detect(trial.context(), head, DetectionsOf(trial, batch, 300, extras), limited,
                  Span<const Placement>(placements)));
+  options.decode.max_candidates = Min(options.decode.max_candidates, 1500);
   const Detections decoded = DetectionsOf(trial, batch, 1500, extras);
   Require(Decode(trial.context(), head, decoded, options.decode));
   return Nms(trial.context(), decoded, DetectionsOf(trial, batch, 50, 0), options.nms);
+}
+
+// Pillow 13's filters and PyTorch's nearest ones, with the letterboxes of validation.
+Status TryMoreFilters(Trial& trial) {
+  const std::vector<ImageView> images = AnyImages(trial, AnyKind(trial));
+  const Size size = trial.AnySize();
+  const Fit fit = trial.Pick<Fit>(
+      {Stretch{size}, Stretch{size},
+       Letterbox{size, Anchor::kCenter, trial.Pick({0, 8}), true, SideRounding::kUp, true},
+       ExplicitFit{size, Rect{size.width / 3, -2, size.width, size.height}}});
+  const auto filter = static_cast<Interpolation>(trial.Between(
+      static_cast<int32_t>(kPillow13Nearest), static_cast<int32_t>(kTorchNearestExact)));
+  const Preprocess plan = PlanOf(trial, filter, fit);
+  return plan.Run(trial.context(), images, trial.Tensor(Require(plan.OutputShape(images))));
+}
+
+Status TryResizeByScale(Trial& trial) {
+  const Kind kind = AnyKind(trial, kBgrPlanar);
+  const auto factor = [&] {
+    return trial.OneIn(2) ? 1.0 / trial.Between(1, 3) : trial.Between(30, 170) / 100.0;
+  };
+  const ScaleFactors scale =
+      trial.OneIn(4) ? ScaleFactors{0.5, 0.5} : ScaleFactors{factor(), factor()};
+  const auto [width, height] = trial.AnySize();
+  const ImageView source = ImageOf(trial, kind, {width + 2, height + 2});
+  const MutableImageView destination =
+      ImageOf(trial, kind, Require(ScaledSize(source.size, scale)));
+  return Resize(trial.context(), source, destination,
+                {trial.OneIn(3) ? kArea : trial.UpTo(kCatmullRom), scale});
+}
+
+Status TryResizeInFloat64(Trial& trial) {
+  TensorShape shape = {trial.Between(1, 2), 1, trial.AnySize(), trial.Pick({kU16, kI32, kF32})};
+  const TensorView source = trial.Tensor(shape);
+  shape.size = trial.AnySize();
+  const TensorView destination = trial.Tensor(shape);
+  return ResizeInFloat64(trial.context(), source, destination,
+                         trial.Pick({kPillowNearest, kPillowBox, kPillowBicubic, kPillow13Bilinear,
+                                     kPillow13Hamming, kPillow13Bicubic}));
+}
+
+Status TryBlendAlpha(Trial& trial) {
+  const Size size = trial.AnySize();
+  const ImageView source = trial.Image(size, trial.Pick({kGrayAlpha, kRgba, kBgra}), kU8);
+  const MutableImageView destination = trial.Image(size, trial.Pick({kRgb, kBgr}), kU8);
+  const ChannelValues background = {AnyFill(trial)[0], AnyFill(trial)[0], 255};
+  return ConvertColor(trial.context(), source, destination, {.background = background});
+}
+
+// A GPU takes its tallest tiles only when a batch fills it, which would take the reference minutes.
+// So the batch repeats one image, as often as the backend needs, and all results must equal the
+// first.
+Status TryFullBatch(Trial& trial) {
+  constexpr int64_t kGpuPixels = 40 << 20;
+  constexpr int64_t kGpuBytes = 128 << 20;
+  const Kind kind = AnyKind(trial);
+  const Size size = {trial.Between(250, 400), trial.Between(250, 300)};
+  const ImageView image = ImageOf(
+      trial, kind, trial.OneIn(5) ? size : Size{trial.Between(200, 700), trial.Between(200, 500)});
+  const bool warps = trial.OneIn(3);
+  const Preprocess plan =
+      PlanOf(trial, warps ? AnyWarpFilter(trial) : AnyResizeFilter(trial), Stretch{size});
+  TensorShape shape = Require(plan.OutputShape(image));
+  const int64_t bytes = shape.bytes();
+  Context& context = trial.context();
+  shape.batch = context.backend() == BackendKind::kCuda
+                    ? Min(kGpuBytes / bytes, kGpuPixels / (int64_t{size.width} * size.height))
+                : context.backend() == BackendKind::kCpu ? 4
+                                                         : 1;
+  const Buffer buffer = Require(context.Allocate(shape.bytes()));
+  const TensorView tensor = {buffer.data(), shape, trial.memory()};
+  const ImageBatch batch = ImageBatch::Strided(image, shape.batch, 0);
+  Require(warps ? plan.WarpAffine(context, batch, AnyAffine(trial), tensor)
+                : plan.Run(context, batch, tensor));
+  std::vector<uint8_t> results(buffer.size());
+  Require(context.Copy(results.data(), buffer.data(), results.size()));
+  if (!std::equal(results.begin() + bytes, results.end(), results.begin()))
+    return {StatusCode::kBackendError, "the results for one image differ within its batch"};
+  results.resize(bytes);
+  trial.Upload(results);
+  return {};
 }
 
 constexpr CheckedOperation kOperations[] = {
@@ -311,7 +402,23 @@ constexpr CheckedOperation kOperations[] = {
     {"remap", TryRemap, 0x2CBB6E0A32EBBC97},
     {"warp_to_tensor", TryWarpToTensor, 0x77A28C957A940C1E},
     {"crop", TryCrop, 0xBA04FB4465F1BBA2},
-    {"detect", TryDetect, 0xBE5AB403DB318872},
+    {"detect", TryDetect<Float16>, 0xBE5AB403DB318872},
+    {"more_filters", TryMoreFilters, 0xBD5E52FAA407A5FE},
+    {"resize_by_scale", TryResizeByScale, 0x0F8150DF6A1CBEAE},
+    {"resize_float64", TryResizeInFloat64, 0xF945F05C1A6D499F},
+    {"blend_alpha", TryBlendAlpha, 0xADAE6F1249C3756B},
+    {"detect_bfloat16", TryDetect<BFloat16>, 0x92E33DA3E513CA8F},
+    {"large_resize", TryResize, 0xCB6C54C0686CBAEC, true},
+    {"large_color", TryConvertColor, 0x45CDA6B90E84C17D, true},
+    {"large_tensor", TryConvertTensor, 0xE24A2CC421DE4705, true},
+    {"large_preprocess", TryPreprocess, 0x11F9804B141BEE0B, true},
+    {"large_filters", TryMoreFilters, 0xF22BDE1D2AAA72F7, true},
+    {"large_affine", TryWarpAffine, 0xC4F8AABE4737DD4B, true},
+    {"large_remap", TryRemap, 0xC149869211AA1B85, true},
+    {"large_to_tensor", TryWarpToTensor, 0x2545D22F972E1467, true},
+    {"large_crop", TryCrop, 0x635215DF38F947F4, true},
+    {"large_detect", TryDetect<Float16>, 0xA3FC9D455FE99927, true},
+    {"full_batch", TryFullBatch, 0x7CF772CFF38BEF92, true},
 };
 
 }  // namespace

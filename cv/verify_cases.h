@@ -12,6 +12,7 @@ struct CheckedOperation {
   const char* name;
   Status (*run)(Trial&);  // Draws one case, and makes its call.
   uint64_t hash;          // Of the fixed cases.
+  bool large = false;     // Whether it has a few large cases rather than many small ones.
 };
 
 Span<const CheckedOperation> CheckedOperations();

@@ -163,9 +163,10 @@ Status WarpToTensor(ContextState& state, const PreprocessPlan& plan, const Image
   for (const ViewRegion& input : state.regions)
     TWINCV_RETURN_IF_ERROR(CheckApart(input.argument, input.region, {"tensor"}, output->region));
   return RunJobs(
-      state, *stages, border, by,
-      {images.size(), nullptr, !images.is_list(), images.image_pitch(), output->image_pitch},
-      [&](int64_t i) { return std::pair(images[i], (*output)[i]); });
+             state, *stages, border, by,
+             {images.size(), nullptr, !images.is_list(), images.image_pitch(), output->image_pitch},
+             [&](int64_t i) { return std::pair(images[i], (*output)[i]); })
+      .WithWarningsOf(ReviewInput(plan.options, images[0].format, images[0].type, images[0].yuv));
 }
 
 template <typename Matrix>

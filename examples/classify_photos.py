@@ -22,7 +22,8 @@ def main() -> None:
 
     model = timm.create_model(options.model, pretrained=True).eval()
     photos = [ImageOps.exif_transpose(Image.open(path)) for path in options.photos]
-    tensor, _ = tc.Preprocess.timm(model.pretrained_cfg)(photos)
+    # The size at which timm validates the model, and the Pillow that it was trained with.
+    tensor, _ = tc.Preprocess.timm(model.pretrained_cfg, test=True, pillow=12)(photos)
     with torch.inference_mode():
         scores, labels = model(torch.from_numpy(tensor)).softmax(-1).max(-1)
     names = ImageNetInfo()

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//bazel:defs.bzl", "COPTS")
 
 # For ./dev, which puts it beside the sources of the package. Wheels are built by CMake.

@@ -14,6 +14,9 @@ struct Helpers {
   nb::handle module = nb::module_::import_("twincv._arrays").release();
   nb::handle numpy = nb::object(module.attr("NUMPY")).release();
   nb::handle pillow = nb::object(module.attr("PILLOW")).release();
+  nb::handle loans = nb::object(module.attr("LOANS")).release();
+  nb::handle default_name =
+      nb::object(nb::module_::import_("twincv._warnings").attr("DefaultName")).release();
   nb::handle empty = nb::object(module.attr("np").attr("empty")).release();
   nb::handle ndarray = nb::object(module.attr("np").attr("ndarray")).release();
 };
@@ -46,7 +49,8 @@ bool ReadBuffer(nb::handle value, Array& array) {
 }
 
 Array Describe(Label label, nb::handle value, bool writing) {
-  const nb::object fields = GetHelpers().module.attr("describe")(label.Text(), value, writing);
+  const nb::object fields =
+      CallMethod(GetHelpers().module, "describe", label.Text(), value, writing);
   const auto [shape, strides] = std::pair<nb::tuple, nb::tuple>(fields[4], fields[5]);
   const Result<DataType> type = Parse<DataType>(ToText("dtype", fields[6]));
   if (!type.ok()) {
@@ -70,17 +74,6 @@ Array Describe(Label label, nb::handle value, bool writing) {
     array.strides.Append(nb::cast<int64_t>(strides[axis]));
   }
   return array;
-}
-
-// The first byte, and the one past the last.
-std::pair<const uint8_t*, const uint8_t*> ExtentOf(const Array& array) {
-  std::pair<const uint8_t*, const uint8_t*> extent = {array.address,
-                                                      array.address + SizeOf(array.type)};
-  for (int axis = 0; axis < array.shape.size(); ++axis) {
-    const int64_t span = (array.shape[axis] - 1) * array.strides[axis];
-    (span < 0 ? extent.first : extent.second) += span;
-  }
-  return extent;
 }
 
 }  // namespace
@@ -127,11 +120,11 @@ Array Array::From(Label label, nb::handle value, bool writing) {
 
 Array Array::Empty(nb::handle framework, const Axes& shape, DataType type, Memory memory) {
   if (framework.is(Numpy()) && type != DataType::kBF16) {
-    return From({"the result"},
-                GetHelpers().empty(shape.Tuple(), kTypeCodes.substr(static_cast<size_t>(type), 1)));
+    return From({"the result"}, CallPython(GetHelpers().empty, shape.Tuple(),
+                                           kTypeCodes.substr(static_cast<size_t>(type), 1)));
   }
   const int device = memory == Memory::Host() ? -1 : memory.device;
-  return From({"the result"}, framework.attr("empty")(shape.Tuple(), Name(type), device));
+  return From({"the result"}, CallMethod(framework, "empty", shape.Tuple(), Name(type), device));
 }
 
 bool Array::is_pillow() const { return framework.is(GetHelpers().pillow); }
@@ -142,7 +135,11 @@ int64_t Array::bytes() const {
   return total;
 }
 
-Array Array::Dense() const { return From({"a copy"}, framework.attr("dense")(data)); }
+Array Array::Dense() const { return From({"a copy"}, CallMethod(framework, "dense", data)); }
+
+Array Array::ChannelsFirst() const {
+  return From({"a view"}, CallMethod(framework, "channels_first", data), true);
+}
 
 bool Array::HasPitches(int row_axes) const {
   if (bytes() == 0) return true;
@@ -169,15 +166,29 @@ bool Array::OverlapsItself() const {
   return false;
 }
 
-bool Array::Overlaps(const Array& other) const {
-  const auto [begin, end] = ExtentOf(*this);
-  const auto [other_begin, other_end] = ExtentOf(other);
-  if (end <= other_begin || other_end <= begin) return false;
-  const Helpers& helpers = GetHelpers();
-  return !nb::isinstance(data, helpers.ndarray) || !nb::isinstance(other.data, helpers.ndarray) ||
-         nb::cast<bool>(
-             nb::bool_(helpers.module.attr("np").attr("shares_memory")(data, other.data)));
+std::pair<const uint8_t*, const uint8_t*> Array::Extent() const {
+  std::pair<const uint8_t*, const uint8_t*> extent = {address, address + SizeOf(type)};
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const int64_t span = (shape[axis] - 1) * strides[axis];
+    (span < 0 ? extent.first : extent.second) += span;
+  }
+  return extent;
 }
+
+bool Array::Overlaps(const Array& other) const {
+  const auto [begin, end] = Extent();
+  const auto [other_begin, other_end] = other.Extent();
+  if (end <= other_begin || other_end <= begin) return false;
+  const auto place = [](const Array& array) {
+    return nb::make_tuple(reinterpret_cast<uintptr_t>(array.address), array.shape.Tuple(),
+                          array.strides.Tuple(), SizeOf(array.type));
+  };
+  return ToFlag(CallMethod(GetHelpers().module, "share_memory", place(*this), place(other)));
+}
+
+bool IsDefault(nb::handle argument) { return argument.type().is(GetHelpers().default_name); }
+
+bool HasLoans() { return PyDict_Size(GetHelpers().loans.ptr()) > 0; }
 
 nb::str DeviceName(Memory memory) {
   return memory == Memory::Host() ? nb::str("the CPU") : nb::str("cuda:{}").format(memory.device);

@@ -1,4 +1,4 @@
-// An array of any framework. What differs between frameworks is in twincv/_arrays.py.
+// An array of any framework. What differs between them is in twincv/_frameworks.py.
 
 #ifndef TWINCV_PYTHON_ARRAY_H_
 #define TWINCV_PYTHON_ARRAY_H_
@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <utility>
 
 #include "python/casts.h"
 
@@ -66,14 +67,23 @@ struct Array {
   bool is_pillow() const;
   int64_t bytes() const;
   Array Dense() const;
+  // A view of (..., H, W, C) as (..., C, H, W).
+  Array ChannelsFirst() const;
   // Whether the last `row_axes` axes make a dense row, and the others step over whole rows.
   bool HasPitches(int row_axes) const;
   bool OverlapsItself() const;
-  // Exact for NumPy. Elsewhere, whether the ranges of addresses meet.
+  // The first byte, and the one past the last.
+  std::pair<const uint8_t*, const uint8_t*> Extent() const;
   bool Overlaps(const Array& other) const;
 };
 
 nb::str DeviceName(Memory memory);
+
+// Whether an argument is its parameter's default, which the caller did not give.
+bool IsDefault(nb::handle argument);
+
+// Whether any thread has borrowed GPU arrays from another library, as twincv/_foreign.py does.
+bool HasLoans();
 
 }  // namespace twincv::python
 

@@ -7,8 +7,14 @@
 
 namespace twincv::python {
 
-// An argument whose function checks it, so None must reach that function too.
-inline const auto kAny = nb::arg().none();
+// Adds a function to the module. It checks its own arguments, so None must reach it too.
+template <typename Returned, typename... Arguments>
+void Define(nb::module_& module, const char* name, Returned (*function)(Arguments...)) {
+  const auto call = [function](Arguments... arguments) {
+    return ParkingAtExit([&] { return function(arguments...); });
+  };
+  module.def(name, call, (static_cast<void>(sizeof(Arguments)), nb::arg().none())...);
+}
 
 void BindOperations(nb::module_& module);
 void BindPreprocess(nb::module_& module);

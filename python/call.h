@@ -30,15 +30,22 @@ class Call {
     kInPlace,  // All, and `out` may be the first input itself.
     kSome,     // The rest keeps its values, or in a new array is 0.
   };
+  // `out`, checked, or if that is None a new array.
+  Array Destination(nb::handle out, const Axes& shape, DataType type, Writes writes) const;
   // Where the backend should write; its `data` has the values after Run. `out` may be None.
   Array Output(nb::handle out, const Axes& shape, DataType type, int row_axes,
                Writes writes = Writes::kAll);
 
+  // For work of several calls of the library. A later one may refuse, so `out` is written only once
+  // all have passed.
+  void WriteInSteps() { in_steps_ = true; }
+
   // Runs `work`, which returns a Status, without the GIL, and then brings the outputs back.
   template <typename Work>
   void Run(const Work& work) {
-    WithoutGil(work);
-    Finish();
+    const Status status = WithoutGil(work);
+    if (status.ok()) Finish();
+    Check(status);
   }
 
   // What the caller gets for a new image.
@@ -52,7 +59,17 @@ class Call {
     nb::object out;
   };
 
-  void UseStream(nb::handle stream);
+  // An input's place among all, in the order of their first bytes.
+  struct Extent {
+    const uint8_t* begin;
+    size_t input;
+    size_t furthest;  // Of this input and those before it, the one that ends last.
+  };
+
+  // Makes a framework queue its own work on `stream`, and returns that stream's handle.
+  nb::object Join(nb::handle framework, nb::handle stream);
+  void Join(const Array& array);
+  bool OverlapsAnInput(const Array& output, Writes writes);
   Array Checked(nb::handle out, const Axes& shape, DataType type) const;
   uint8_t* Twin(const Array& dense);  // Room for an array in the backend's memory.
   void Transfer(void* destination, const void* source, size_t bytes);
@@ -63,8 +80,13 @@ class Call {
   bool moves_ = false;
   Context* context_ = nullptr;
   Context* cuda_ = nullptr;
-  nb::object scope_;
+  bool in_steps_ = false;
+  nb::object stream_;  // A handle.
+  nb::handle joined_;  // The one framework besides framework_ that has been given it.
+  std::vector<nb::object> scopes_;
   std::vector<Array> inputs_;
+  std::vector<Extent> extents_;
+  std::vector<Array> given_outputs_;  // Those of frameworks that must hear of the write.
   std::vector<nb::object> copies_;
   std::vector<Buffer> buffers_;
   std::vector<Detour> detours_;

@@ -6,8 +6,13 @@
 
 namespace twincv::python {
 
+void Warn(nb::handle text) { CallMethod(nb::module_::import_("twincv._warnings"), "warn", text); }
+
 void Check(const Status& status) {
-  if (status.ok()) return;
+  if (status.ok()) {
+    for (const char* warning : status.warnings()) Warn(nb::str(warning));
+    return;
+  }
   PyErr_SetString(status.code() == StatusCode::kOutOfMemory    ? PyExc_MemoryError
                   : status.code() == StatusCode::kBackendError ? PyExc_RuntimeError
                                                                : PyExc_ValueError,
@@ -25,8 +30,8 @@ std::string_view ToText(const char* name, nb::handle text) {
 
 DataType ToDataType(nb::handle dtype) {
   if (nb::isinstance<nb::str>(dtype)) return ToEnum<DataType>("dtype", dtype);
-  return ToEnum<DataType>("dtype",
-                          nb::module_::import_("twincv._arrays").attr("dtype_name")(dtype));
+  return ToEnum<DataType>(
+      "dtype", CallMethod(nb::module_::import_("twincv._frameworks"), "dtype_name", dtype));
 }
 
 YuvEncoding ToEncoding(nb::handle matrix, nb::handle range) {
@@ -64,8 +69,10 @@ Size ToSize(const char* name, nb::handle size) {
 }
 
 Size ToSideOrSize(const char* name, nb::handle size) {
-  return PySequence_Check(size.ptr()) != 0 ? ToSize(name, size)
-                                           : ToSize(name, nb::make_tuple(size, size));
+  if (PySequence_Check(size.ptr()) == 0) return ToSize(name, nb::make_tuple(size, size));
+  const Py_ssize_t count = PySequence_Size(size.ptr());
+  PyErr_Clear();
+  return count == 1 ? ToSize(name, nb::make_tuple(size[0], size[0])) : ToSize(name, size);
 }
 
 std::optional<Rect> ToRect(const char* name, nb::handle rect) {
@@ -75,10 +82,20 @@ std::optional<Rect> ToRect(const char* name, nb::handle rect) {
   return Rect{field(0), field(1), field(2), field(3)};
 }
 
-ChannelValues ToValues(const char* name, nb::handle values) {
+double ToNumber(const char* name, nb::handle value) {
+  const double number = PyFloat_AsDouble(value.ptr());
+  if (PyErr_Occurred() == nullptr) return number;
+  PyErr_Clear();
+  Raise(PyExc_TypeError, "{} is {!r}; expected a number", name, value);
+}
+
+bool ToFlag(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
+
+std::vector<float> ToNumbers(const char* name, nb::handle values) {
   const nb::object plain =
       nb::hasattr(values, "tolist") ? values.attr("ravel")().attr("tolist")() : nb::borrow(values);
-  const bool listed = nb::isinstance<nb::list>(plain) || nb::isinstance<nb::tuple>(plain);
+  const bool listed = nb::isinstance<nb::list>(plain) || nb::isinstance<nb::tuple>(plain) ||
+                      PyRange_Check(plain.ptr());
   std::vector<float> list;
   for (const nb::handle value : listed ? nb::tuple(plain) : nb::make_tuple(plain)) {
     double number = 0;
@@ -88,6 +105,11 @@ ChannelValues ToValues(const char* name, nb::handle values) {
     }
     list.push_back(static_cast<float>(number));
   }
+  return list;
+}
+
+ChannelValues ToValues(const char* name, nb::handle values) {
+  const std::vector<float> list = ToNumbers(name, values);
   return ChannelValues(list);
 }
 

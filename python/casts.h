@@ -9,10 +9,11 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
+
+#include "python/gil.h"
 
 namespace twincv::python {
-
-namespace nb = nanobind;
 
 // `format` is as for Python's str.format.
 template <typename... Parts>
@@ -22,21 +23,16 @@ template <typename... Parts>
   throw nb::python_error();
 }
 
-// Raises what Python would for the status's code.
+// Gives a twincv.InputWarning, at the line that called the package.
+void Warn(nb::handle text);
+
+// Raises what Python would for the status's code, or else gives its warnings.
 void Check(const Status& status);
 
 template <typename T>
 T Check(Result<T> result) {
   Check(result.status());
   return *std::move(result);
-}
-
-template <typename Function>
-void WithoutGil(const Function& function) {
-  Check([&] {
-    const nb::gil_scoped_release released;
-    return function();
-  }());
 }
 
 std::string_view ToText(const char* name, nb::handle text);
@@ -55,6 +51,10 @@ void CheckFields(const char* name, nb::handle values, std::string_view fields);
 Size ToSize(const char* name, nb::handle size);
 Size ToSideOrSize(const char* name, nb::handle size);
 std::optional<Rect> ToRect(const char* name, nb::handle rect);
+double ToNumber(const char* name, nb::handle value);
+bool ToFlag(nb::handle value);
+// One number, or any count of them.
+std::vector<float> ToNumbers(const char* name, nb::handle values);
 ChannelValues ToValues(const char* name, nb::handle values);
 
 nb::tuple FromSize(Size size);

@@ -9,6 +9,8 @@ namespace {
 int thread_limit = 0;
 bool pool_started = false;
 bool pool_lost = false;
+bool cuda_started = false;
+bool cuda_lost = false;
 
 struct Entry {
   Context context;
@@ -25,6 +27,9 @@ int ClaimThreads() {
 
 Context& ContextFor(BackendKind backend, int device) {
   thread_local std::map<std::pair<BackendKind, int>, Entry> entries;
+  if (backend == BackendKind::kCuda && device == Context::kCurrentDevice) {
+    if (const Result<int> current = CurrentCudaDevice(); current.ok()) device = *current;
+  }
   Entry& entry = entries[{backend, backend == BackendKind::kCuda ? device : 0}];
   const int threads = backend == BackendKind::kCpu ? ClaimThreads() : 1;
   if (entry.threads != threads || !entry.context.status().ok()) {
@@ -38,6 +43,13 @@ Context& ContextFor(BackendKind backend, int device) {
 
 void SetThreads(int count) { thread_limit = count; }
 
-void AfterFork() { pool_lost = pool_started; }
+bool HasCuda() { return !cuda_lost && ProbeCuda().ok(); }
+
+void BeforeFork() { cuda_started = cuda_started || CudaHasStarted(); }
+
+void AfterFork() {
+  pool_lost = pool_started;
+  cuda_lost = cuda_started;
+}
 
 }  // namespace twincv::python

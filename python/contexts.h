@@ -12,7 +12,11 @@ Context& ContextFor(BackendKind backend, int device);
 
 void SetThreads(int count);
 
-// To be called in the child of a fork, where a pool that had started has lost its threads.
+bool HasCuda();
+
+// To be called around a fork, in the parent and then in the child. The child has lost the threads
+// of a pool that had started, and CUDA if that had.
+void BeforeFork();
 void AfterFork();
 
 // The threads that a CPU context may have now. More than one count as a started pool.

@@ -6,15 +6,6 @@
 namespace twincv::python {
 namespace {
 
-double ToNumber(const char* name, nb::handle value) {
-  const double number = PyFloat_AsDouble(value.ptr());
-  if (PyErr_Occurred() == nullptr) return number;
-  PyErr_Clear();
-  Raise(PyExc_TypeError, "{} is {!r}; expected a number", name, value);
-}
-
-bool ToFlag(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
-
 // `options` has the threshold, whether classes are ignored, and the method.
 NmsOptions ToNmsOptions(const nb::tuple& options) {
   return {ToNumber("iou_threshold", options[0]), ToFlag(options[1]),
@@ -74,9 +65,10 @@ nb::list DetectInHead(nb::handle value, const nb::dict& decode, nb::handle nms, 
   std::vector<Placement> placements;
   for (const nb::handle fields : placement_list) placements.push_back(ToPlacement(fields));
 
-  const Array given = Array::From({"head", -1, "float32 or float16"}, value);
-  if (given.type != DataType::kF32 && given.type != DataType::kF16)
-    Raise(PyExc_TypeError, "head has dtype {}; expected float32 or float16", Name(given.type));
+  constexpr const char* kTypes = "float32, float16 or bfloat16";
+  const Array given = Array::From({"head", -1, kTypes}, value);
+  if (given.type != DataType::kF32 && given.type != DataType::kF16 && given.type != DataType::kBF16)
+    Raise(PyExc_TypeError, "head has dtype {}; expected {}", Name(given.type), kTypes);
   Call call(&given, backend, stream);
   const Array array = call.Input(given, 1);
   const HeadView head = {array.address,
@@ -129,11 +121,26 @@ nb::tuple Suppress(nb::handle boxes, nb::handle scores, nb::handle classes, nb::
   return nb::make_tuple(indices.data, kept.data);
 }
 
+// For copies on the host of results from a GPU: dense boxes, scores or None, and a column of
+// counts.
+void Review(nb::handle boxes, nb::handle scores, nb::handle counts) {
+  const auto address = [](nb::handle value) -> const void* {
+    return value.is_none() ? nullptr : Array::From({"results"}, value).address;
+  };
+  const Axes shape = Array::From({"results"}, boxes).shape;
+  Check(ReviewDetections({shape[0], static_cast<int32_t>(shape[1]), Memory::Host(),
+                          static_cast<const Box*>(address(boxes)),
+                          static_cast<const float*>(address(scores)), nullptr,
+                          static_cast<const int32_t*>(address(counts))}));
+}
+
 }  // namespace
 
 void BindDetection(nb::module_& module) {
-  module.def("detect", DetectInHead, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
-  module.def("nms", Suppress, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
+  module.attr("REVIEWED_DETECTIONS") = kReviewedDetections;
+  Define(module, "review_detections", Review);
+  Define(module, "detect", DetectInHead);
+  Define(module, "nms", Suppress);
 }
 
 }  // namespace twincv::python

@@ -5,6 +5,8 @@ namespace {
 
 using enum PixelFormat;
 
+constexpr int64_t kPackedChannels = 4;  // The most that a pixel format has.
+
 bool IsPlanarYuv(PixelFormat format) { return format == kI420 || format == kYv12; }
 bool HasChromaPlane(PixelFormat format) {
   return format == kNv12 || format == kNv21 || format == kP010 || IsPlanarYuv(format);
@@ -18,11 +20,34 @@ Size SizeOfSides(int64_t width, int64_t height) {
   return {static_cast<int32_t>(width), static_cast<int32_t>(height)};
 }
 
+// ([N,] C, H, W), or (H, W) of grey.
+void ReadChannelsFirst(Label label, Frames& frames) {
+  const Axes& shape = frames.arrays[0].shape;
+  frames.channels_first = shape.size() > 2;
+  frames.count = shape.size() == 4 ? shape[0] : -1;
+  frames.size = SizeOfSides(shape[-1], shape[-2]);
+  const int64_t channels = frames.channels_first ? shape[-3] : 1;
+  if (frames.format == kGray ? channels < 1 : channels != 3) {
+    Raise(PyExc_ValueError, "{} has shape {}; expected {} channels in (C, H, W) or (N, C, H, W)",
+          label.Text(), shape.Tuple(), frames.format == kGray ? "1 or more" : "3");
+  }
+  if (channels * std::max<int64_t>(frames.count, 1) > kMaxBatch) {
+    Raise(PyExc_ValueError, "{} has shape {}; expected at most {} planes in all", label.Text(),
+          shape.Tuple(), kMaxBatch);
+  }
+}
+
 // (H, W), (H, W, C) or (N, H, W, C).
 void ReadPacked(Label label, FormatHint hint, Frames& frames) {
   const Axes& shape = frames.arrays[0].shape;
   const int rows = shape.size() == 4 ? 1 : 0;
   const int64_t channels = shape.size() == 2 ? 1 : shape[-1];
+  if (hint.any_channels && channels > kPackedChannels) {
+    ReviewImageLayout(label, shape, hint);
+    frames.arrays[0] = frames.arrays[0].ChannelsFirst();
+    frames.interleaved = true;
+    return ReadChannelsFirst(label, frames);
+  }
   frames.count = rows == 1 ? shape[0] : -1;
   frames.size = SizeOfSides(shape[rows + 1], shape[rows]);
   // A Pillow image's mode knows its channels.
@@ -51,19 +76,6 @@ void ReadPacked(Label label, FormatHint hint, Frames& frames) {
                           : ", or a format such as \"rgb_planar\" or \"yuyv\"");
 }
 
-// ([N,] C, H, W), or (H, W) of grey.
-void ReadChannelsFirst(Label label, Frames& frames) {
-  const Axes& shape = frames.arrays[0].shape;
-  frames.channels_first = shape.size() > 2;
-  frames.count = shape.size() == 4 ? shape[0] : -1;
-  frames.size = SizeOfSides(shape[-1], shape[-2]);
-  const int64_t channels = frames.channels_first ? shape[-3] : 1;
-  if (frames.format == kGray ? channels < 1 || channels > 4 : channels != 3) {
-    Raise(PyExc_ValueError, "{} has shape {}; expected {} channels in (C, H, W) or (N, C, H, W)",
-          label.Text(), shape.Tuple(), frames.format == kGray ? "1 to 4" : "3");
-  }
-}
-
 // ([N,] H * 3 / 2, W), or an array for each plane.
 void ReadYuv420(Label label, Frames& frames) {
   const std::vector<Array>& arrays = frames.arrays;
@@ -85,6 +97,13 @@ void ReadYuv420(Label label, Frames& frames) {
       planar ? arrays.size() == 3 && is(1, {half_height, pairs}) && is(2, {half_height, pairs})
              : arrays.size() == 2 &&
                    (is(1, {half_height, pairs, 2}) || is(1, {half_height, 2 * pairs}));
+  if (rank == 3 && stacked && width <= kPackedChannels && rows > 2 * kPackedChannels) {
+    Warn(nb::str(
+             "{} has shape {}, which as \"{}\" is {} frames of {} columns. It looks like one image "
+             "of {} channels: name its format, such as \"bgra\" or \"yuyv\", or give such narrow "
+             "frames as a list")
+             .format(label.Text(), luma.Tuple(), Name(frames.format), frames.count, width, width));
+  }
   if (rank <= 3 && (stacked || apart)) return;
   nb::list shapes;
   for (const Array& array : arrays) shapes.append(nb::str(array.shape.Tuple()));
@@ -113,6 +132,7 @@ Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
     ReadYuv420(label, frames);
   } else if (hint.channels_first || frames.format == kRgbPlanar || frames.format == kBgrPlanar) {
     ReadChannelsFirst(label, frames);
+    ReviewImageLayout(label, frames.arrays[0].shape, hint);
   } else {
     ReadPacked(label, hint, frames);
   }
@@ -154,6 +174,40 @@ BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, int64_t channel
 }
 
 }  // namespace
+
+FormatHint FormatHint::ForLayout(nb::handle layout) {
+  return {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw,
+          .any_channels = true,
+          .default_layout = IsDefault(layout)};
+}
+
+void ReviewLayout(Label label, const Axes& shape, const FormatHint& hint) {
+  if (shape.size() < 3 || (!hint.channels_first && !hint.default_layout)) return;
+  const int64_t channels = shape[hint.channels_first ? -3 : -1];
+  const int64_t other = shape[hint.channels_first ? -1 : -3];
+  if (other > kPackedChannels || std::min(channels, shape[-2]) <= 2 * kPackedChannels) return;
+  Warn(
+      nb::str("{} has shape {}, and is taken to have {} channels. It looks as if its channels came "
+              "{}: transpose it, or name its layout (normalize takes only \"hwc\", and "
+              "convert_tensor either)")
+          .format(label.Text(), shape.Tuple(), channels, hint.channels_first ? "last" : "first"));
+}
+
+void ReviewImageLayout(Label label, const Axes& shape, const FormatHint& hint) {
+  if (hint.channels_first) return ReviewLayout(label, shape, hint);
+  if (!hint.default_layout || shape.size() < 3 || shape[-1] <= kPackedChannels) return;
+  if (shape[-3] <= kPackedChannels) {
+    Raise(PyExc_ValueError,
+          "{} has shape {}; expected 1 to 4 channels in the last axis, or layout=\"chw\" (or "
+          "layout=\"hwc\" if it does have so many)",
+          label.Text(), shape.Tuple());
+  }
+  if (2 * shape[-1] >= std::min(shape[-2], shape[-3])) {
+    Warn(nb::str("{} has shape {}, and is taken to have {} channels. Give layout=\"chw\" if it is "
+                 "planes, or layout=\"hwc\" if that is right")
+             .format(label.Text(), shape.Tuple(), shape[-1]));
+  }
+}
 
 int Frames::RowAxes(const Array& array) const {
   if (channels_first) return 1;
@@ -216,17 +270,17 @@ void FrameList::PlaceAsInput(Call& call) {
 }
 
 template <typename Void>
-Views<Void>::Views(const FrameList& frames, Memory memory) {
+Views<Void>::Views(const FrameList& frames, Memory memory, int64_t plane) {
   for (const Frames& each : frames.entries) {
     const int64_t pitch = each.arrays[0].strides[0];
     const bool in_step = std::ranges::all_of(
         each.arrays, [&](const Array& array) { return array.strides[0] == pitch; });
     // Planes that step differently from image to image need a view for each image.
-    const int64_t images =
-        each.channels_first && each.format == kGray ? each.arrays[0].shape[-3] : 1;
+    const int64_t images = plane < 0 ? each.GrayPlanes() : 1;
     const bool strided = each.count >= 0 && in_step && images == 1;
     for (int64_t i = 0; i < (strided || each.count < 0 ? 1 : each.count); ++i) {
-      for (int64_t c = 0; c < images; ++c) views_.push_back(ViewOf<Void>(each, i, c, memory));
+      for (int64_t c = 0; c < images; ++c)
+        views_.push_back(ViewOf<Void>(each, i, plane < 0 ? c : plane, memory));
     }
     if (strided) {
       count_ = each.count;
@@ -257,8 +311,14 @@ FrameList MakeResized(Call& call, nb::handle out, const FrameList& sources,
     frames.size = sizes[sizes.size() == 1 ? 0 : i];
     shape[rows] = frames.size.height;
     shape[rows + 1] = frames.size.width;
-    array =
-        call.Output(OutFor(sources, i++, out), shape, array.type, frames.RowAxes(array), writes);
+    nb::object given = OutFor(sources, i++, out);
+    if (frames.interleaved) {
+      const Axes own = Axes{shape[-2], shape[-1], shape[-3]}.Batched(frames.count);
+      const Array whole = call.Destination(given, own, array.type, writes);
+      frames.result = whole.data;
+      given = whole.ChannelsFirst().data;
+    }
+    array = call.Output(given, shape, array.type, frames.RowAxes(array), writes);
   }
   return results;
 }
@@ -266,6 +326,7 @@ FrameList MakeResized(Call& call, nb::handle out, const FrameList& sources,
 nb::object Results(const Call& call, const FrameList& results, nb::handle out) {
   if (!out.is_none()) return nb::borrow(out);
   const auto result_of = [&](const Frames& frames) -> nb::object {
+    if (frames.interleaved) return frames.result;
     if (frames.format < PixelFormat::kNv12) return call.AsImage(frames.arrays[0]);
     if (frames.arrays.size() == 1) return frames.arrays[0].data;
     nb::list planes;

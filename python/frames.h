@@ -20,6 +20,13 @@ struct Frames {
 
   YuvEncoding yuv;
   bool channels_first = false;  // ([N,] C, H, W). With the grey format, each plane is an image.
+  // For such planes: whether the caller's array has its channels last, and `arrays` a view of it.
+  bool interleaved = false;
+  nb::object result = {};  // If so, and this is a new output: the array for the caller.
+
+  int64_t GrayPlanes() const {
+    return channels_first && format == PixelFormat::kGray ? arrays[0].shape[-3] : 1;
+  }
 
   // How many of an array's last axes make a row.
   int RowAxes(const Array& array) const;
@@ -33,7 +40,17 @@ struct FormatHint {
   YuvEncoding yuv = {};
   // Whether two channels need no format. Where colour matters they might be grey and alpha, or YUV.
   bool any_channels = false;
+  bool default_layout = false;  // Whether the caller left the layout unsaid.
+
+  // For an operation that has no colour.
+  static FormatHint ForLayout(nb::handle layout);
 };
+
+// Warns of an array of more than four channels that looks as if it had the other layout.
+void ReviewLayout(Label label, const Axes& shape, const FormatHint& hint);
+// The same for an operation on images, where the default layout is stricter: it refuses what is
+// surely a planar picture, and warns unless the channels are few beside the sides.
+void ReviewImageLayout(Label label, const Axes& shape, const FormatHint& hint);
 
 // An argument that is one Frames, or a list of single images.
 struct FrameList {
@@ -52,7 +69,8 @@ struct FrameList {
 template <typename Void>
 class Views {
  public:
-  Views(const FrameList& frames, Memory memory);
+  // Grey planes each become an image, unless `plane` picks one of them.
+  Views(const FrameList& frames, Memory memory, int64_t plane = -1);
 
   BasicImageBatch<Void> batch() const {
     if (count_ < 0) return views_;

@@ -1,27 +1,54 @@
 // twincv._core, behind the documented functions of the package.
 
+#include <nanobind/ndarray.h>
+
 #include "python/array.h"
 #include "python/bindings.h"
 #include "python/contexts.h"
+
+namespace twincv::python {
+namespace {
+
+void SetThreadCount(nb::handle count) {
+  const int32_t threads = ToInteger("count", count);
+  if (threads < 0)
+    Raise(PyExc_ValueError, "count is {}; expected 0 (all threads) or more", threads);
+  SetThreads(threads);
+}
+
+// The address, shape, strides in values or None, type code and bits of an unused DLPack capsule,
+// which goes on owning the memory.
+nb::tuple ReadCapsule(nb::handle capsule) {
+  const auto* tensor =
+      static_cast<const nb::dlpack::dltensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor"));
+  if (tensor == nullptr) throw nb::python_error();
+  const auto axes = [&](const int64_t* values) {
+    nb::list list;
+    for (const int64_t value : Span<const int64_t>(values, tensor->ndim)) list.append(value);
+    return nb::tuple(list);
+  };
+  return nb::make_tuple(reinterpret_cast<uintptr_t>(tensor->data) + tensor->byte_offset,
+                        axes(tensor->shape),
+                        tensor->strides != nullptr ? nb::object(axes(tensor->strides)) : nb::none(),
+                        tensor->dtype.code, tensor->dtype.bits * tensor->dtype.lanes);
+}
+
+}  // namespace
+}  // namespace twincv::python
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
 NB_MODULE(_core, module) {
   using namespace twincv;          // NOLINT(google-build-using-namespace)
   using namespace twincv::python;  // NOLINT(google-build-using-namespace)
   module.attr("VERSION") = TWINCV_VERSION;
+  nb::set_leak_warnings(false);  // A daemon thread may still hold a plan at exit.
 
-  module.def("has_cuda",
-             [] { return ContextFor(BackendKind::kCuda, Context::kCurrentDevice).status().ok(); });
-  module.def(
-      "set_threads",
-      [](nb::handle count) {
-        const int32_t threads = ToInteger("count", count);
-        if (threads < 0)
-          Raise(PyExc_ValueError, "count is {}; expected 0 (all threads) or more", threads);
-        SetThreads(threads);
-      },
-      kAny);
-  module.def("after_fork", AfterFork);
+  Define(module, "has_cuda", HasCuda);
+  Define(module, "set_threads", SetThreadCount);
+  Define(module, "before_fork", BeforeFork);
+  Define(module, "after_fork", AfterFork);
+  Define(module, "at_exit", StopReleasing);
+  Define(module, "read_capsule", ReadCapsule);
   Array::Numpy();
   BindOperations(module);
   BindPreprocess(module);

@@ -7,27 +7,68 @@
 namespace twincv::python {
 namespace {
 
-nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle interpolation,
-                        nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend) {
-  const Size resized = ToSize("size", size);
-  const ResizeOptions options = {ToEnum<Interpolation>("interpolation", interpolation)};
-  FrameList sources(
-      "image", image,
-      {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw, .any_channels = true});
+ScaleFactors ToScale(nb::handle scale) {
+  if (!nb::hasattr(scale, "__len__")) return {ToNumber("scale", scale), ToNumber("scale", scale)};
+  CheckFields("scale", scale, "x, y");
+  return {ToNumber("scale", scale[0]), ToNumber("scale", scale[1])};
+}
+
+nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle scale,
+                        nb::handle interpolation, nb::handle layout, nb::handle out,
+                        nb::handle stream, nb::handle backend) {
+  if (size.is_none() == scale.is_none())
+    Raise(PyExc_TypeError, "size is {!r} and scale is {!r}; expected one of them", size, scale);
+  std::vector<Size> sizes;
+  if (!size.is_none()) sizes.push_back(ToSize("size", size));
+  ResizeOptions options = {ToEnum<Interpolation>("interpolation", interpolation)};
+  FrameList sources("image", image, FormatHint::ForLayout(layout));
+  if (!scale.is_none()) {
+    options.scale = ToScale(scale);
+    for (const Frames& frames : sources.entries)
+      sizes.push_back(Check(ScaledSize(frames.size, *options.scale)));
+  }
   Call call(sources.first(), backend, stream);
   sources.PlaceAsInput(call);
-  const FrameList results = MakeResized(call, out, sources, {resized});
+  const FrameList results = MakeResized(call, out, sources, sizes);
   const Views<const void> from(sources, call.memory());
   const Views<void> to(results, call.memory());
   call.Run([&] { return Resize(call.context(), from.batch(), to.batch(), options); });
   return Results(call, results, out);
 }
 
+bool HasChannelsLast(const nb::tuple& lengths, nb::handle layout) {
+  const FormatHint hint = FormatHint::ForLayout(layout);
+  Axes shape;
+  for (const nb::handle length : lengths) {
+    if (shape.size() < Axes::kCapacity) shape.Append(nb::cast<int64_t>(length));
+  }
+  ReviewImageLayout({"image"}, shape, hint);
+  return !hint.channels_first;
+}
+
+// `pixels` is (H, W).
+nb::object ResizePixelsInFloat64(nb::handle pixels, nb::handle size, nb::handle interpolation,
+                                 nb::handle stream, nb::handle backend) {
+  const auto [width, height] = ToSize("size", size);
+  const auto filter = ToEnum<Interpolation>("interpolation", interpolation);
+  const Array given = Array::From({"image"}, pixels);
+  Call call(&given, backend, stream);
+  const TensorView source = ToTensor(call.Input(given, 1), Layout::kNchw, call.memory());
+  const Array result = call.Output(nb::none(), {height, width}, given.type, 1);
+  call.Run([&] {
+    return ResizeInFloat64(call.context(), source, ToTensor(result, Layout::kNchw, call.memory()),
+                           filter);
+  });
+  return result.data;
+}
+
 nb::object ConvertImages(nb::handle image, nb::handle source, nb::handle destination,
                          nb::handle matrix, nb::handle range, nb::handle chroma, nb::handle dtype,
-                         nb::handle size, nb::handle out, nb::handle stream, nb::handle backend) {
+                         nb::handle size, nb::handle background, nb::handle out, nb::handle stream,
+                         nb::handle backend) {
   const auto format = ToEnum<PixelFormat>("destination", destination);
-  const ColorOptions options = {ToEnum<ChromaSampling>("chroma", chroma)};
+  ColorOptions options = {ToEnum<ChromaSampling>("chroma", chroma)};
+  if (!background.is_none()) options.background = ToValues("background", background);
   FrameList sources(
       "image", image,
       {.format = ToEnum<PixelFormat>("source", source), .yuv = ToEncoding(matrix, range)});
@@ -74,6 +115,38 @@ int32_t SelectChannels(nb::handle channels, TensorOptions& options) {
   return static_cast<int32_t>(list.size());
 }
 
+bool HasValuesForManyChannels(const TensorOptions& options, const TensorShape& shape) {
+  const auto& [before, mean, after] = options.normalization;
+  const size_t most = std::max({before.values.size(), mean.size(), after.values.size()});
+  return most > ChannelValues::kCapacity && std::cmp_equal(most, shape.channels) &&
+         shape.batch > 0 && !options.mean_image;
+}
+
+// The library takes values for up to four channels, so groups of four go to planes first.
+void NormalizeInGroups(Call& call, const TensorView& source, const TensorView& destination,
+                       const TensorOptions& options, nb::handle normalization) {
+  constexpr int32_t kGroup = ChannelValues::kCapacity;
+  TensorShape shape = destination.shape;
+  shape.layout = Layout::kNchw;
+  const Array array = call.Output(nb::none(), AxesOf(shape), shape.type, 1);
+  const TensorView planes = ToTensor(array, shape.layout, call.memory());
+  const std::vector<Normalization> groups = ToNormalizations(normalization, shape.channels);
+  call.Run([&] {
+    Status status;
+    for (int32_t first = 0; status.ok() && first < shape.channels; first += kGroup) {
+      TensorOptions own = options;
+      own.first_channel = options.first_channel.value_or(0) + first;
+      own.normalization = groups[first / kGroup];
+      TensorView part = planes;
+      part.data = array.address + first * planes.plane_pitch;
+      part.shape.channels = std::min(shape.channels - first, kGroup);
+      status = ConvertTensor(call.context(), source, part, own).WithWarningsOf(status);
+    }
+    return status.ok() ? ConvertTensor(call.context(), planes, destination).WithWarningsOf(status)
+                       : status;
+  });
+}
+
 nb::object ConvertArray(nb::handle tensor, nb::handle source_layout, nb::handle layout,
                         nb::handle dtype, nb::handle crop, nb::handle channels,
                         nb::handle normalization, nb::handle mean_image, nb::handle out,
@@ -84,6 +157,7 @@ nb::object ConvertArray(nb::handle tensor, nb::handle source_layout, nb::handle 
   const auto from = ToEnum<Layout>("source_layout", source_layout);
   const Array given = Array::From({"tensor"}, tensor);
   const int rank = given.shape.size();
+  ReviewLayout({"tensor"}, given.shape, FormatHint::ForLayout(source_layout));
   TensorOptions options = {.crop = ToRect("crop", crop),
                            .normalization = ToNormalization(normalization)};
   TensorShape shape = ToTensor(given, from, {}).shape;
@@ -112,21 +186,24 @@ nb::object ConvertArray(nb::handle tensor, nb::handle source_layout, nb::handle 
                                  : Axes{all[1], all[2], all[3]};
   const Array result = call.Output(out, axes, shape.type, row_axes(shape.layout, axes.size()),
                                    Call::Writes::kInPlace);
-  call.Run([&] {
-    return ConvertTensor(call.context(), ToTensor(source, from, call.memory()),
-                         ToTensor(result, shape.layout, call.memory()), options);
-  });
+  const TensorView input = ToTensor(source, from, call.memory());
+  const TensorView output = ToTensor(result, shape.layout, call.memory());
+  if (HasValuesForManyChannels(options, shape)) {
+    NormalizeInGroups(call, input, output, options, normalization);
+  } else {
+    call.Run([&] { return ConvertTensor(call.context(), input, output, options); });
+  }
   return out.is_none() ? result.data : nb::borrow(out);
 }
 
 }  // namespace
 
 void BindOperations(nb::module_& module) {
-  module.def("resize", ResizeImages, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
-  module.def("convert_color", ConvertImages, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
-             kAny, kAny);
-  module.def("convert_tensor", ConvertArray, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny,
-             kAny, kAny);
+  Define(module, "resize", ResizeImages);
+  Define(module, "resize_in_float64", ResizePixelsInFloat64);
+  Define(module, "has_channels_last", HasChannelsLast);
+  Define(module, "convert_color", ConvertImages);
+  Define(module, "convert_tensor", ConvertArray);
 }
 
 }  // namespace twincv::python

@@ -13,14 +13,27 @@ nb::tuple FromValues(const ChannelValues& values) {
   return nb::tuple(list);
 }
 
-Scaling ToScaling(nb::handle normalization, const char* divide, const char* multiply) {
+// `values_of` takes a field's name and its value.
+template <typename ValuesOf>
+Scaling ToScaling(nb::handle normalization, const char* divide, const char* multiply,
+                  const ValuesOf& values_of) {
   const nb::object divisor = normalization.attr(divide);
   const nb::object factor = normalization.attr(multiply);
   if (divisor.is_none())
-    return factor.is_none() ? Scaling() : Scaling::Multiply(ToValues(multiply, factor));
+    return factor.is_none() ? Scaling() : Scaling::Multiply(values_of(multiply, factor));
   if (!factor.is_none())
     Raise(PyExc_ValueError, "both {} and {} are given; expected one of them", divide, multiply);
-  return Scaling::Divide(ToValues(divide, divisor));
+  return Scaling::Divide(values_of(divide, divisor));
+}
+
+template <typename ValuesOf>
+Normalization ReadNormalization(nb::handle normalization, const ValuesOf& values_of) {
+  if (!nb::isinstance(normalization, Class("Normalization"))) {
+    Raise(PyExc_TypeError, "normalization is {!r}; expected a twincv.Normalization", normalization);
+  }
+  return {ToScaling(normalization, "divisor", "factor", values_of),
+          values_of("mean", normalization.attr("mean")),
+          ToScaling(normalization, "std", "scale", values_of)};
 }
 
 nb::object FromNormalization(const Normalization& normalization) {
@@ -39,8 +52,12 @@ Fit ToFit(nb::handle fit) {
   const auto integer = [&](const char* name) { return ToInteger(name, fit.attr(name)); };
   if (is("Stretch")) return Stretch{size("size")};
   if (is("Letterbox")) {
-    return Letterbox{size("size"), ToEnum<Anchor>("anchor", fit.attr("anchor")), integer("stride"),
-                     static_cast<bool>(nb::bool_(fit.attr("upscale")))};
+    return Letterbox{size("size"),
+                     ToEnum<Anchor>("anchor", fit.attr("anchor")),
+                     integer("stride"),
+                     ToFlag(fit.attr("upscale")),
+                     ToEnum<SideRounding>("rounding", fit.attr("rounding")),
+                     ToFlag(fit.attr("stride_margin"))};
   }
   if (is("ShortSideCrop")) {
     return ShortSideCrop{integer("short_side"), size("crop"),
@@ -62,7 +79,8 @@ Fit ToFit(nb::handle fit) {
 nb::object FromFit(const Stretch& fit) { return Class("Stretch")(FromSize(fit.size)); }
 
 nb::object FromFit(const Letterbox& fit) {
-  return Class("Letterbox")(FromSize(fit.size), Name(fit.anchor), fit.stride, fit.upscale);
+  return Class("Letterbox")(FromSize(fit.size), Name(fit.anchor), fit.stride, fit.upscale,
+                            Name(fit.rounding), fit.stride_margin);
 }
 
 nb::object FromFit(const ShortSideCrop& fit) {
@@ -83,11 +101,22 @@ nb::object FromFit(const ExplicitFit& fit) {
 }  // namespace
 
 Normalization ToNormalization(nb::handle normalization) {
-  if (!nb::isinstance(normalization, Class("Normalization"))) {
-    Raise(PyExc_TypeError, "normalization is {!r}; expected a twincv.Normalization", normalization);
+  return ReadNormalization(normalization, ToValues);
+}
+
+std::vector<Normalization> ToNormalizations(nb::handle normalization, int32_t channels) {
+  std::vector<Normalization> groups;
+  for (size_t first = 0; std::cmp_less(first, channels); first += ChannelValues::kCapacity) {
+    groups.push_back(ReadNormalization(normalization, [&](const char* name, nb::handle values) {
+      const std::vector<float> list = ToNumbers(name, values);
+      if (list.size() == 1) return ChannelValues(list);
+      if (std::cmp_not_equal(list.size(), channels))
+        Raise(PyExc_ValueError, "{} has {} values; expected 1 or {}", name, list.size(), channels);
+      return ChannelValues(
+          Span<const float>(&list[first], std::min(list.size() - first, ChannelValues::kCapacity)));
+    }));
   }
-  return {ToScaling(normalization, "divisor", "factor"),
-          ToValues("mean", normalization.attr("mean")), ToScaling(normalization, "std", "scale")};
+  return groups;
 }
 
 PreprocessOptions ToOptions(const nb::dict& arguments) {
@@ -101,7 +130,10 @@ PreprocessOptions ToOptions(const nb::dict& arguments) {
           .layout = ToEnum<Layout>("layout", arguments["layout"]),
           .canvas = arguments["canvas"].is_none()
                         ? std::nullopt
-                        : std::optional(ToSideOrSize("canvas", arguments["canvas"]))};
+                        : std::optional(ToSideOrSize("canvas", arguments["canvas"])),
+          .input_type = arguments["input_dtype"].is_none()
+                            ? std::nullopt
+                            : std::optional(ToDataType(arguments["input_dtype"]))};
 }
 
 nb::dict FromOptions(const PreprocessOptions& options) {
@@ -117,6 +149,8 @@ nb::dict FromOptions(const PreprocessOptions& options) {
   arguments["layout"] = Name(options.layout);
   arguments["fill_mode"] = Name(options.fill_mode);
   arguments["canvas"] = options.canvas ? nb::object(FromSize(*options.canvas)) : nb::none();
+  arguments["input_dtype"] =
+      options.input_type ? nb::object(nb::str(Name(*options.input_type))) : nb::none();
   return arguments;
 }
 

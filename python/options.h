@@ -8,6 +8,8 @@
 namespace twincv::python {
 
 Normalization ToNormalization(nb::handle normalization);
+// One for each four of that many channels.
+std::vector<Normalization> ToNormalizations(nb::handle normalization, int32_t channels);
 PreprocessOptions ToOptions(const nb::dict& arguments);
 nb::dict FromOptions(const PreprocessOptions& options);
 

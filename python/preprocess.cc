@@ -47,6 +47,14 @@ void ToSource(nb::handle fields,
   }
 }
 
+bool AnyDiffersByPillowVersion(const nb::list& placements) {
+  for (const nb::handle fields : placements) {
+    const Placement placement = ToPlacement(fields);
+    if (PillowVersionsDiffer(placement.source.size(), placement.resized.size())) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Plan::Plan(const nb::dict& arguments)
@@ -102,11 +110,10 @@ TensorOutput::TensorOutput(Call& call, nb::handle out, const TensorShape& shape,
 }
 
 void BindPreprocess(nb::module_& module) {
-  nb::class_<Plan>(module, "Plan")
-      .def(nb::init<const nb::dict&>())
-      .def("arguments", Arguments)
-      .def("run", Run, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
-  module.def("to_source", ToSource);
+  nb::class_<Plan>(module, "Plan").def(nb::init<const nb::dict&>()).def("arguments", Arguments);
+  Define(module, "run", Run);
+  Define(module, "pillow_versions_differ", AnyDiffersByPillowVersion);
+  Define(module, "to_source", ToSource);
 }
 
 }  // namespace twincv::python

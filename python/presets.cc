@@ -3,6 +3,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 #include "python/bindings.h"
 #include "python/options.h"
 
@@ -15,7 +17,7 @@ void Flatten(const std::string& prefix, const nb::dict& entries, std::vector<Set
   for (const auto& [key, value] : entries) {
     const std::string name = prefix + nb::str(key).c_str();
     // No preset has deeper settings, and a dictionary might hold itself.
-    if (nb::isinstance<nb::dict>(value) && prefix.empty()) {
+    if (nb::isinstance<nb::dict>(value) && std::ranges::count(prefix, '.') < 2) {
       Flatten(name + ".", nb::borrow<nb::dict>(value), settings);
       continue;
     }
@@ -34,35 +36,68 @@ void Flatten(const std::string& prefix, const nb::dict& entries, std::vector<Set
   }
 }
 
-template <typename Config>
-Config ConfigOf(const nb::dict& entries) {
+std::vector<Setting> ToSettings(const nb::dict& entries) {
   std::vector<Setting> settings;
   Flatten("", entries, settings);
-  return Check(Config::FromSettings(settings));
+  return settings;
 }
 
-nb::dict Ultralytics(nb::handle size, nb::handle stride) {
-  return FromOptions(presets::Ultralytics(ToSideOrSize("size", size), ToInteger("stride", stride)));
+// Whether `text` is the second of two names, in any letter case.
+bool IsSecond(const char* name, nb::handle text, std::string_view first, std::string_view second) {
+  ToText(name, text);
+  const nb::object lower = CallMethod(text, "lower");
+  if (ToText(name, lower) != first && ToText(name, lower) != second)
+    Raise(PyExc_ValueError, "{} is {!r}; expected {} or {}", name, text, first, second);
+  return ToText(name, lower) == second;
+}
+
+// torchvision has its sizes as (height, width), and twincv the other way round.
+int32_t ToSquareSide(const char* name, nb::handle size) {
+  if (PySequence_Check(size.ptr()) == 0) return ToInteger(name, size);
+  const auto [width, height] = ToSideOrSize(name, size);
+  if (width != height)
+    Raise(PyExc_ValueError,
+          "{} is {!r}; expected one side, or two that are equal (for others, give a fit)", name,
+          size);
+  return width;
+}
+
+void SetPillow(nb::handle pillow, int32_t& version) {
+  if (!pillow.is_none()) version = ToInteger("pillow", pillow);
+}
+
+nb::dict Ultralytics(nb::handle size, nb::handle stride, nb::handle mode, nb::handle like) {
+  return FromOptions(Check(presets::Ultralytics(
+      ToSideOrSize("size", size), ToInteger("stride", stride),
+      {IsSecond("mode", mode, "predict", "val"), IsSecond("like", like, "cpu", "cuda")})));
 }
 
 nb::dict Torchvision(nb::handle resize, nb::handle crop, nb::handle interpolation, nb::handle mean,
-                     nb::handle std, nb::handle pipeline) {
+                     nb::handle std, nb::handle pipeline, nb::handle pillow) {
   presets::TorchvisionConfig config = {
-      .resize = ToInteger("resize", resize),
-      .crop = ToInteger("crop", crop),
+      .resize = ToSquareSide("resize", resize),
+      .crop = ToSquareSide("crop", crop),
       .interpolation = ToEnum<Resample>("interpolation", interpolation),
-      .pipeline = ToEnum<Pipeline>("pipeline", pipeline)};
+      .pipeline = ToEnum<Pipeline>("pipeline", pipeline),
+      .squash = PySequence_Check(resize.ptr()) != 0 && nb::len(resize) == 2};
+  SetPillow(pillow, config.pillow);
   if (!mean.is_none()) config.mean = ToValues("mean", mean);
   if (!std.is_none()) config.std = ToValues("std", std);
   return FromOptions(Check(presets::Torchvision(config)));
 }
 
-nb::dict Timm(const nb::dict& entries) {
-  return FromOptions(Check(presets::Timm(ConfigOf<presets::TimmConfig>(entries))));
+nb::dict Timm(const nb::dict& entries, nb::handle test, nb::handle pillow) {
+  const std::vector<Setting> settings = ToSettings(entries);
+  auto config = Check(presets::TimmConfig::FromSettings(
+      settings, test.is_none() ? std::nullopt : std::optional(ToFlag(test))));
+  SetPillow(pillow, config.pillow);
+  return FromOptions(Check(presets::Timm(config)));
 }
 
-nb::dict HuggingFace(const nb::dict& entries, nb::handle processor) {
-  const auto config = ConfigOf<presets::HuggingFaceConfig>(entries);
+nb::dict HuggingFace(const nb::dict& entries, nb::handle processor, nb::handle pillow) {
+  const std::vector<Setting> settings = ToSettings(entries);
+  auto config = Check(presets::HuggingFaceConfig::FromSettings(settings));
+  SetPillow(pillow, config.pillow);
   nb::dict arguments =
       FromOptions(Check(presets::HuggingFace(config, ToEnum<Pipeline>("processor", processor))));
   if (config.do_convert_rgb) arguments["background"] = nb::make_tuple(255, 255, 255);
@@ -72,10 +107,10 @@ nb::dict HuggingFace(const nb::dict& entries, nb::handle processor) {
 }  // namespace
 
 void BindPresets(nb::module_& module) {
-  module.def("ultralytics", Ultralytics, kAny, kAny);
-  module.def("torchvision", Torchvision, kAny, kAny, kAny, kAny, kAny, kAny);
-  module.def("timm", Timm);
-  module.def("huggingface", HuggingFace, kAny, kAny);
+  Define(module, "ultralytics", Ultralytics);
+  Define(module, "torchvision", Torchvision);
+  Define(module, "timm", Timm);
+  Define(module, "huggingface", HuggingFace);
 }
 
 }  // namespace twincv::python

@@ -9,11 +9,11 @@ namespace {
 nb::tuple RunVerify(uint32_t seed, double seconds) {
   const VerifyOptions options = {seed, seconds, ClaimThreads()};
   VerifyReport report;
-  WithoutGil([&] {
+  Check(WithoutGil([&] {
     const Result<VerifyReport> result = Verify(options);
     report = *result;
     return result.status();
-  });
+  }));
   nb::list backends;
   for (const std::string& name : report.backends) backends.append(name.c_str());
   const nb::dict hashes;
@@ -28,7 +28,7 @@ nb::tuple RunVerify(uint32_t seed, double seconds) {
 
 nb::list Interpolations() {
   nb::list names;
-  for (int i = 0; i <= static_cast<int>(Interpolation::kTorchBicubic); ++i)
+  for (int i = 0; i <= static_cast<int>(Interpolation::kTorchNearestExact); ++i)
     names.append(Name(static_cast<Interpolation>(i)));
   return names;
 }
@@ -36,8 +36,8 @@ nb::list Interpolations() {
 }  // namespace
 
 void BindVerify(nb::module_& module) {
-  module.def("verify", RunVerify);
-  module.def("interpolations", Interpolations);
+  Define(module, "verify", RunVerify);
+  Define(module, "interpolations", Interpolations);
 }
 
 }  // namespace twincv::python

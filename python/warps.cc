@@ -74,24 +74,30 @@ class Positions {
   std::vector<Size> sizes_;
 };
 
+// Three planes are one image to the library. Any other number are warped a plane at a time.
+int64_t PlanesToWarpInTurn(FrameList& sources, size_t border_values) {
+  int64_t planes = 0;
+  for (Frames& frames : sources.entries) {
+    if (frames.GrayPlanes() == 3) frames.format = PixelFormat::kRgbPlanar;
+    if (planes > 0 && frames.GrayPlanes() != planes)
+      Raise(PyExc_ValueError, "the images differ in their number of channels; expected one number");
+    planes = frames.GrayPlanes();
+  }
+  if (planes > 1 && border_values != 1 && std::cmp_not_equal(border_values, planes))
+    Raise(PyExc_ValueError, "border_value has {} values; expected 1 or {}", border_values, planes);
+  return std::max<int64_t>(planes, 1);
+}
+
 nb::object WarpImages(nb::handle image, nb::handle given, const nb::list& size_list,
                       nb::handle interpolation, nb::handle border, nb::handle border_value,
                       nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend) {
-  const RemapOptions options = {ToEnum<Interpolation>("interpolation", interpolation),
-                                ToEnum<Border>("border", border),
-                                ToValues("border_value", border_value)};
-  FrameList sources(
-      "image", image,
-      {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw, .any_channels = true});
-  for (Frames& frames : sources.entries) {
-    const Axes& shape = frames.arrays[0].shape;
-    if (!frames.channels_first || shape[-3] == 1) continue;
-    if (shape[-3] != 3)
-      Raise(PyExc_ValueError, "image has shape {}; expected 1 or 3 channels with layout=\"chw\"",
-            shape.Tuple());
-    frames.format = PixelFormat::kRgbPlanar;
-  }
+  const std::vector<float> border_values = ToNumbers("border_value", border_value);
+  RemapOptions options = {ToEnum<Interpolation>("interpolation", interpolation),
+                          ToEnum<Border>("border", border), ChannelValues(border_values)};
+  FrameList sources("image", image, FormatHint::ForLayout(layout));
+  const int64_t planes = PlanesToWarpInTurn(sources, border_values.size());
   Call call(sources.first(), backend, stream);
+  if (planes > 1) call.WriteInSteps();
   sources.PlaceAsInput(call);
   const Positions positions(given, call);
   std::vector<Size> sizes = size_list.size() == 0 ? positions.sizes() : std::vector<Size>();
@@ -105,9 +111,16 @@ nb::object WarpImages(nb::handle image, nb::handle given, const nb::list& size_l
   const FrameList results = MakeResized(
       call, out, sources, sizes,
       options.border == Border::kTransparent ? Call::Writes::kSome : Call::Writes::kAll);
-  const Views<const void> from(sources, call.memory());
-  const Views<void> to(results, call.memory());
-  call.Run([&] { return positions.Warp(call.context(), from.batch(), to.batch(), options); });
+  call.Run([&] {
+    Status status;
+    for (int64_t plane = 0; status.ok() && plane < planes; ++plane) {
+      if (planes > 1) options.border_value = {border_values[plane % border_values.size()]};
+      const Views<const void> from(sources, call.memory(), plane);
+      const Views<void> to(results, call.memory(), plane);
+      status = positions.Warp(call.context(), from.batch(), to.batch(), options);
+    }
+    return status;
+  });
   return Results(call, results, out);
 }
 
@@ -206,19 +219,21 @@ nb::tuple CropFrames(const Plan& plan, const nb::tuple& images, nb::handle crops
   return nb::make_tuple(tensor.result, nb::none());
 }
 
+nb::list LetterboxEntries(nb::handle image, nb::handle canvas) {
+  nb::list entries;
+  for (const double entry :
+       LetterboxMatrix(ToSize("image", image), ToSideOrSize("canvas", canvas)).m)
+    entries.append(entry);
+  return entries;
+}
+
 }  // namespace
 
 void BindWarps(nb::module_& module) {
-  module.def("warp", WarpImages, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
-  module.def("warp_to_tensor", WarpToTensor, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
-  module.def("crop", CropFrames, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny, kAny);
-  module.def("letterbox_matrix", [](nb::handle image, nb::handle canvas) {
-    nb::list entries;
-    for (const double entry :
-         LetterboxMatrix(ToSize("image", image), ToSideOrSize("canvas", canvas)).m)
-      entries.append(entry);
-    return entries;
-  });
+  Define(module, "warp", WarpImages);
+  Define(module, "warp_to_tensor", WarpToTensor);
+  Define(module, "crop", CropFrames);
+  Define(module, "letterbox_matrix", LetterboxEntries);
 }
 
 }  // namespace twincv::python

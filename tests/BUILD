@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//bazel:defs.bzl", "COPTS", "if_cuda")
 
 # The tests take longer to optimise than to run.
@@ -41,8 +42,12 @@ cc_test(
     copts = TEST_COPTS,
     deps = [
         ":support",
+        "//cpu",
         "@eigen",
-    ] + if_cuda(["@twincv_cuda//:runtime"]),
+    ] + if_cuda([
+        "//cuda",
+        "@twincv_cuda//:runtime",
+    ]),
 )
 
 # The part that is worth ThreadSanitizer's time.

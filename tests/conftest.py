@@ -1,14 +1,46 @@
 import os
 import subprocess
+from collections import Counter, defaultdict
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
 import twincv as tc
 
+LIBRARIES = "opencv-python", "pillow", "torch", "torchvision", "timm", "transformers", "ultralytics"
+
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail, not skip, without a GPU")
+    parser.addoption("--promises", action="store_true", help="run and sum up the tests of promises")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--promises"):
+        items[:] = [item for item in items if item.get_closest_marker("promise")]
+        for item in items:
+            item.user_properties.append(("promise", item.get_closest_marker("promise").args[0]))
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    """Says which promises hold with the libraries that are installed."""
+    if not config.getoption("--promises"):
+        return
+    outcomes = defaultdict(Counter)
+    for outcome in ("passed", "failed", "error", "skipped"):
+        for report in terminalreporter.stats.get(outcome, []):
+            name = dict(getattr(report, "user_properties", ())).get("promise", report.nodeid)
+            outcomes[name][outcome] += 1
+    terminalreporter.section("promises")
+    terminalreporter.line(", ".join(f"{name} {metadata.version(name)}" for name in LIBRARIES))
+    for name, counts in sorted(outcomes.items()):
+        verdict = (
+            "MOVED" if counts["failed"] else "holds" if set(counts) == {"passed"} else "UNKNOWN"
+        )
+        terminalreporter.line(
+            f"{verdict:8}{name}: {counts['passed']} of {counts.total()} tests pass"
+        )
 
 
 @pytest.fixture(scope="session")

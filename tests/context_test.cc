@@ -23,6 +23,11 @@ TEST(ChoiceTest, BestFallsBackAndSaysWhy) {
   EXPECT_EQ(best.fallback_reason(), cuda.message());
 }
 
+TEST(ChoiceTest, TheProbeAgreesWithAContext) {
+  EXPECT_EQ(ProbeCuda().ok(), Context::Cuda().status().ok()) << ProbeCuda().message();
+  EXPECT_EQ(CurrentCudaDevice().ok(), CudaHasStarted());
+}
+
 TEST(ChoiceTest, BestReachesTheData) {
   EXPECT_EQ(Context::Best(Memory::Host()).backend(), BackendKind::kCpu);
   const Context missing = Context::Best(Memory::Cuda(4096));
@@ -43,7 +48,7 @@ TEST(ChoiceTest, TheWidestTargetComesFirst) {
 #endif
 
 TEST(ArenaTest, TheCallersArenaLimitsTheThreads) {
-  const Context context = Context::Cpu();
+  const Context context = Context::Cpu(kArenaThreads);
   const std::string description = tbb::task_arena(3).execute([&] { return context.Description(); });
   EXPECT_TRUE(description.ends_with("3 threads)")) << description;
 }
@@ -80,6 +85,20 @@ TEST_P(ContextTest, AfterReserveNothingIsAllocated) {
   ASSERT_OK(status);
   EXPECT_EQ(after, before);
   EXPECT_GT(before, 0);
+}
+
+TEST_P(ContextTest, AfterReserveAConversionToYuvAllocatesNothing) {
+  std::vector<ImageView> sources;
+  std::vector<MutableImageView> destinations;
+  for (int i = 0; i < 9; ++i) {
+    sources.push_back(TestImage::Blank({8, 8}, PixelFormat::kRgbPlanar).Upload(device()));
+    destinations.push_back(TestImage::Blank({8, 8}, PixelFormat::kI420).Upload(device()));
+  }
+  ASSERT_OK(context().Reserve(*Preprocess::Create({}), 9, {8, 8}));
+  const int64_t before = AllocationCount();
+  const Status status = ConvertColor(context(), sources, destinations);
+  EXPECT_EQ(AllocationCount(), before);
+  EXPECT_OK(status);
 }
 
 TEST(ReserveTest, ServesEveryFilter) {

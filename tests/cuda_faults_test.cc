@@ -19,29 +19,37 @@ class CudaFaultTest : public DeviceTest {
   }
 };
 
-TEST_F(CudaFaultTest, AFullDeviceIsAnErrorUntilThereIsRoom) {
+void FillTheDevice(Device& device) {
+  Context& context = device.context();
   Random random(0);
-  const TestHead head(random, HeadLayout::kYolov8, 2, 300, 4, 0, DataType::kF32);
-  const HeadView view = head.Upload(device());
-  const DetectionBuffer results = DirtyResults(device(), 2, 50);
-  const Bytes before = BytesOf(device(), results);
+  const TestHead head(random, HeadLayout::kYolov8, 2, 300000, 4, 0, DataType::kF32);
+  const HeadView view = head.Upload(device);
+  const DetectionBuffer results = DirtyResults(device, 2, 50);
+  const Bytes before = BytesOf(device, results);
 
   std::vector<Buffer> ballast;
   for (size_t bytes = size_t{1} << 40; bytes >= size_t{1} << 20;) {
-    ballast.push_back(*context().Allocate(bytes));
+    ballast.push_back(*context.Allocate(bytes));
     if (ballast.back().size() == 0) bytes /= 2;
   }
-  const Status status = Detect(context(), view, results);
+  const Status status = Detect(context, view, results);
   ballast.clear();
   EXPECT_EQ(status.code(), StatusCode::kOutOfMemory) << status.message();
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
-  EXPECT_TRUE(SameBytes(BytesOf(device(), results), before));
+  EXPECT_TRUE(SameBytes(BytesOf(device, results), before));
 
   Device reference(Context::Reference());
   const DetectionBuffer expected = DirtyResults(reference, 2, 50);
   ASSERT_OK(Detect(reference.context(), head.Upload(reference), expected));
-  ASSERT_OK(Detect(context(), view, results));
-  EXPECT_TRUE(SameBytes(BytesOf(device(), results), BytesOf(reference, expected)));
+  ASSERT_OK(Detect(context, view, results));
+  EXPECT_TRUE(SameBytes(BytesOf(device, results), BytesOf(reference, expected)));
+}
+
+// In a process of its own, which has no scratch memory from earlier calls.
+TEST_F(CudaFaultTest, AFullDeviceIsAnErrorUntilThereIsRoom) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT((FillTheDevice(device()), std::_Exit(HasFailure() ? 1 : 0)),
+              testing::ExitedWithCode(0), "");
 }
 
 TEST_F(CudaFaultTest, ABrokenCaptureIsAnErrorUntilItEnds) {

@@ -43,9 +43,8 @@ class CudaStreamTest : public DeviceTest {
     for (size_t i = 0; i < count; ++i) {
       cudaGraphNodeType type{};
       ASSERT_CUDA(cudaGraphNodeGetType(nodes[i], &type));
-      ASSERT_TRUE(
-          type == cudaGraphNodeTypeKernel ||
-          (!kernels_alone && type != cudaGraphNodeTypeMemcpy && type != cudaGraphNodeTypeHost));
+      ASSERT_TRUE(type == cudaGraphNodeTypeKernel ||
+                  (!kernels_alone && type == cudaGraphNodeTypeMemset));
     }
     ASSERT_CUDA(cudaGraphInstantiate(&graph_, graph, 0));
     ASSERT_CUDA(cudaGraphDestroy(graph));
@@ -165,6 +164,93 @@ TEST_F(CudaStreamTest, DetectionAndCropsReplayAsOneGraph) {
     ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
     ASSERT_TRUE(actual.Outputs() == expected.Outputs()) << replay;
   }
+}
+
+// A detection with its expected results.
+struct Detector {
+  Detector(Device& on, uint64_t seed) : device(on) {
+    Random random(seed);
+    const TestHead given(random, HeadLayout::kYolov8, 2, 3000, 4, 0, DataType::kF32);
+    head = given.Upload(on);
+    results = DirtyResults(on, 2, 50);
+    Device reference(Context::Reference());
+    const DetectionBuffer found = DirtyResults(reference, 2, 50);
+    Require(Detect(reference.context(), given.Upload(reference), found));
+    expected = BytesOf(reference, found);
+  }
+
+  Status Run(Context& context) const { return Detect(context, head, results); }
+  bool IsRight() const { return BytesOf(device, results) == expected; }
+
+  Device& device;
+  HeadView head;
+  DetectionBuffer results;
+  Bytes expected;
+};
+
+TEST_F(CudaStreamTest, AGraphWithDetectionIsClonedAndInstantiatedTwice) {
+  const Detector captured(device(), 0);
+  const Detector other(device(), 1);
+  cudaGraph_t graphs[2] = {};
+  cudaGraphExec_t instances[3] = {};
+  {
+    Context brief = Context::Cuda(stream_);
+    ASSERT_CUDA(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal));
+    EXPECT_OK(captured.Run(brief));
+    ASSERT_CUDA(cudaStreamEndCapture(stream_, graphs));
+  }
+  ASSERT_CUDA(cudaGraphClone(&graphs[1], graphs[0]));
+  for (int i = 0; i < 3; ++i) ASSERT_CUDA(cudaGraphInstantiate(&instances[i], graphs[i / 2], 0));
+  for (cudaGraph_t graph : graphs) ASSERT_CUDA(cudaGraphDestroy(graph));
+  Context beside = Context::Cuda();
+  for (cudaGraphExec_t instance : instances) {
+    const Buffer& buffer = captured.results.buffer;
+    ASSERT_CUDA(cudaMemsetAsync(buffer.data(), 1, buffer.size(), stream_));
+    for (int replay = 0; replay < 20; ++replay) {
+      ASSERT_CUDA(cudaGraphLaunch(instance, stream_));
+      ASSERT_OK(other.Run(beside));
+    }
+    ASSERT_OK(beside.Synchronize());
+    EXPECT_TRUE(captured.IsRight() && other.IsRight());
+    ASSERT_CUDA(cudaGraphExecDestroy(instance));
+  }
+}
+
+TEST_F(CudaStreamTest, AnotherThreadsWorkAndItsEndLeaveACaptureAlone) {
+  const Detector captured(device(), 0);
+  const Detector other(device(), 1);
+  cudaStream_t side = nullptr;
+  ASSERT_CUDA(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking));
+  const auto elsewhere = [&] {
+    Context own = Context::Cuda(side);
+    EXPECT_OK(own.Allocate(1 << 22).status());
+    EXPECT_OK(other.Run(own));
+    EXPECT_OK(own.Synchronize());
+    EXPECT_OK(other.Run(own));
+  };
+  const auto call = [&] {
+    const Status status = captured.Run(context());
+    std::thread(elsewhere).join();
+    return status.ok() ? captured.Run(context()) : status;
+  };
+  ASSERT_NO_FATAL_FAILURE(Capture(call, false));
+  ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
+  ASSERT_CUDA(cudaStreamSynchronize(side));
+  EXPECT_TRUE(captured.IsRight() && other.IsRight());
+  ASSERT_CUDA(cudaStreamDestroy(side));
+}
+
+TEST_F(CudaStreamTest, AnOwnerIsHeldUntilTheWorkOrTheGraphIsGone) {
+  const Detector detector(device(), 0);
+  auto owner = std::make_shared<int>();
+  ASSERT_OK(context().Hold(owner));
+  ASSERT_OK(context().Synchronize());
+  EXPECT_EQ(owner.use_count(), 1);
+  ASSERT_NO_FATAL_FAILURE(Capture(
+      [&] { return context().Hold(owner).ok() ? detector.Run(context()) : Status(); }, false));
+  ASSERT_CUDA(cudaGraphLaunch(graph_, stream_));
+  ASSERT_OK(context().Synchronize());
+  EXPECT_EQ(owner.use_count(), 2);
 }
 
 // The stream is held until all are queued, so none can run before its arguments are gone.

@@ -221,7 +221,7 @@ class DetectSameBytesTest : public BackendTest {
                    random.Pick({NmsMethod::kGreedy, NmsMethod::kGreedy, NmsMethod::kOnePass})};
 
     const TestHead head(random, decode.layout, batch, rows, classes, extras,
-                        random.Pick({DataType::kF32, DataType::kF16}));
+                        random.Pick({DataType::kF32, DataType::kF16, DataType::kBF16}));
     std::vector<Placement> placements(random.OneIn(2) ? batch : 0);
     for (Placement& each : placements)
       each = {{3, 1, random.Between(1, 2000), random.Between(1, 2000)},

@@ -70,6 +70,19 @@ TEST_P(SameBytesTest, Preprocess) {
   for (int i = 0; i < Cases(1500) && !HasFailure(); ++i) ExpectSame(RandomPreprocessCase(i));
 }
 
+// Pillow 13 filters vertically first on these, which are wider than a strip or than a block of
+// rows.
+TEST_P(SameBytesTest, LargeImagesWhoseVerticalPassComesFirst) {
+  Random random(0);
+  for (const auto& [from, to] : {std::pair<Size, Size>{{3000, 700}, {2900, 90}},
+                                 {{60000, 40}, {59995, 19}},
+                                 {{kMaxSide, 5}, {kMaxSide - 1, 2}}}) {
+    const PixelFormat format = from.width == 3000 ? kBgr : kRgba;
+    ExpectSameResize({TestImage::Noise(random, from, format)},
+                     {TestImage::Noise(random, to, format)}, Interpolation::kPillow13Bilinear);
+  }
+}
+
 TEST_P(SameBytesTest, Resize) {
   for (int i = 0; i < Cases(500) && !HasFailure(); ++i) {
     Random random(i);

@@ -11,10 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# Bazel 7's own C++ rules are used, so that a workspace needs no particular rules_cc.
-NATIVE_CC = ",".join(
-    f"-native-cc-{name}" for name in ("binary", "common", "info", "library", "test")
-)
 
 
 def files(*patterns: str) -> list[str]:
@@ -70,7 +66,6 @@ def main() -> int:
             f"{tools}/buildifier",
             *([] if fix else ["--mode=check"]),
             "--lint=warn",
-            f"--warnings={NATIVE_CC}",
             *starlark,
         ],
         [*python, "ruff", "format", *([] if fix else ["--diff"])],

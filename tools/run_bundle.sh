@@ -1,11 +1,22 @@
 #!/usr/bin/env bash
-# Runs the GPU bundle: ./run [test] [sanitize] [bench], or all three.
+# Runs the GPU bundle: ./run [test] [wheels] [sanitize] [bench], or all that it holds.
 #
 # The tests and bin/ need only a driver. `sanitize` needs compute-sanitizer on PATH. `bench` compares
 # with other libraries if python3 has NumPy, and otherwise times twincv alone.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
-[[ $# != 0 ]] || set -- test sanitize bench
+if [[ $# == 0 ]]; then
+  set -- test sanitize bench
+  [[ ! -d wheels ]] || set -- "$@" wheels
+fi
+
+# Installs a wheel alone into a new folder, and prints that.
+unpack() {
+  local folder
+  folder=$(mktemp -d)
+  python3 -m pip install -q --no-index --no-deps --target "$folder" "$1" >&2
+  echo "$folder"
+}
 
 for step in "$@"; do
   case $step in
@@ -14,7 +25,20 @@ for step in "$@"; do
       bin/twincv verify
       bin/twincv_test --require-gpu --gtest_brief=1
       bin/letterbox
-      [[ ! -d twincv ]] || python3 -m pytest -q --require-gpu tests
+      [[ -d twincv ]] || continue
+      python3 -m pytest -q --require-gpu tests/python
+      for pillow in pillow/*.whl; do
+        echo "$pillow"
+        PYTHONPATH=$(unpack "$pillow") python3 -m pytest -q --require-gpu tests/pillow_test.py
+      done
+      ;;
+    wheels)
+      for wheel in wheels/*/*.whl; do
+        echo "$wheel"
+        report=$(cd "$(unpack "$wheel")" && python3 -m twincv verify) || { echo "$report" && exit 1; }
+        echo "$report"
+        grep -q 'cuda:0' <<<"$report"
+      done
       ;;
     sanitize)
       # Some tests make CUDA calls fail on purpose.
@@ -30,7 +54,7 @@ for step in "$@"; do
       [[ ! -d twincv ]] || python3 sweep.py cuda --docs docs
       ;;
     *)
-      echo "usage: ./run [test] [sanitize] [bench]" >&2
+      echo "usage: ./run [test] [wheels] [sanitize] [bench]" >&2
       exit 2
       ;;
   esac

@@ -2,6 +2,7 @@
 
 #include "cpu/reference/detect.h"
 #include "cpu/reference/resize.h"
+#include "cpu/reference/resize_float64.h"
 #include "cpu/reference/warp.h"
 
 namespace twincv::internal::reference {
@@ -15,6 +16,11 @@ class ReferenceBackend final : public HostBackend {
 
   Status Resize(const ResizeCall& call) override {
     for (int64_t i = 0; i < call.jobs.count; ++i) ResizeImage(call.jobs[i], call.writer);
+    return {};
+  }
+
+  Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
+    for (int64_t i = 0; i < jobs.count; ++i) ResizeImageInFloat64(jobs[i]);
     return {};
   }
 

@@ -81,7 +81,7 @@ float Finish(const ResizeJob& job, int /*shift*/, float sum) {
 
 float Finish(const ResizeJob& job, int shift, int64_t sum) {
   return static_cast<float>(job.arithmetic == Arithmetic::kLongSum
-                                ? RoundLongSum(sum, job.scale)
+                                ? RoundLongSum(sum, job)
                                 : RoundFixedSum(static_cast<int32_t>(sum), shift));
 }
 

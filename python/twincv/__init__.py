@@ -8,7 +8,8 @@ on its device. Sizes are ``(width, height)``. Every operation takes:
 - ``backend``: "reference", "cpu" or "cuda", by default where the data lives. Data that lives
   elsewhere is copied there and back.
 
-Bad input raises ``ValueError`` or ``TypeError`` and leaves ``out`` untouched.
+Bad input raises ``ValueError`` or ``TypeError`` and leaves ``out`` untouched. Input that is
+probably a mistake gives an ``InputWarning``.
 """
 
 from twincv._backends import backends, set_threads
@@ -27,6 +28,7 @@ from twincv._options import (
 )
 from twincv._preprocess import Preprocess
 from twincv._verify import VerifyReport, verify
+from twincv._warnings import InputWarning
 from twincv._warps import letterbox_matrix, remap, warp_affine, warp_perspective
 
 __version__ = VERSION
@@ -36,6 +38,7 @@ __all__ = [
     "ExplicitFit",
     "Identification",
     "ImageDetections",
+    "InputWarning",
     "Letterbox",
     "Normalization",
     "Placement",

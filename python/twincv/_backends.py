@@ -1,22 +1,27 @@
 """Where work can run."""
 
+import atexit
 import os
 
 from twincv import _core
 
-os.register_at_fork(after_in_child=_core.after_fork)
+os.register_at_fork(before=_core.before_fork, after_in_child=_core.after_fork)
+atexit.register(_core.at_exit)
 
 
 def backends() -> list[str]:
     """The names of the backends that are usable here.
 
+    This does not start CUDA, so a process that is forked afterwards can still use it.
     If "cuda" is missing, asking an operation for it raises an error that says why.
     """
     return ["reference", "cpu", *(["cuda"] if _core.has_cuda() else [])]
 
 
 def set_threads(count: int) -> None:
-    """Limits the threads of each later call on the CPU. 0, the default, allows all.
+    """Limits the threads of each later call on the CPU.
+
+    0, the default, allows as many as the process has processors and a CPU quota for.
 
     A process forked after twincv has run on several threads, such as a DataLoader's worker, always
     uses one: a pool's threads do not survive a fork.

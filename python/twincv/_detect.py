@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 
 from twincv import _arrays, _core
-from twincv._options import Placement
+from twincv._options import Placement, list_placements
+from twincv._warnings import warn
 
 
 class ImageDetections(NamedTuple):
@@ -41,11 +43,51 @@ class Detections:
 
     def __getitem__(self, image: int) -> ImageDetections:
         count = int(self.counts[image])
+        if self in _UNREVIEWED:
+            _UNREVIEWED.discard(self)
+            _review(self.boxes, self.scores, self.counts)
         lists = self.boxes, self.scores, self.classes, self.indices, self.extras
         return ImageDetections(*(each[image, :count] for each in lists))
 
     def __iter__(self) -> Iterator[ImageDetections]:
         return (self[image] for image in range(len(self)))
+
+
+# Results on a GPU, which get their warnings when they are first read: the call itself cannot wait.
+_UNREVIEWED: WeakSet[Detections] = WeakSet()
+
+
+def _runs_on_gpu(backend: str | None, device: int) -> bool:
+    return device != _arrays.HOST if backend is None else backend.lower() == "cuda"
+
+
+def _review(boxes: Any, scores: Any, counts: Any) -> None:
+    def best(values: Any) -> Any:
+        part = _arrays.to_numpy("results", values[:, : _core.REVIEWED_DETECTIONS])
+        return np.ascontiguousarray(part, np.float32)
+
+    column = np.ascontiguousarray(_arrays.to_numpy("counts", counts), np.int32).reshape(-1, 1)
+    _core.review_detections(best(boxes), None if scores is None else best(scores), column)
+
+
+def _head_among(outputs: Any) -> Any:
+    """A model's outputs may also hold mask prototypes, of four axes, and what its loss needs."""
+    if not isinstance(outputs, list | tuple):
+        return outputs
+    if len(outputs) == 1:
+        return _head_among(outputs[0])
+    heads = [each for each in outputs if len(getattr(each, "shape", ())) == 3]
+    if len(heads) == 1:
+        return heads[0]
+    if not heads and outputs and isinstance(outputs[0], list | tuple):
+        return _head_among(outputs[0])
+    shapes = [
+        tuple(each.shape) if hasattr(each, "shape") else type(each).__name__ for each in outputs[:8]
+    ]
+    raise ValueError(
+        f"head is a {type(outputs).__name__} of {shapes}; expected one array of three axes in it "
+        "(stack the heads of several images)"
+    )
 
 
 def _run(
@@ -58,7 +100,7 @@ def _run(
     stream: Any,
     backend: str | None,
 ) -> Detections:
-    _, head, _, _, shape, *_ = _arrays.describe("head", head, False)
+    _, head, device, _, shape, *_ = _arrays.describe("head", _head_among(head), False)
     if len(shape) not in (2, 3):
         raise ValueError(f"head has shape {shape}; expected three axes, or two for one image")
     if options["classes"] is None:
@@ -69,13 +111,9 @@ def _run(
             raise ValueError("classes is empty; expected those to keep, or None for all")
     if options["num_classes"] is None:
         options["num_classes"] = 0
-    placements = (
-        []
-        if placements is None
-        else [placements]
-        if isinstance(placements, Placement)
-        else list(placements)
-    )
+    listed = [] if placements is None else list_placements(placements)
+    if placements is not None and not listed and (len(shape) == 2 or shape[0] > 0):
+        warn("placements is empty, so no box is mapped back. Give one for each image, or None")
     if out is not None and not isinstance(out, Detections):
         raise TypeError(
             f"out is a {type(out).__name__}; expected the Detections of an earlier call"
@@ -95,9 +133,12 @@ def _run(
     )
     head = head if len(shape) == 3 else head[None]
     *lists, counts, dropped = _core.detect(
-        head, options, nms, limit, placements, given, stream, backend
+        head, options, nms, limit, listed, given, stream, backend
     )
-    return Detections(*[*lists, counts[:, 0], dropped[:, 0]]) if out is None else out
+    found = Detections(*[*lists, counts[:, 0], dropped[:, 0]]) if out is None else out
+    if _runs_on_gpu(backend, device):
+        _UNREVIEWED.add(found)
+    return found
 
 
 def detect(
@@ -122,10 +163,10 @@ def detect(
     """Decodes a head, runs NMS and maps the boxes back, with the results of Ultralytics.
 
     Args:
-        head: float32 or float16.
+        head: float32, float16 or bfloat16. Of a tuple or list of outputs, the one with three axes.
         layout: "yolov8" for (B, 4 + classes, N), as also in YOLO11; "yolov8_transposed"; "yolov5"
-            for (B, N, 5 + classes), as also in YOLOv7; or "end_to_end" for (B, N, 6), which needs
-            no NMS.
+            for (B, N, 5 + classes), as also in YOLOv7; or "end_to_end" for (B, N, 6 + extras), as
+            from YOLO26, YOLOv10 and other models exported with no need of NMS.
         placements: From the plan that made the model's input. Without them nothing is mapped.
         num_classes: If given, a row's further values are carried along as `extras`.
         classes: The only ones to keep.
@@ -202,19 +243,37 @@ def nms(
     Their number depends on the data, so on a GPU this waits. Values are taken as float32.
 
     Args:
-        boxes: (N, 4) of x1, y1, x2, y2; or (B, N, 4), which gives a list.
+        boxes: (N, 4) of x1, y1, x2, y2; or (B, N, 4) or a list for each image, which gives a list.
         scores: (N,) or (B, N). A box whose score is NaN goes.
         classes: Likewise. Only boxes of one class suppress each other.
         method: With "greedy", a box goes if a better one that stays overlaps it; with "one_pass",
             if any better one does.
         counts: (B,): how many of each image's boxes are in use.
     """
-    description = framework, data, _, _, shape, *_ = _arrays.numbers("boxes", boxes)
+    if _arrays.is_ragged(boxes, 2) and counts is None:
+        labels = [None] * len(boxes) if classes is None else classes
+        if not len(boxes) == len(scores) == len(labels):
+            raise ValueError(
+                f"boxes has {len(boxes)} lists; expected as many of scores and classes"
+            )
+        return [
+            nms(
+                *each[:2],
+                iou_threshold,
+                each[2],
+                method=method,
+                max_detections=max_detections,
+                stream=stream,
+                backend=backend,
+            )
+            for each in zip(boxes, scores, labels, strict=True)
+        ]
+    description = framework, data, device, _, shape, *_ = _arrays.numbers("boxes", boxes)
     front = shape if shape == (0,) else shape[:-1]
     if shape != (0,) and (shape[-1:] != (4,) or len(front) not in (1, 2)):
         raise ValueError(f"boxes has shape {shape}; expected (N, 4) or (B, N, 4)")
     both = front if len(front) == 2 else (1, *front)
-    with _arrays.on_stream(description, stream):
+    with _arrays.on_stream(stream, description, scores, classes, counts):
         lists = (
             framework.cast(data, "float32").reshape(*both, 4),
             _like("scores", scores, front, "float32").reshape(both),
@@ -225,4 +284,6 @@ def nms(
         indices, kept = _core.nms(*lists, options, max_detections, stream, backend)
         indices = framework.cast(indices, "int64")
         results = [indices[image, :count] for image, (count,) in enumerate(kept.tolist())]
+        if _runs_on_gpu(backend, device):
+            _review(lists[0], None, [both[1]] * both[0] if counts is None else lists[3])
     return results if len(front) == 2 else results[0]

@@ -7,6 +7,7 @@ import numpy as np
 
 from twincv import _arrays, _core
 from twincv._operations import resize
+from twincv._warnings import HWC
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Identification:
     """Each interpolation's largest difference, the closest first."""
 
 
-def identify(source: Any, resized: Any, *, layout: str = "hwc") -> Identification:
+def identify(source: Any, resized: Any, *, layout: str = HWC) -> Identification:
     """Names the interpolation that made `resized` from the whole of `source`.
 
     Both are images or batches as for `resize`, with one dtype and the same channels.
@@ -31,7 +32,7 @@ def identify(source: Any, resized: Any, *, layout: str = "hwc") -> Identificatio
     types = [_arrays.numbers("image", image)[6] for image in (source, resized)]
     if types[0] != types[1]:
         raise TypeError(f"source is {types[0]} and resized is {types[1]}; expected one dtype")
-    channels_last = after.ndim > 2 and layout.lower() == "hwc"
+    channels_last = after.ndim > 2 and _core.has_channels_last(before.shape, layout)
     height, width = after.shape[-3:-1] if channels_last else after.shape[-2:]
 
     errors: dict[str, tuple[float, float]] = {}

@@ -4,37 +4,73 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from twincv import _core
+import numpy as np
+
+from twincv import _arrays, _core, _labels, _pillow
+from twincv._frameworks import dtype_name
 from twincv._options import Normalization, Rect, Size, Values
+from twincv._warnings import HWC, DefaultName, DefaultNumber, warn
 
 _PLAIN = Normalization()
+_NHWC = DefaultName("nhwc")
+_FOR_BYTES = DefaultNumber(255)
 
 
 def resize(
     image: Any,
-    size: Size,
+    size: Size | None = None,
     interpolation: str = "linear",
     *,
-    layout: str = "hwc",
+    scale: float | tuple[float, float] | None = None,
+    layout: str = HWC,
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
 ) -> Any:
-    """Resizes to `size`, which is (width, height).
+    """Resizes to `size`, which is (width, height), or by `scale`, as cv2.resize does by fx and fy.
 
     `image` is (H, W), (H, W, C), (N, H, W, C) or a list of images of any sizes; with a `layout` of
-    "chw" its channels come before its rows. It has 1 to 4 channels of uint8, uint16, int16, float16
-    or float32, and the result has the same form.
+    "chw" its channels come before its rows. It has any number of channels of uint8, uint16, int16,
+    float16 or float32, and the result has the same form. The nearest filters also take masks of
+    bool and of any integer type.
 
     `interpolation` names a filter and the library whose bytes it gives:
 
     - OpenCV: "nearest", "linear", "area", "lanczos4", and within 1 "cubic". "catmull_rom" is that
       with A = -0.5.
-    - Pillow: "pillow_nearest", "pillow_box", "pillow_bilinear", "pillow_hamming", "pillow_bicubic",
-      "pillow_lanczos".
-    - PyTorch, antialiased: "torch_bilinear", "torch_bicubic".
+    - Pillow 12: "pillow_nearest", "pillow_box", "pillow_bilinear", "pillow_hamming",
+      "pillow_bicubic", "pillow_lanczos". A Pillow image of any mode gets the bytes and the mode of
+      ``Image.resize``.
+    - Pillow 13: the same with "pillow13_".
+    - PyTorch: "torch_nearest", "torch_nearest_exact", and antialiased "torch_bilinear" and
+      "torch_bicubic".
     """
-    return _core.resize(image, size, interpolation, layout, out, stream, backend)
+    is_plain = type(image) is np.ndarray and image.dtype.char in "BHhef"
+    if not is_plain and isinstance(interpolation, str):
+        name = interpolation.lower()
+        if _pillow.has_modes(image) or (name in _labels.NEAREST and _labels.need_carrying(image)):
+            listed = isinstance(image, list | tuple)
+            results = [
+                _resize_alone(each, size, scale, name, layout, stream, backend)
+                for each in (image if listed else [image])
+            ]
+            if out is not None:  # It gets a Pillow image's own values, such as its indices.
+                results = [np.asarray(each) if _pillow.is_image(each) else each for each in results]
+            return _arrays.deliver(results if listed else results[0], out, stream)
+    return _core.resize(image, size, scale, interpolation, layout, out, stream, backend)
+
+
+def _resize_alone(image: Any, size: Any, scale: Any, name: str, layout: str, *where: Any) -> Any:
+    """An image of a mode or type that views lack. `where` is the stream and the backend."""
+
+    def plain(pixels: Any, its_layout: str) -> Any:
+        return _core.resize(pixels, size, scale, name, its_layout, None, *where)
+
+    if _pillow.is_image(image):
+        return _pillow.resize(image, size, scale, name, *where)
+    if name in _labels.NEAREST:
+        return _labels.resize(image, layout, plain, where[0])
+    return plain(image, layout)
 
 
 def convert_color(
@@ -47,6 +83,7 @@ def convert_color(
     chroma: str = "mean",
     dtype: Any = None,
     size: Size | None = None,
+    background: Values | None = None,
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
@@ -64,14 +101,16 @@ def convert_color(
         chroma: "mean" of each 2x2 block, or its "top_left" pixel as in OpenCV.
         dtype: For "p010": uint8, the default, or uint16.
         size: The frame's (width, height), where the arrays also hold padding.
+        background: The RGB colour to blend 8-bit pixels with alpha onto, as Pillow's
+            alpha_composite does, for "rgb" or "bgr". By default alpha is dropped.
     """
-    arguments = source, destination, matrix, range, chroma, dtype, size
+    arguments = source, destination, matrix, range, chroma, dtype, size, background
     return _core.convert_color(image, *arguments, out, stream, backend)
 
 
 def convert_tensor(
     tensor: Any,
-    source_layout: str = "nhwc",
+    source_layout: str = _NHWC,
     layout: str | None = None,
     dtype: Any = None,
     *,
@@ -109,11 +148,17 @@ def convert_tensor(
     return result if out is None else out
 
 
+def _type_of(image: Any) -> str | None:
+    if _pillow.is_image(image):
+        return f"of mode {image.mode}" if image.mode[0] in "IF" else "uint8"
+    return dtype_name(image.dtype) if hasattr(image, "dtype") else None
+
+
 def normalize(
     image: Any,
     mean: Values,
     std: Values,
-    divisor: Values = 255,
+    divisor: Values = _FOR_BYTES,
     layout: str = "chw",
     dtype: Any = "float32",
     *,
@@ -124,19 +169,27 @@ def normalize(
     """``(image / divisor - mean) / std``, with the bytes of torchvision's ToTensor and Normalize.
 
     `image` is (H, W), (H, W, C), (N, H, W, C) or a list, and `layout` is the result's. With "hwc",
-    `out` may be the image itself.
+    `out` may be the image itself. ToTensor divides only uint8, so give a `divisor` for other types.
     """
+    if divisor is _FOR_BYTES and (found := _type_of(_arrays.first_of(image))) not in (
+        "uint8",
+        None,
+    ):
+        warn(
+            f"image is {found}, and is divided by 255 as if it were uint8. Give divisor=1 for "
+            "values from 0 to 1, or whichever divisor is right"
+        )
     options = {
         "normalization": Normalization(mean, std, divisor),
         "stream": stream,
         "backend": backend,
     }
     if not isinstance(image, list | tuple):
-        return convert_tensor(image, "hwc", layout, dtype, out=out, **options)
+        return convert_tensor(image, HWC, layout, dtype, out=out, **options)
     if out is not None and len(out) != len(image):
         raise ValueError(f"out has {len(out)} arrays; expected one for each of {len(image)} images")
     results = [
-        convert_tensor(each, "hwc", layout, dtype, out=None if out is None else out[i], **options)
+        convert_tensor(each, HWC, layout, dtype, out=None if out is None else out[i], **options)
         for i, each in enumerate(image)
     ]
     return results if out is None else out

@@ -26,13 +26,17 @@ class Letterbox:
     """Resizes to fit inside `size` and pads the rest, with the roundings of Ultralytics.
 
     `anchor` is "center" or "top_left". With a `stride` above 0, padding is dropped in multiples of
-    it. Without `upscale`, a smaller image keeps its size.
+    it. Without `upscale`, a smaller image keeps its size. `rounding` is that of the resized sides:
+    "half_to_even", or "up" as in Ultralytics' dataset loader. With `stride_margin`, each side of
+    the output is the smallest multiple of the stride that leaves half a stride of padding.
     """
 
     size: int | Size
     anchor: str = "center"
     stride: int = 0
     upscale: bool = True
+    rounding: str = "half_to_even"
+    stride_margin: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,9 +100,39 @@ class Placement(NamedTuple):
     """The tensor pixels that come from the image. All others are padding."""
 
     def to_source(self, coordinates: Any) -> NDArray[np.float32]:
-        """Maps points (..., 2) or boxes (..., 4) from the tensor to the image, and clips them."""
+        """Maps points (..., 2) or boxes (..., 4) from the tensor to the image, and clips them.
+
+        For a batch of placements that a DataLoader has collated, the first axis is the batch's.
+        """
         points = np.array(np.asarray(coordinates), np.float32, order="C")
         if points.size and points.shape[-1:] not in ((2,), (4,)):
             raise ValueError(f"coordinates has shape {points.shape}; expected (..., 2) or (..., 4)")
-        _core.to_source(self, points)
+        placements = list_placements(self)
+        if len(placements) > 1 and (points.ndim < 2 or len(points) != len(placements)):
+            raise ValueError(
+                f"coordinates has shape {points.shape}; "
+                f"expected a first axis for the {len(placements)} collated placements"
+            )
+        for placement, part in zip(
+            placements, points if len(placements) > 1 else [points], strict=True
+        ):
+            _core.to_source(placement, part)
         return points
+
+
+def _uncollate(placement: Any) -> list[Any]:
+    """Collating leaves a tensor of the batch's values in place of each number."""
+    try:
+        if type(placement[0][0]) is int or len(placement[0][0].shape) != 1:
+            return [placement]
+    except (AttributeError, LookupError, TypeError):
+        return [placement]  # The extension says what is wrong with it.
+    fields = [zip(*(numbers.tolist() for numbers in rect), strict=True) for rect in placement]
+    return [Placement(*rects) for rects in zip(*fields, strict=True)]
+
+
+def list_placements(given: Any) -> list[Any]:
+    """From one placement or several, as a plan gave them or as a DataLoader collated them."""
+    columns = [_uncollate(each) for each in ([given] if isinstance(given, Placement) else given)]
+    # Collated lists hold each sample's first placement, then each one's second, and so on.
+    return [each for sample in zip(*columns, strict=True) for each in sample]

@@ -87,9 +87,25 @@ def _integers(name: str, given: Any, length: int, on_host: bool) -> Any:
     return framework.cast(data, "int32")
 
 
-def crops(name: str, given: Any, indices: Any, counts: Any, stream: Any) -> Crops:
+def _join(name: str, lists: Any, tail: tuple[int, ...], dtype: str) -> Crops:
+    """A list of crops for each frame, of any lengths."""
+    parts = [np.asarray(_arrays.to_numpy(name, each), dtype) for each in lists]
+    for part in parts:
+        if len(part) and part.shape[1:] != tail:
+            sides = ", ".join(map(str, tail))
+            raise ValueError(f"{name} holds an array of shape {part.shape}; expected (N, {sides})")
+    shapes = np.concatenate([part.reshape(len(part), math.prod(tail)) for part in parts])
+    frames = np.repeat(np.arange(len(parts), dtype=np.int32), list(map(len, parts)))
+    return Crops(False, np.ascontiguousarray(shapes), frames, None, len(parts))
+
+
+def crops(name: str, given: Any, indices: Any, counts: Any, frames: Any, stream: Any) -> Crops:
     """`name` is "boxes" or "matrices"."""
     tail, dtype = ((4,), "float32") if name == "boxes" else ((2, 3), "float64")
+    if _arrays.is_ragged(given, 1 + len(tail)):
+        if indices is not None or counts is not None:
+            raise ValueError(f"{name} has a list for each frame, so expected no indices or counts")
+        return _join(name, given, tail, dtype)
     description = framework, data, device, _, shape, *_ = _arrays.numbers(name, given)
     front = shape if shape == (0,) else shape[: -len(tail)]
     if shape != (0,) and (shape[len(front) :] != tail or len(front) not in (1, 2)):
@@ -100,14 +116,14 @@ def crops(name: str, given: Any, indices: Any, counts: Any, stream: Any) -> Crop
     capacity = math.prod(front)
     shares = front[0] if len(front) == 2 else 1 if indices is None and capacity > 0 else None
     on_host = device == _arrays.HOST
-    with _arrays.on_stream(description, stream):
+    with _arrays.on_stream(stream, description, indices, counts, leader=_arrays.first_of(frames)):
         shapes = framework.cast(data, dtype).reshape(capacity, math.prod(tail))
         if indices is not None:
             indices = _integers("indices", indices, capacity, on_host)
         if counts is not None:
             counts = _integers("counts", counts, 1 if shares is None else shares, on_host)
     if not on_host or counts is not None:
-        return Crops(True, framework.words(shapes), indices, counts, shares)
+        return Crops(True, framework.view(shapes, "int32"), indices, counts, shares)
     if indices is None:
         indices = np.arange(capacity, dtype=np.int32) // max(front[-1], 1)
     return Crops(

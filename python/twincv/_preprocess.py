@@ -1,33 +1,28 @@
 """Plans: from frames to a model's input."""
 
-import json
-import os
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, Self, overload
 
-from twincv import _arrays, _core, _positions
+import numpy as np
+
+from twincv import _arrays, _configs, _core, _pillow, _positions
+from twincv._configs import Config
+from twincv._frameworks import dtype_name
+from twincv._operations import convert_color
 from twincv._options import ExplicitFit, Fit, Normalization, Placement, Rect, Size, Values
+from twincv._warnings import warn
 
 _UNCHANGED = ExplicitFit()
 _PLAIN = Normalization()
 _RGB: dict[str, Any] = {"input_order": "rgb"}
-
-Config = str | os.PathLike[str] | Mapping[str, Any]
-
-
-def _file(config: str | os.PathLike[str], name: str) -> Path:
-    return Path(config, name) if Path(config).is_dir() else Path(config)
+_PILLOW_FILTERS = "nearest", "lanczos", "bilinear", "bicubic", "box", "hamming"  # By their numbers.
+_OPAQUE_FORMATS = {"rgba": "rgb", "bgra": "bgr", "gray_alpha": "rgb"}
 
 
-def _read(config: Config, name: str) -> dict[str, Any]:
-    """From the settings themselves, a JSON file, or a folder with one of that name."""
-    if isinstance(config, Mapping):
-        return dict(config)
-    try:
-        return {**json.loads(_file(config, name).read_bytes())}
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{config} does not hold a JSON object: {error}") from None
+def _filter_name(interpolation: Any) -> Any:
+    """From a name, torchvision's InterpolationMode, or Pillow's Resampling or its number."""
+    value = getattr(interpolation, "value", interpolation)
+    return _PILLOW_FILTERS[value] if type(value) is int and 0 <= value < 6 else value
 
 
 class Preprocess:
@@ -46,9 +41,11 @@ class Preprocess:
         dtype: The tensor's.
         layout: "nchw" or "nhwc".
         canvas: The tensor's (width, height). By default it is that of the batch's largest outputs.
-        background: The RGB colour that Pillow images with transparency are blended onto. By
-            default, and for arrays, alpha is dropped.
+        background: The RGB colour that 8-bit images with transparency are blended onto. By default,
+            alpha is dropped.
         input_order: "bgr" or "rgb": that of arrays for which a call names no format.
+        input_dtype: The type that the normalisation is meant for. Arrays of another give a warning.
+            With "uint8", as in the presets, Pillow images of wider modes are converted to RGB.
     """
 
     def __init__(
@@ -66,8 +63,10 @@ class Preprocess:
         canvas: int | Size | None = None,
         background: tuple[int, int, int] | None = None,
         input_order: str = "bgr",
+        input_dtype: Any = None,
     ) -> None:
         self._background = background
+        self._watches_pillow = False
         self._plan = _core.Plan(
             {
                 "fit": fit,
@@ -81,63 +80,108 @@ class Preprocess:
                 "input_order": input_order,
                 "fill_mode": fill_mode,
                 "canvas": canvas,
+                "input_dtype": input_dtype,
             }
         )
+        self._takes_bytes = input_dtype is not None and dtype_name(input_dtype).lower() == "uint8"
+        self._alpha_format = f"{input_order.lower()}a"
 
     @classmethod
-    def ultralytics(cls, size: int | Size = 640, *, stride: int = 0, **changes: Any) -> Self:
+    def _preset(
+        cls, arguments: dict[str, Any], changes: dict[str, Any], pillow: Any = None
+    ) -> Self:
+        if "normalization" in changes:  # It may be meant for another type.
+            arguments["input_dtype"] = None
+        plan = cls(**arguments | changes)
+        name = arguments["interpolation"]
+        is_filtered = name.startswith("pillow_") and name != "pillow_nearest"
+        plan._watches_pillow = is_filtered and pillow is None and "interpolation" not in changes
+        return plan
+
+    @classmethod
+    def ultralytics(
+        cls,
+        size: int | Size = 640,
+        *,
+        stride: int = 0,
+        mode: str = "predict",
+        like: str = "cpu",
+        **changes: Any,
+    ) -> Self:
         """Ultralytics' LetterBox and division by 255, for BGR arrays.
 
-        A `stride` of 32 gives its rectangular inference (``auto=True``). `changes` are arguments of
-        the constructor, such as ``dtype="float16"``.
+        Args:
+            stride: 32 gives its ``rect=True``, for frames of one size.
+            mode: "predict", or "val" for its dataset loader, which rounds the resized sides up.
+            like: Where Ultralytics divides: on the "cpu", or on "cuda", where PyTorch multiplies by
+                1 / 255. It does not choose where twincv runs.
+            changes: Arguments of the constructor, such as ``dtype="float16"``.
         """
-        return cls(**_core.ultralytics(size, stride) | changes)
+        return cls._preset(_core.ultralytics(size, stride, mode, like), changes)
 
     @classmethod
     def torchvision(
         cls,
-        resize: int = 256,
-        crop: int = 224,
+        resize: int | Sequence[int] = 256,
+        crop: int | Sequence[int] = 224,
         *,
-        interpolation: str = "bilinear",
+        interpolation: Any = "bilinear",
         mean: Values | None = None,
         std: Values | None = None,
         version: int | str = "v1",
+        pillow: int | None = None,
         **changes: Any,
     ) -> Self:
         """torchvision's Resize, CenterCrop, conversion to float and Normalize, for RGB arrays.
 
         "v1" gives its bytes on Pillow images, and "v2" those of ``transforms.v2`` on uint8 tensors.
-        `mean` and `std` are ImageNet's by default.
+        `mean` and `std` are ImageNet's by default. `interpolation` may be an InterpolationMode.
+
+        `pillow` is the major version whose bytes to give, 12 or 13. Without it they are 12's, and
+        where Pillow 13 is installed a call warns of an image on which the two differ.
         """
         pipeline = {"1": "pillow", "2": "torchvision"}.get(str(version).lower().removeprefix("v"))
         if pipeline is None:
             raise ValueError(f"version is {version!r}; expected v1 or v2")
-        preset = _core.torchvision(resize, crop, interpolation, mean, std, pipeline)
-        return cls(**preset | _RGB | changes)
+        name = _filter_name(interpolation)
+        is_exact = str(name).lower().replace("_", "-") == "nearest-exact"
+        preset = _core.torchvision(
+            resize, crop, "nearest" if is_exact else name, mean, std, pipeline, pillow
+        )
+        if is_exact and pipeline == "torchvision":
+            preset["interpolation"] = "torch_nearest_exact"
+        return cls._preset(preset | _RGB, changes, pillow)
 
     @classmethod
-    def timm(cls, config: Config, **changes: Any) -> Self:
+    def timm(
+        cls, config: Config, *, test: bool | None = None, pillow: int | None = None, **changes: Any
+    ) -> Self:
         """timm's evaluation transform, for RGB arrays.
 
-        `config` is a model's config.json, its folder, or ``model.pretrained_cfg``.
+        `config` is a model's config.json, its folder, or ``model.pretrained_cfg``. With `test`, its
+        test_input_size and test_crop_pct count, as when timm validates; if it has them, leaving
+        `test` out gives a warning. `pillow` is as for `torchvision`.
         """
-        return cls(**_core.timm(_read(config, "config.json")) | _RGB | changes)
+        return cls._preset(_core.timm(_configs.timm(config), test, pillow) | _RGB, changes, pillow)
 
     @classmethod
-    def huggingface(cls, config: Config, processor: str = "torchvision", **changes: Any) -> Self:
+    def huggingface(
+        cls,
+        config: Config,
+        processor: str = "torchvision",
+        *,
+        pillow: int | None = None,
+        **changes: Any,
+    ) -> Self:
         """An image processor of transformers, for RGB arrays: ViT, CLIP, DINOv2, ConvNeXt or DETR.
 
-        `config` is a preprocessor_config.json, its folder, or its settings. transformers has two
-        pipelines with different bytes: `processor` is "torchvision", its default, or "pillow". A
-        setting that cannot be reproduced raises a ValueError that names it.
+        `config` is a model's folder, its processor_config.json or preprocessor_config.json, or
+        their settings. transformers has two pipelines with different bytes: `processor` is
+        "torchvision", its default, or "pillow", for which `pillow` is as for the preset
+        `torchvision`. A setting that cannot be reproduced raises a ValueError that names it.
         """
-        settings = _read(config, "preprocessor_config.json")
-        if not isinstance(config, Mapping):
-            model = _file(config, "preprocessor_config.json").with_name("config.json")
-            if model.is_file():
-                settings.setdefault("model_type", _read(model, "").get("model_type"))
-        return cls(**_core.huggingface(settings, processor) | _RGB | changes)
+        preset = _core.huggingface(_configs.huggingface(config), processor, pillow)
+        return cls._preset(preset | _RGB, changes, pillow)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -176,9 +220,13 @@ class Preprocess:
         With `return_mask` there is a third result: (N, H, W) of uint8, 1 for an image's pixels and
         0 for padding.
         """
-        return self._plan.run(
-            *self._read(images, format, matrix, range), bool(return_mask), out, stream, backend
+        images, format = self._prepare(images, format, stream, backend)
+        results = _core.run(
+            self._plan, images, format, matrix, range, bool(return_mask), out, stream, backend
         )
+        if self._watches_pillow:
+            self._review_pillow(results[1])
+        return results
 
     def warp_affine(
         self,
@@ -194,7 +242,9 @@ class Preprocess:
         The plan gives the interpolation, the border's value and, by default, the size. `options`
         are `border` and those of a call: `format`, `matrix`, `range`, `out`, `stream`, `backend`.
         """
-        return self._warp(images, _positions.matrices(matrices, False, inverse), size, **options)
+        return self._warp(
+            images, lambda: _positions.matrices(matrices, False, inverse), size, **options
+        )
 
     def warp_perspective(
         self,
@@ -206,7 +256,9 @@ class Preprocess:
         **options: Any,
     ) -> Any:
         """The same for `twincv.warp_perspective`."""
-        return self._warp(images, _positions.matrices(matrices, True, inverse), size, **options)
+        return self._warp(
+            images, lambda: _positions.matrices(matrices, True, inverse), size, **options
+        )
 
     def remap(
         self,
@@ -220,8 +272,8 @@ class Preprocess:
         **options: Any,
     ) -> Any:
         """The same for `twincv.remap`. If the plan has no size, the map's is the default."""
-        maps = _positions.maps(map, map_kind, map_interpolation, align_corners)
-        return self._warp(images, maps, size, **options)
+        style = map_kind, map_interpolation, align_corners
+        return self._warp(images, lambda: _positions.maps(map, *style), size, **options)
 
     def crop(
         self,
@@ -235,7 +287,9 @@ class Preprocess:
         """A tensor with an image for each box: what a call gives for that slice of its frame.
 
         `boxes` is (N, 4) of x1, y1, x2, y2, with their frames in `indices` if there are several, or
-        (frames, N, 4). They are truncated and clipped, and a box without a pixel is an error.
+        (frames, N, 4), or a list with an (N, 4) for each frame. They are truncated and clipped. A
+        box without a pixel gives the fill value if it lies inside its frame, as those that `detect`
+        has clipped to nothing do. Otherwise it is an error.
 
         Boxes on a GPU are read there, with no wait. For those, or with `counts`, an invalid box
         gives the fill value. `counts` says how many are in use, for each frame if `boxes` has that
@@ -263,15 +317,60 @@ class Preprocess:
             raise TypeError(f"border is {border!r}; expected a name, as a string")
         return self._crop("matrices", frames, matrices, indices, border, inverse, False, **options)
 
-    def _read(self, images: Any, format: str | None, matrix: str, range: str) -> tuple[Any, ...]:
-        if self._background is not None:
-            images = _arrays.flatten(images, self._background)
-        return images, format, matrix, range
+    def _prepare(self, images: Any, format: str | None, *where: Any) -> tuple[Any, str | None]:
+        """Converts Pillow's wide modes and blends alpha. `where` is the stream and the backend."""
+        if self._background is None and (
+            type(images) is np.ndarray or not _pillow.has_modes(images)
+        ):
+            return images, format
+        source = self._alpha_format if format is None else str(format).lower()
+
+        def prepare(image: Any) -> Any:
+            if _pillow.is_image(image):
+                return _pillow.for_plan(image, self._background, self._takes_bytes)
+            if self._background is None or source not in _OPAQUE_FORMATS:
+                return image
+            shape = getattr(image, "shape", None) or _arrays.describe("images", image, False)[4]
+            if format is None and (len(shape) < 3 or shape[-1] != 4):
+                return image
+            if dtype_name(getattr(image, "dtype", "uint8")) != "uint8":
+                warn(
+                    "only uint8 is blended onto the background, so alpha is dropped. "
+                    "Convert the images, or give background=None"
+                )
+                return image[..., [0, 0, 0]] if source == "gray_alpha" else image[..., :3]
+            return convert_color(
+                image,
+                source,
+                _OPAQUE_FORMATS[source],
+                background=self._background[:3],
+                stream=where[0],
+                backend=where[1],
+            )
+
+        listed = isinstance(images, list | tuple)
+        images = (
+            (tuple if isinstance(images, tuple) else list)(map(prepare, images))
+            if listed
+            else prepare(images)
+        )
+        is_blended = (
+            self._background is not None and format is not None and source in _OPAQUE_FORMATS
+        )
+        return images, _OPAQUE_FORMATS[source] if is_blended else format
+
+    def _review_pillow(self, placements: list[Placement]) -> None:
+        if _pillow.installed_version() >= 13 and _core.pillow_versions_differ(placements):
+            warn(
+                "Pillow 13 is installed, and resizes an image of this shape to other bytes than "
+                "Pillow 12, which the preset follows. Give it pillow=12 or pillow=13, as the model "
+                "was trained"
+            )
 
     def _warp(
         self,
         images: Any,
-        positions: Any,
+        positions: Callable[[], Any],
         size: int | Size | None,
         *,
         border: str = "constant",
@@ -282,9 +381,9 @@ class Preprocess:
         stream: Any = None,
         backend: str | None = None,
     ) -> Any:
-        images = self._read(images, format, matrix, range)
+        images = *self._prepare(images, format, stream, backend), matrix, range
         return _core.warp_to_tensor(
-            self._plan, images, positions, size, border, out, stream, backend
+            self._plan, images, positions(), size, border, out, stream, backend
         )
 
     def _crop(
@@ -307,18 +406,24 @@ class Preprocess:
         stream: Any = None,
         backend: str | None = None,
     ) -> Any:
-        crops = _positions.crops(name, shapes, indices, counts, stream)
+        frames, format = self._prepare(frames, format, stream, backend)
+        crops = _positions.crops(name, shapes, indices, counts, frames, stream)
         if placed and crops.indirect:
             raise ValueError("return_placements needs boxes on the host, and no counts")
-        arguments = self._read(frames, format, matrix, range), crops, size, border, bool(inverse)
+        arguments = (frames, format, matrix, range), crops, size, border, bool(inverse)
         results = _core.crop(self._plan, *arguments, out, stream, backend)
+        if self._watches_pillow and results[1]:
+            self._review_pillow(results[1])
         return results if placed else results[0]
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.options
+        return self.options | ({"watches_pillow": True} if self._watches_pillow else {})
 
-    def __setstate__(self, options: dict[str, Any]) -> None:
-        Preprocess.__init__(self, **options)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Preprocess.__init__(
+            self, **{name: state[name] for name in state if name != "watches_pillow"}
+        )
+        self._watches_pillow = "watches_pillow" in state
 
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.options.items())

@@ -6,13 +6,40 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from twincv import _core, _positions
+from twincv import _core, _pillow, _positions
 from twincv._options import Size, Values
+from twincv._warnings import HWC
 
 
 def _sizes(size: Any) -> list[Any]:
     several = isinstance(size, list | tuple) and len(size) > 0 and hasattr(size[0], "__len__")
     return list(size) if several else [size]
+
+
+def _warp(
+    image: Any,
+    positions: Any,
+    sizes: list[Any],
+    interpolation: str,
+    border: str,
+    border_value: Values,
+    layout: str,
+    out: Any,
+    *where: Any,
+) -> Any:
+    options = positions, sizes, interpolation, border, border_value, layout
+    if type(image) is np.ndarray or not _pillow.has_modes(image):
+        return _core.warp(image, *options, out, *where)
+    images = list(image) if isinstance(image, list | tuple) else [image]
+    are_labels = all(_pillow.is_image(each) and each.mode == "P" for each in images)
+    if not are_labels or str(interpolation).lower() != "nearest" or np.size(border_value) != 1:
+        return _core.warp(image, *options, out, *where)
+    if out is not None:
+        indices = [np.asarray(each) for each in images]
+        return _core.warp(indices[0] if _pillow.is_image(image) else indices, *options, out, *where)
+    warped = _core.warp([np.asarray(each) for each in images], *options, None, *where)
+    results = [_pillow.like(each, [plane]) for each, plane in zip(images, warped, strict=True)]
+    return results[0] if _pillow.is_image(image) else results
 
 
 def warp_affine(
@@ -24,7 +51,7 @@ def warp_affine(
     border_value: Values = 0,
     inverse: bool = False,
     *,
-    layout: str = "hwc",
+    layout: str = HWC,
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
@@ -32,7 +59,8 @@ def warp_affine(
     """Moves pixels by a 2x3 matrix, as cv2.warpAffine does.
 
     Args:
-        image: As for `resize`. With a `layout` of "chw" it has 1 or 3 channels.
+        image: As for `resize`. With "nearest" and one border value, a Pillow image of mode P keeps
+            its indices and its palette.
         matrix: One for all images or one for each. It is read on the host.
         size: The result's (width, height), or one for each image of a list.
         interpolation: "nearest", "linear", "cubic", "catmull_rom" or "lanczos4".
@@ -43,7 +71,7 @@ def warp_affine(
     """
     matrices = _positions.matrices(matrix, False, inverse)
     options = interpolation, border, border_value, layout
-    return _core.warp(image, matrices, _sizes(size), *options, out, stream, backend)
+    return _warp(image, matrices, _sizes(size), *options, out, stream, backend)
 
 
 def warp_perspective(
@@ -55,7 +83,7 @@ def warp_perspective(
     border_value: Values = 0,
     inverse: bool = False,
     *,
-    layout: str = "hwc",
+    layout: str = HWC,
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
@@ -63,7 +91,7 @@ def warp_perspective(
     """`warp_affine` with a 3x3 matrix, as cv2.warpPerspective."""
     matrices = _positions.matrices(matrix, True, inverse)
     options = interpolation, border, border_value, layout
-    return _core.warp(image, matrices, _sizes(size), *options, out, stream, backend)
+    return _warp(image, matrices, _sizes(size), *options, out, stream, backend)
 
 
 def remap(
@@ -77,7 +105,7 @@ def remap(
     align_corners: bool = False,
     size: Size | Sequence[Size] | None = None,
     *,
-    layout: str = "hwc",
+    layout: str = HWC,
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
@@ -97,7 +125,7 @@ def remap(
     maps = _positions.maps(map, map_kind, map_interpolation, align_corners)
     options = interpolation, border, border_value, layout
     sizes = [] if size is None else _sizes(size)
-    return _core.warp(image, maps, sizes, *options, out, stream, backend)
+    return _warp(image, maps, sizes, *options, out, stream, backend)
 
 
 def letterbox_matrix(image: Size, canvas: int | Size) -> NDArray[np.float64]:

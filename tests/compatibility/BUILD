@@ -1,3 +1,5 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
 # A program for each release, written against its headers.
 [
     cc_binary(

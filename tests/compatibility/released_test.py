@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from record import IMAGE, digest, public_api
 
 import twincv as tc
+from record import IMAGE, digest, public_api
 
 POSITIONAL = "POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD"
 

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//bazel:defs.bzl", "COPTS")
 
 # These need --config=fuzz.

@@ -15,7 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
 
   const twincv::test::ScratchFile file({data, size});
   try {
-    twincv::cli::ReadInput({file.path()}, 0, std::nullopt);
+    twincv::cli::ReadInput({file.path()}, 0, std::nullopt,
+                           static_cast<twincv::cli::Alpha>(size % 2));
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a refusal.
   }
   return 0;

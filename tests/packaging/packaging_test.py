@@ -79,7 +79,16 @@ def check_installation(folder, requirement, photo):
 
 
 def test_the_wheel_from_a_git_url(source, photos, tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, f"git+file://{source}")
+    build = "pip", "wheel", "--no-deps", "-w", tmp_path, f"git+file://{source}"
+    run(
+        sys.executable,
+        "-m",
+        *build,
+        environment={"CUDAFLAGS": f"--use_fast_math --keep --keep-dir={tmp_path}"},
+    )
+    kernels = [path.read_text() for path in tmp_path.glob("*.ptx")]
+    assert bool(kernels) == (shutil.which("nvcc") is not None)
+    assert not any(re.search(r"\b(mul|add|fma)\S*\.ftz|div\.approx", ptx) for ptx in kernels)
     info = check_installation(tmp_path, next(tmp_path.glob("*.whl")), photos[4])
     assert (NOT_BUILT in info) == (shutil.which("nvcc") is None)
 
@@ -107,6 +116,21 @@ def test_the_cmake_consumer_with_clang_and_no_toolkit(source, frame, tmp_path):
     shutil.copytree(source / "examples/cmake_consumer", tmp_path / "consumer")
     build(tmp_path / "consumer", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix")
     assert frame[1] in run(tmp_path / "build/letterbox")
+
+    for version, found in (("0.1", True), ("1.0", False)):
+        (tmp_path / version).mkdir()
+        (tmp_path / version / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.25)\nproject(probe CXX)\n"
+            f'find_package(twincv {version} QUIET)\nmessage(STATUS "found ${{twincv_FOUND}}")\n'
+        )
+        folders = "-S", tmp_path / version, "-B", tmp_path / version
+        assert f"found {found:d}" in run(
+            "cmake", *folders, f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix"
+        )
+    # So a later major version will not pass for this one.
+    assert (
+        "_MAJOR STREQUAL" in next(tmp_path.glob("prefix/*/cmake/twincv/*Version.cmake")).read_text()
+    )
 
     prefix = tmp_path / "prefix"
     flags = f"-I{prefix}/include", f"-L{prefix}/lib", "-ltwincv", f"-Wl,-rpath,{prefix}/lib"
@@ -159,7 +183,7 @@ def test_the_bazel_module(bazel, source, tmp_path):
 
 def test_the_bazel_consumer(bazel, frame, tmp_path):
     flags = "--noenable_bzlmod", "--compilation_mode=opt", "--action_env=NVCC_APPEND_FLAGS"
-    bazel("build", *flags, "//...")
+    bazel("build", *flags, "--incompatible_disallow_empty_glob", "//...")
     for program in ("hash_frame", "hash_frame_cpu"):
         with frame[0].open() as pixels:
             assert run(tmp_path / "consumer/bazel-bin" / program, stdin=pixels).strip() == frame[1]

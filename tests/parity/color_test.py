@@ -6,6 +6,8 @@ import pytest
 
 import twincv as tc
 
+pytestmark = pytest.mark.promise("OpenCV colour")
+
 PIXELS = ["gray", "rgb", "bgr", "rgba", "bgra"]
 
 

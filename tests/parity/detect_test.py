@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 import torchvision
+from ultralytics import YOLO
 from ultralytics.utils.nms import non_max_suppression
 from ultralytics.utils.ops import scale_boxes, scale_coords
 
@@ -20,6 +21,8 @@ def per_class(boxes, scores, classes, threshold):
     return order[kept[order]]
 
 
+@pytest.mark.promise("torchvision NMS")
+@pytest.mark.filterwarnings("ignore:most boxes end before")
 @pytest.mark.parametrize("part", range(10))
 def test_nms_on_seeded_sets(part):
     """Small whole coordinates give duplicates, empty boxes and IoUs that equal the threshold."""
@@ -64,6 +67,7 @@ def with_offsets(head):
     return table(image)[tc.nms(image.boxes + image.classes[:, None] * 7680.0, image.scores, 0.7)]
 
 
+@pytest.mark.promise("Ultralytics detection")
 def test_a_hundred_yolov8_heads():
     equal = 0
     for seed in range(100):
@@ -83,6 +87,7 @@ def test_a_hundred_yolov8_heads():
     assert equal >= 90
 
 
+@pytest.mark.promise("Ultralytics detection")
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
@@ -103,6 +108,7 @@ def test_options_and_keypoints(ours, theirs):
     assert torch.equal(table(found[0]), expected)
 
 
+@pytest.mark.promise("Ultralytics detection")
 def test_where_class_offsets_change_the_result():
     """At class 79 Ultralytics' corners are multiples of 1/16, so an IoU of 0.702 becomes 0.7."""
     head = torch.zeros(1, 84, 2)
@@ -112,3 +118,23 @@ def test_where_class_offsets_change_the_result():
         scored[0, 4 + label] = torch.tensor([0.9, 0.8])
         assert len(tc.detect(scored, "yolov8")[0].boxes) == 1
         assert len(non_max_suppression(scored, 0.25, 0.7)[0]) == kept
+
+
+@pytest.mark.promise("Ultralytics detection")
+@torch.inference_mode()
+def test_the_outputs_of_an_ultralytics_module():
+    tensor, placements = tc.Preprocess.ultralytics(160)(torch.zeros(90, 160, 3, dtype=torch.uint8))
+    for name, classes in (("yolo11n.yaml", None), ("yolo11n-seg.yaml", 80)):
+        outputs = YOLO(name).model.eval()(tensor)
+        head = outputs[0][0] if classes else outputs[0]
+        ours, expected = (
+            tc.detect(each, "yolov8", placements, 0, 0.7, classes)[0] for each in (outputs, head)
+        )
+        assert len(ours.boxes) and torch.equal(table(ours), table(expected))
+
+
+@pytest.mark.parametrize("layout", ["yolov8", "yolov8_transposed"])
+def test_a_bfloat16_head_is_widened(layout):
+    head = torch.from_numpy(yolov8_head(np.random.default_rng(0))).bfloat16()
+    head = head if layout == "yolov8" else head.T.contiguous()
+    assert torch.equal(table(tc.detect(head, layout)[0]), table(tc.detect(head.float(), layout)[0]))

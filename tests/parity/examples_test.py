@@ -24,5 +24,8 @@ def test_an_example_letterboxes_a_folder(example, photos, tmp_path):
         expected.add(f"{hashlib.sha256(tensor.tobytes()).hexdigest()} {path.name}")
     local = {**os.environ, "RAY_ADDRESS": "local", "RAY_USAGE_STATS_ENABLED": "0"}
     command = [sys.executable, EXAMPLES / example, tmp_path]
-    printed = subprocess.check_output(command, env=local, text=True, timeout=600)
-    assert expected <= set(printed.splitlines())
+    result = subprocess.run(command, env=local, capture_output=True, text=True, timeout=600)
+    assert result.returncode == 0 and "InputWarning" not in result.stderr + result.stdout, (
+        result.stderr
+    )
+    assert expected <= set(result.stdout.splitlines())

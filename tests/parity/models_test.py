@@ -8,6 +8,7 @@ import timm
 import torch
 from huggingface_hub import snapshot_download
 from PIL import Image
+from pillow_test import VERSION
 from transformers import AutoImageProcessor, AutoModelForObjectDetection
 
 import twincv as tc
@@ -17,7 +18,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 def example(name, *arguments):
     command = [sys.executable, EXAMPLES / name, *arguments]
-    return subprocess.check_output(command, text=True).splitlines()
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0 and "InputWarning" not in result.stderr, result.stderr
+    return result.stdout.splitlines()
 
 
 @torch.inference_mode()
@@ -25,7 +28,7 @@ def test_resnet18(photos):
     model = timm.create_model("hf_hub:timm/resnet18.a1_in1k", pretrained=True).eval()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
     images = [Image.open(path) for path in photos]
-    ours, _ = tc.Preprocess.timm(model.pretrained_cfg)(images)
+    ours, _ = tc.Preprocess.timm(model.pretrained_cfg, test=False, pillow=VERSION)(images)
     theirs = torch.stack([transform(image.convert("RGB")) for image in images])
     assert torch.equal(model(torch.from_numpy(ours)), model(theirs))
 

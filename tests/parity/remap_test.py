@@ -6,6 +6,8 @@ import torch
 
 import twincv as tc
 
+pytestmark = pytest.mark.promise("PyTorch grid sampling")
+
 FILTERS = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic"}
 
 

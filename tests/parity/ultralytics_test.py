@@ -4,10 +4,15 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from ultralytics import YOLO
+from ultralytics.cfg import get_cfg
+from ultralytics.data import build_yolo_dataset
 from ultralytics.data.augment import LetterBox
 from ultralytics.utils.ops import scale_boxes
 
 import twincv as tc
+
+pytestmark = pytest.mark.promise("Ultralytics preset")
 
 
 def theirs(bgr, size, **options):
@@ -45,3 +50,36 @@ def test_boxes_map_back_alike():
         boxes = rng.uniform(-5, 70, (9, 4)).astype(np.float32)
         expected = scale_boxes((64, 64), torch.from_numpy(boxes.copy()), shape)
         assert np.array_equal(placement.to_source(boxes), expected), shape
+
+
+@pytest.mark.parametrize("rect", [False, True])
+@pytest.mark.parametrize("side", [640, 96])
+def test_the_dataset_loader(side, rect, tmp_path):
+    rng = np.random.default_rng(side)
+    (tmp_path / "images").mkdir()
+    (tmp_path / "labels").mkdir()
+    shapes = [(333, 500), (432, 640), (640, 400), (side, side), *rng.integers(12, 300, (60, 2))]
+    for i, shape in enumerate(shapes):
+        cv2.imwrite(str(tmp_path / f"images/{i}.bmp"), rng.integers(0, 256, (*shape, 3), np.uint8))
+        (tmp_path / f"labels/{i}.txt").write_text("0 0.5 0.5 0.1 0.1")
+    data = {"names": {0: "thing"}, "channels": 3}
+    settings = get_cfg(overrides={"imgsz": side, "rect": rect})
+    dataset = build_yolo_dataset(settings, str(tmp_path / "images"), 1, data, mode="val")
+    plan = tc.Preprocess.ultralytics(side, mode="val", stride=32 * rect)
+    assert len(dataset) == len(shapes)
+    for sample in (dataset[i] for i in range(len(dataset))):
+        image = cv2.imread(sample["im_file"])
+        assert np.array_equal(plan(image)[0][0], sample["img"].float() / 255), image.shape
+
+
+def test_predict_turns_its_stride_off_for_frames_of_two_sizes():
+    rng = np.random.default_rng(0)
+    frames = [rng.integers(0, 256, (rows, 200, 3), np.uint8) for rows in (90, 120)]
+    model = YOLO("yolo11n.yaml")
+    model.predict(frames, imgsz=160, rect=True, device="cpu", verbose=False)
+    theirs = model.predictor.preprocess
+    assert np.array_equal(tc.Preprocess.ultralytics(160)(frames)[0], theirs(frames))
+    strided = tc.Preprocess.ultralytics(160, stride=32)
+    assert np.array_equal(strided(frames[:1] * 2)[0], theirs(frames[:1] * 2))
+    with pytest.warns(tc.InputWarning, match="stride of 0"):
+        strided(frames)

@@ -233,6 +233,24 @@ def test_an_overlapping_out_is_refused_and_untouched(source, target):
     assert np.array_equal(array, IMAGE)
 
 
+def test_overlap_is_found_among_many_copied_views():
+    """The library sees only the copies, so the package checks each output against the inputs."""
+    both = noise(4000, 2, 4, 4, 3)
+    images, out = [pair[0, :, :, ::-1] for pair in both], [pair[1] for pair in both]
+    tc.resize(images, (4, 4), out=out)
+    assert np.array_equal(both[:, 1], both[:, 0, ..., ::-1])
+    for index in (0, 1234, 3999):
+        spoilt = [*out[:77], both[index, 0], *out[78:]]
+        with pytest.raises(ValueError, match="overlaps"):
+            tc.resize(images, (4, 4), out=spoilt)
+    with pytest.raises(ValueError, match="overlaps"):
+        tc.resize(
+            [both.reshape(-1, 4, 3)[..., ::-1], *images[:200]],
+            (4, 4),
+            out=[out[-1], *np.empty_like(out[:200])],
+        )
+
+
 def test_cuda_works_or_says_why_not():
     if "cuda" in tc.backends():
         assert np.array_equal(PLAN(IMAGE, backend="cuda")[0], PLAN(IMAGE)[0])

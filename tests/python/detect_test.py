@@ -66,12 +66,68 @@ def test_detections_feed_crops():
         assert np.array_equal(crop, plan(part)[0][0]) if part.size else (crop == 7).all()
 
 
+def test_a_models_outputs():
+    found, prototypes = tc.detect(HEADS, "yolov8"), np.zeros((2, 32, 8, 8), np.float32)
+    for outputs in (
+        [HEADS],
+        (HEADS, {"feats": []}),
+        [prototypes, HEADS],
+        ((HEADS, prototypes), {}),
+    ):
+        assert same(tc.detect(outputs, "yolov8"), found)
+    for classes in (range(3), {0, 1, 2}, (label for label in (2, 1, 0))):
+        assert same(
+            tc.detect(HEADS, "yolov8", classes=classes),
+            tc.detect(HEADS, "yolov8", classes=[0, 1, 2]),
+        )
+
+
+def test_an_end_to_end_head_with_extras():
+    head = np.random.default_rng(0).uniform(0, 1, (1, 300, 38)).astype(np.float32)
+    head[..., 2:4] += 1
+    found = tc.detect(head, "end_to_end", max_detections=20)
+    best = head[0, np.argsort(-head[0, :, 4])[:20]]
+    assert np.array_equal(found[0].boxes, best[:, :4])
+    assert np.array_equal(found[0].extras, best[:, 6:])
+    assert found.dropped.tolist() == [0]
+    passing = (head[..., 4] > 0.25).sum()
+    assert (
+        tc.detect(head, "end_to_end", max_detections=20, max_candidates=50).dropped == passing - 50
+    )
+
+
+def test_lists_of_boxes_for_each_frame():
+    frames = np.random.default_rng(0).integers(0, 256, (3, 90, 160, 3), np.uint8)
+    heads = np.stack([*HEADS, 0 * HEADS[0]])
+    found = tc.detect(heads, "yolov8", tc.Preprocess.ultralytics()(frames)[1])
+    boxes, plan = [image.boxes for image in found], tc.Preprocess(tc.Stretch(8), fill=7)
+    is_empty = boxes[0][:, 1] == boxes[0][:, 3]
+    assert is_empty.any() and len(boxes[0]) != len(boxes[1]) and not len(boxes[2])
+    slots = plan.crop(frames, found.boxes, counts=found.counts).reshape(3, 300, 3, 8, 8)
+    expected = [slots[i, :count] for i, count in enumerate(found.counts)]
+    crops, placements = plan.crop(frames[0], boxes[0], return_placements=True)
+    assert np.array_equal(crops, expected[0]) and (crops[is_empty] == 7).all()
+    assert placements[is_empty.argmax()].content == (0, 0, 0, 0)
+    for form in (boxes, [each.tolist() for each in boxes]):
+        assert np.array_equal(plan.crop(frames, form), np.concatenate(expected))
+    assert len(plan.crop(frames, [[], [], []])) == 0
+    shifts = [[np.eye(2, 3)] * count for count in (2, 0, 1)]
+    assert np.array_equal(plan.crop_affine(frames, shifts), plan(frames[[0, 0, 2], :8, :8])[0])
+    kept = tc.nms(boxes, [image.scores for image in found], 0.1)
+    assert [each.tolist() for each in kept] == [tc.nms(*image[:2], 0.1).tolist() for image in found]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
+        (lambda: tc.detect(list(HEADS), "yolov8"), "stack the heads"),
+        (lambda: tc.detect([HEADS, HEADS], "yolov8"), "one array of three axes"),
+        (lambda: tc.detect(HEADS, "end_to_end"), "looks like yolov8"),
+        (lambda: tc.detect(HEADS.transpose(0, 2, 1)[:, :756], "end_to_end"), "yolov8_transposed"),
+        (lambda: tc.detect(np.zeros((1, 300, 7), np.float32), "end_to_end"), "num_classes"),
         (lambda: tc.detect(HEADS, "yolov5"), "looks like yolov8"),
         (lambda: tc.detect(HEADS, "ssd"), "expected one of yolov5"),
-        (lambda: tc.detect(HEADS.astype(float), "yolov8"), "float32 or float16"),
+        (lambda: tc.detect(HEADS.astype(float), "yolov8"), "float32, float16 or bfloat16"),
         (lambda: tc.detect(HEADS[None], "yolov8"), "three axes"),
         (lambda: tc.detect(HEADS, "yolov8", score_threshold="high"), "expected a number"),
         (lambda: tc.detect(HEADS, "yolov8", iou_threshold=70), "expected 0 to 1"),

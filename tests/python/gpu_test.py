@@ -1,6 +1,10 @@
 """Arrays on a GPU, with PyTorch and CuPy."""
 
-import importlib
+import os
+import subprocess
+import sys
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -12,24 +16,6 @@ PLAN = tc.Preprocess.ultralytics(320)
 FRAMES = np.random.default_rng(0).integers(0, 256, (4, 270, 482, 3), np.uint8)
 EXPECTED = PLAN(FRAMES)[0]
 SLEEP_CYCLES = 200_000_000
-
-
-def framework(request, name):
-    if request.config.getoption("--require-gpu"):
-        return importlib.import_module(name)
-    if "cuda" not in tc.backends():
-        pytest.skip("no GPU is usable")
-    return pytest.importorskip(name)
-
-
-@pytest.fixture
-def torch(request):
-    return framework(request, "torch")
-
-
-@pytest.fixture
-def cupy(request):
-    return framework(request, "cupy")
 
 
 def test_a_first_call_can_be_captured_and_holds_only_kernels(torch):
@@ -192,3 +178,85 @@ def test_map_kinds_agree_with_cvcuda(torch, kind, align_corners):
                 image, map, "linear", "replicate", 0, kind, ours, align_corners, (256, 64)
             )
             assert (result.int() - expected).abs().max() <= 1, (ours, shape)
+
+
+def test_ultralytics_division_on_a_gpu(torch):
+    ramp = torch.arange(256, dtype=torch.uint8, device="cuda").reshape(16, 16)
+    for dtype in (torch.float32, torch.float16):
+        ours, _ = tc.Preprocess.ultralytics(16, like="cuda", dtype=dtype)(ramp)
+        assert torch.equal(ours[0, 0], ramp.to(dtype).div_(255))
+    assert (tc.Preprocess.ultralytics(16)(ramp)[0][0, 0] != ramp.float() / 255).sum() == 126
+
+
+def test_masks_many_channels_and_alpha(torch, cupy):
+    many = np.concatenate([FRAMES[0, :40, :50], FRAMES[1, :40, :50]], -1)
+    clip = tc.Preprocess.huggingface({"model_type": "clip", "size": 30, "crop_size": 24})
+    for values, operation in (
+        (many, lambda x: tc.resize(x, (33, 21), "pillow13_bicubic")),
+        (many, lambda x: tc.resize(x, None, "area", scale=1 / 3)),
+        (many, lambda x: tc.warp_affine(x, np.eye(2, 3) * 1.5, (70, 70), border_value=range(6))),
+        (many, lambda x: tc.normalize(x, np.linspace(0, 1, 6), 0.5, layout="hwc")),
+        (many.astype(np.int64) << 33, lambda x: tc.resize(x, (33, 21), "torch_nearest")),
+        (many[..., 0] > 99, lambda x: tc.resize(x, (33, 21), "torch_nearest_exact")),
+        (many[..., :4], lambda x: clip(x)[0]),
+    ):
+        for put in (lambda array: torch.from_numpy(array).cuda(), cupy.asarray):
+            assert np.array_equal(cupy.asarray(operation(put(values))).get(), operation(values))
+
+
+def test_results_on_a_gpu_are_reviewed_when_they_are_read(torch):
+    pose = torch.from_numpy(yolov8_head(np.random.default_rng(0), 1, 51)).cuda().bfloat16()
+    found = tc.detect(pose, "yolov8")
+    with pytest.warns(tc.InputWarning, match="num_classes"):
+        found[0]
+    assert torch.equal(
+        found[0].boxes.cpu(), tc.detect(pose, "yolov8", backend="cuda").boxes[0].cpu()
+    )
+    with pytest.warns(tc.InputWarning, match="x1, y1, x2, y2"):
+        tc.nms(torch.tensor([[9.0, 9, 1, 1]]).cuda(), torch.ones(1).cuda(), 0.5)
+
+
+def test_another_threads_detection_and_its_end_leave_a_capture_alone(torch):
+    heads = np.stack([yolov8_head(np.random.default_rng(seed), rows=90000) for seed in range(2)])
+    head, side = torch.from_numpy(heads).cuda(), torch.cuda.Stream()
+    elsewhere = tc.detect(0 * head[:, :, :500], "yolov8")
+    torch.cuda.synchronize()
+    thread = threading.Thread(target=lambda: tc.detect(head, "yolov8", out=elsewhere, stream=side))
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        found = tc.detect(head, "yolov8")
+        thread.start()
+        thread.join()
+        time.sleep(0.2)  # The thread's own objects go after join has returned.
+    graph.replay()
+    torch.cuda.synchronize()
+    for each in (found, elsewhere):
+        assert np.array_equal(each.boxes.cpu(), tc.detect(heads, "yolov8").boxes)
+
+
+FORK = """
+import os
+import numpy as np
+import twincv as tc
+
+def in_a_child(function):
+    if os.fork() == 0:
+        os._exit(0 if function() else 1)
+    assert os.wait()[1] == 0
+
+def resizes():
+    return (tc.resize(np.ones((4, 4), np.uint8), (2, 2), backend="cuda") == 1).all()
+
+assert "cuda" in tc.backends()
+in_a_child(lambda: "cuda" in tc.backends() and resizes())
+assert resizes() and "cuda" in tc.backends()
+in_a_child(lambda: "cuda" not in tc.backends())
+"""
+
+
+def test_asking_for_the_backends_leaves_cuda_to_a_forked_child(torch):
+    subprocess.run([sys.executable, "-c", FORK], check=True)
+    for visible, expected in (("", False), ("-1", False), ("99", False), ("0,99", True)):
+        program = f"import twincv as tc; assert ('cuda' in tc.backends()) is {expected}"
+        environment = os.environ | {"CUDA_VISIBLE_DEVICES": visible}
+        subprocess.run([sys.executable, "-c", program], env=environment, check=True)

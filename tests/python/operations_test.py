@@ -7,6 +7,7 @@ import re
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 import twincv as tc
 
@@ -62,7 +63,7 @@ def test_normalize():
     assert np.array_equal(tc.normalize(IMAGE, [0.1, 0.2, 0.3], 0.7), expected.transpose(2, 0, 1))
     assert np.array_equal(tc.normalize([IMAGE[..., 0]], 0.1, 0.7)[0], expected[None, ..., 0])
     for view in (IMAGE.astype(np.float32), IMAGE[:, ::-1].astype(np.float32)[:, ::-1]):
-        assert tc.normalize(view, (0.1, 0.2, 0.3), 0.7, layout="hwc", out=view) is view
+        assert tc.normalize(view, (0.1, 0.2, 0.3), 0.7, 255, layout="hwc", out=view) is view
         assert np.array_equal(view, expected)
 
 
@@ -92,9 +93,65 @@ def test_an_old_config_takes_its_type_from_the_model(tmp_path):
     assert tc.Preprocess.huggingface(tmp_path).options["fit"].short_side == 256
 
 
+def test_a_scale_gives_opencvs_size():
+    image = noise(55, 55, 3)
+    assert np.array_equal(tc.resize(image, scale=0.5), cv2.resize(image, None, fx=0.5, fy=0.5))
+    results = tc.resize([image, image[:53, :9]], scale=(2, 0.5))
+    assert [each.shape for each in results] == [(28, 110, 3), (26, 18, 3)]
+
+
+def test_transparency_is_blended_alike_in_every_form():
+    rgba = noise(2, 20, 30, 4)
+    images = [Image.fromarray(each) for each in rgba]
+    settings = {"model_type": "clip", "size": 16, "crop_size": 16}
+    plan = tc.Preprocess.huggingface(settings)
+    expected, _ = plan(images)
+    for form in (tuple(images), rgba, list(rgba), [images[0], rgba[1]], memoryview(rgba)):
+        assert np.array_equal(plan(form)[0], expected)
+    assert np.array_equal(plan(rgba[..., [2, 1, 0, 3]], "BGRA")[0], expected)
+    assert np.array_equal(plan.crop(rgba, [[[0, 0, 30, 20]]] * 2), expected)
+    grey = Image.fromarray(rgba[0, ..., :2].copy())
+    assert np.array_equal(plan(np.asarray(grey), "gray_alpha")[0], plan(grey)[0])
+    dropped, _ = tc.Preprocess.huggingface(settings, background=None)(rgba)
+    assert np.array_equal(dropped, plan(rgba[..., :3])[0])
+
+
+def test_a_palette_image_keeps_its_indices_through_nearest_operations():
+    indices = noise(12, 16) % 5
+    mask = Image.fromarray(indices)
+    mask.putpalette(noise(15).tobytes())
+    for operation in (
+        lambda image: tc.resize(image, (7, 20), "nearest"),
+        lambda image: tc.resize([image], (7, 20), "torch_nearest")[0],
+        lambda image: tc.warp_affine(
+            image, [[1, 0, 3], [0, 2, 0]], (9, 9), "nearest", border_value=4
+        ),
+    ):
+        result = operation(mask)
+        assert result.mode == "P" and result.getpalette() == mask.getpalette()
+        assert np.array_equal(result, operation(indices))
+    assert tc.resize(mask, (7, 20)).mode == "RGB"
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
+        (lambda: tc.resize(IMAGE), TypeError, "size is None and scale is None"),
+        (lambda: tc.resize(IMAGE, (4, 4), scale=2), TypeError, "expected one of them"),
+        (lambda: tc.resize(IMAGE, scale=0.01), ValueError, "scale is (0.01, 0.01)"),
+        (lambda: tc.resize(IMAGE, scale=np.nan), ValueError, "scale is (nan"),
+        (lambda: tc.resize(IMAGE, None, "pillow_box", scale=2), ValueError, "one of OpenCV's"),
+        (lambda: tc.convert_color(IMAGE, "rgb", "gray", background=9), ValueError, "rgb or bgr"),
+        (lambda: tc.Preprocess.ultralytics(mode="train"), ValueError, "expected predict or val"),
+        (lambda: tc.Preprocess.ultralytics((64, 32), mode="val"), ValueError, "expected a square"),
+        (lambda: tc.Preprocess.torchvision(256, (224, 192)), ValueError, "two that are equal"),
+        (
+            lambda: tc.Preprocess.huggingface(
+                {"size": 9, "auto_map": {"AutoImageProcessor": "a.B"}}
+            ),
+            ValueError,
+            "runs no model's own code",
+        ),
         (
             lambda: tc.resize(IMAGE.astype("int32"), (4, 4)),
             TypeError,

@@ -15,7 +15,7 @@ def test_verify(verified):
     assert report and report.passed and not report.differences, str(report)
     assert report.backends[0] == "reference" and report.command == "twincv verify --seed 7"
     assert ("cuda:0" in report.backends) == ("cuda" in tc.backends()) == (not report.why_no_cuda)
-    assert len(set(report.hashes.values())) == len(report.hashes) == 10
+    assert len(set(report.hashes.values())) == len(report.hashes) == 26
     assert all(f"{name} " in str(report) for name in report.hashes)
     for bad in ({"seed": -1}, {"seed": 2**32}, {"seconds": -1}, {"seconds": float("nan")}):
         with pytest.raises(ValueError, match=f"{next(iter(bad))} is"):
@@ -26,9 +26,10 @@ def test_verify(verified):
 def test_identify_opencv(name):
     resized = cv2.resize(IMAGE, (50, 37), interpolation=getattr(cv2, f"INTER_{name.upper()}"))
     found = tc.identify(IMAGE, resized)
-    assert found.interpolation == name and (found.exact == [name] or name == "cubic")
+    assert found.interpolation == name and (found.exact[:1] == [name] or name == "cubic")
     planes = tc.identify(IMAGE.transpose(2, 0, 1), resized.transpose(2, 0, 1), layout="CHW")
     assert planes == found
+    assert tc.identify(IMAGE[None], resized[None], layout="nhwc") == found
 
 
 @pytest.mark.parametrize("name", ["nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"])
@@ -47,7 +48,7 @@ def test_identify_floats_and_batches():
 
 def test_identify_names_nothing_for_another_picture():
     found = tc.identify(IMAGE, cv2.resize(IMAGE[::-1], (50, 37)))
-    assert found.interpolation is None and not found.exact and len(found.differences) == 14
+    assert found.interpolation is None and not found.exact and len(found.differences) == 22
     with pytest.raises(TypeError, match="source is uint8 and resized is float32"):
         tc.identify(IMAGE, IMAGE.astype(np.float32))
     with pytest.raises(ValueError, match="same axes"):

@@ -25,6 +25,7 @@ def scattered(*shape):
     return np.random.default_rng(1).uniform(-5, 45, (*shape, 2)).astype(np.float32)
 
 
+@pytest.mark.promise("OpenCV warps")
 @pytest.mark.parametrize("border", BORDERS)
 @pytest.mark.parametrize("channels", [1, 3, 4])
 @pytest.mark.parametrize("interpolation", ["nearest", "linear"])
@@ -44,6 +45,7 @@ def test_remap_equals_opencv(interpolation, channels, border):
         assert np.array_equal(ours, theirs.reshape(ours.shape)), (image.shape, map.shape)
 
 
+@pytest.mark.promise("OpenCV warps")
 @pytest.mark.parametrize("border", BORDERS)
 @pytest.mark.parametrize("inverse", [False, True])
 def test_linear_warps_are_within_one_of_opencv(border, inverse):
@@ -59,6 +61,22 @@ def test_linear_warps_are_within_one_of_opencv(border, inverse):
         result = ours(image, matrix, (300, 200), "linear", border, (1, 2, 3), inverse, out=old)
         assert np.abs(result.astype(int) - expected).max() <= 1
         assert (result == expected).mean() > 0.99
+
+
+@pytest.mark.promise("OpenCV warps")
+def test_where_opencvs_warps_take_other_paths():
+    """For two channels it snaps positions, and its nearest warps decide ties otherwise."""
+    image, map = noise(40, 50, 2), scattered(30, 30)
+    alone = [cv2.remap(image[..., c].copy(), map, None, cv2.INTER_LINEAR) for c in range(2)]
+    assert np.array_equal(tc.remap(image, map), np.dstack(alone))
+    inverse = cv2.invertAffineTransform(TURN)
+    positions = np.indices((40, 50))[::-1].transpose(1, 2, 0) @ inverse[:, :2].T + inverse[:, 2]
+    is_clear = (np.abs(positions % 1 - 0.5) > 0.002).all(-1)
+    for each in (image, noise(40, 50, 3)):
+        theirs = cv2.warpAffine(each, TURN, (50, 40), flags=cv2.INTER_NEAREST)
+        assert np.array_equal(
+            tc.warp_affine(each, TURN, (50, 40), "nearest")[is_clear], theirs[is_clear]
+        )
 
 
 def test_forms_of_matrices_and_images():

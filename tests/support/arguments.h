@@ -43,7 +43,7 @@ class Arguments {
   }
   template <typename Enum>
   Enum Named(Enum usual) {
-    return Spoils() ? static_cast<Enum>(random.Between(15, 255)) : usual;
+    return Spoils() ? static_cast<Enum>(random.Between(22, 255)) : usual;
   }
   template <typename Enum>
   Enum UpTo(Enum last) {

@@ -94,14 +94,51 @@ struct Positions {
 };
 
 Run AnyResize(Arguments& draw) {
-  const ResizeOptions options = {draw.UpTo(Interpolation::kTorchBicubic)};
+  const ResizeOptions options = {draw.UpTo(Interpolation::kTorchNearestExact)};
   return [options, pairs = Pairs(draw)](Context& context) {
     return Resize(context, pairs.from.sources(), pairs.to.destinations(), options);
   };
 }
 
+Run AnyResizeByScale(Arguments& draw) {
+  Random& random = draw.random;
+  const auto factor = [&] {
+    return draw.Real(1.0f) * random.Pick({0.2, 0.25, 1 / 3.0, 0.5, 0.5, 0.7, 1.0, 1.02, 2.0});
+  };
+  const ResizeOptions options = {draw.UpTo(Interpolation::kCatmullRom),
+                                 ScaleFactors{factor(), factor()}};
+  const ImageKind kind = draw.AnyKind(kBgrPlanar);
+  const int64_t count = random.Between(1, 3);
+  const TestBatch from = draw.Images(kind, count);
+  TestBatch scaled = from;
+  for (MutableImageView& view : scaled.views) {
+    const Size size = *ScaledSize(view.size, *options.scale);
+    view.size = {std::clamp(size.width, 1, 600), std::clamp(size.height, 1, 600)};
+  }
+  return [options, from, to = draw.Images(kind, count, &scaled)](Context& context) {
+    return Resize(context, from.sources(), to.destinations(), options);
+  };
+}
+
+Run AnyResizeInFloat64(Arguments& draw) {
+  Random& random = draw.random;
+  const auto interpolation = draw.Named(static_cast<Interpolation>(
+      static_cast<int>(
+          random.Pick({Interpolation::kPillowNearest, Interpolation::kPillow13Nearest})) +
+      random.Between(0, 5)));
+  TensorShape shape = {random.Between(1, 3), 1, draw.SmallSize(),
+                       random.Pick({DataType::kU16, DataType::kI32, DataType::kF32})};
+  const TensorView source = draw.Tensor(shape, true);
+  shape.size = draw.SmallSize();
+  return [=, destination = draw.Tensor(shape)](Context& context) {
+    return ResizeInFloat64(context, source, destination, interpolation);
+  };
+}
+
 Run AnyColor(Arguments& draw) {
-  const ColorOptions options = {draw.UpTo(ChromaSampling::kTopLeft)};
+  ColorOptions options = {draw.UpTo(ChromaSampling::kTopLeft)};
+  if (draw.random.OneIn(6))
+    options.background = ChannelValues{draw.Real(255.0f), 0, draw.Real(77.0f)};
   const ImageKind kind = draw.AnyKind(kP010);
   ImageKind other = draw.AnyKind(kYv12);
   if (!IsYuv(other.format) && !draw.Spoils()) other.type = kind.type;
@@ -141,7 +178,7 @@ Run AnyTensor(Arguments& draw) {
 Run AnyWarp(Arguments& draw) {
   const Pairs pairs(draw);
   const WarpOptions options = {
-      draw.Spoils() ? draw.UpTo(Interpolation::kTorchBicubic) : AnyWarpFilter(draw.random),
+      draw.Spoils() ? draw.UpTo(Interpolation::kTorchNearestExact) : AnyWarpFilter(draw.random),
       draw.UpTo(Border::kTransparent), draw.Values(PackedChannels(pairs.kind.format), 0, 255),
       draw.random.OneIn(2)};
   return [=, at = Positions(draw, pairs.count)](Context& context) {
@@ -292,7 +329,7 @@ Run AnyDetect(Arguments& draw) {
   const IndirectPlacements indirect = {draw.Pointer(draw.device.UploadList(listed))};
   const int form = random.Between(0, 5);
 
-  const DataType type = random.Pick({DataType::kF32, DataType::kF16});
+  const DataType type = random.Pick({DataType::kF32, DataType::kF16, DataType::kBF16});
   const int32_t rows = random.Between(0, 70);
   const int axis = random.Between(0, 2);
   const int64_t length = draw.Spoils() ? random.Pick({-1, kMaxSide + 1, 0}) : 1;
@@ -342,6 +379,8 @@ PreparedCall PrepareAnyCall(Random& random, Device& device, bool hostile) {
   Arguments draw(random, device, hostile);
   const auto [name, prepare] = random.Pick<std::pair<const char*, Run (*)(Arguments&)>>(
       {{"resize", AnyResize},
+       {"resize by a scale", AnyResizeByScale},
+       {"resize in float64", AnyResizeInFloat64},
        {"colour", AnyColor},
        {"tensor", AnyTensor},
        {"warp", AnyWarp},

@@ -18,7 +18,7 @@ enum class HeadLayout : uint8_t {
   kYolov5,            // [B, N, 5 + classes]: centre, size, objectness, class scores. Also YOLOv7.
   kYolov8,            // [B, 4 + classes, N]: centre, size, class scores. Also YOLO11.
   kYolov8Transposed,  // The same as [B, N, 4 + classes].
-  kEndToEnd,          // [B, N, 6]: x1, y1, x2, y2, score, class. It needs no NMS.
+  kEndToEnd,          // [B, N, 6]: x1, y1, x2, y2, score, class, as from YOLO26. It needs no NMS.
 };
 
 enum class NmsMethod : uint8_t {
@@ -31,7 +31,7 @@ enum class NmsMethod : uint8_t {
 const char* Name(HeadLayout value);
 const char* Name(NmsMethod value);
 
-// Three axes of kF32 or kF16, aligned to one value, of which the last is dense.
+// Three axes of kF32, kF16 or kBF16, aligned to one value, of which the last is dense.
 struct HeadView {
   const void* data = nullptr;
   int64_t shape[3] = {};
@@ -62,7 +62,7 @@ struct Detections {
   float* scores = nullptr;
   int32_t* classes = nullptr;
   int32_t* indices = nullptr;  // The row of the head, or the entry of the candidates.
-  int32_t* dropped = nullptr;  // For each image, the candidates beyond the limit on their number.
+  int32_t* dropped = nullptr;  // For each image, the candidates beyond max_candidates.
   float* extras = nullptr;     // `extra_values` for each entry.
   int32_t extra_values = 0;
 

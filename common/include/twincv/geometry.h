@@ -17,6 +17,12 @@ struct Stretch {
 
 enum class Anchor : uint8_t { kCenter, kTopLeft };
 
+// How a scaled side becomes a whole number of pixels.
+enum class SideRounding : uint8_t {
+  kHalfToEven,  // Ultralytics when it predicts
+  kUp,          // Ultralytics' dataset loader
+};
+
 // Resizes to fit inside `size` and pads the rest, with the roundings of Ultralytics.
 struct Letterbox {
   Size size;
@@ -25,6 +31,10 @@ struct Letterbox {
   // the stride, the output is the smallest multiple that holds the image.
   int32_t stride = 0;
   bool upscale = true;  // Whether an image smaller than `size` grows.
+  SideRounding rounding = SideRounding::kHalfToEven;
+  // With a stride: each side of the output is the smallest multiple that leaves half a stride of
+  // padding, and so may exceed `size`. Ultralytics validates that way with rect=True.
+  bool stride_margin = false;
 };
 
 // Where a centred crop starts when the margin is odd.
@@ -34,8 +44,10 @@ enum class CropRounding : uint8_t {
   kTruncate,    // Hugging Face on torchvision, which differs only where it pads.
 };
 
-// "center" and "top_left"; "half_to_even", "floor" and "truncate". Parse takes these types too.
+// "center" and "top_left"; "half_to_even" and "up"; "half_to_even", "floor" and "truncate". Parse
+// takes these types too.
 const char* Name(Anchor value);
+const char* Name(SideRounding value);
 const char* Name(CropRounding value);
 
 // Resizes the shorter side to `short_side`, then takes the centre. A larger crop is padded.

@@ -1,10 +1,12 @@
-// How calls report failure. The library never aborts, prints or lets an exception out.
+// How calls report failures and likely mistakes. The library never aborts, prints or lets an
+// exception out.
 #ifndef TWINCV_STATUS_H_
 #define TWINCV_STATUS_H_
 
 #include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace twincv {
 
@@ -14,6 +16,20 @@ enum class StatusCode : uint8_t {
   kUnavailable,      // The backend cannot be used in this build or on this machine.
   kOutOfMemory,
   kBackendError,  // CUDA or the thread pool reported a failure.
+};
+
+// Input that is valid, but probably a mistake. The call has still done what it was asked.
+enum class Warning : uint8_t {
+  kUnexpectedInputType,  // The images are not of the plan's input_type.
+  kMissingDivisor,       // A mean and deviation in 0..1, on integer pixels that are not scaled.
+  kUnscaledStatistics,   // A mean or deviation in 0..255, on pixels that are scaled to 0..1.
+  kFewOutputValues,      // Normalised values in an integer tensor, which keeps only a few.
+  kUnusedYuvEncoding,    // A matrix or range on images that are not YUV.
+  kStrideWithMixedSizes,
+  kUnusedTestSize,  // A timm configuration has another size for testing.
+  kThresholdAboveOne,
+  kScoresAboveOne,
+  kInvertedBoxes,
 };
 
 class [[nodiscard]] Status {
@@ -26,8 +42,20 @@ class [[nodiscard]] Status {
   // Names the argument, its value and what is accepted. Empty if ok().
   const std::string& message() const { return message_; }
 
+  // A call that succeeds may carry warnings. Each text says how to mend the cause.
+  bool Has(Warning warning) const { return (warnings_ >> static_cast<int>(warning) & 1) != 0; }
+  std::vector<const char*> warnings() const;
+
+  void Add(Warning warning) { warnings_ |= 1u << static_cast<int>(warning); }
+  // This status, with the other's warnings too unless it is a failure.
+  Status WithWarningsOf(const Status& other) && {
+    if (ok()) warnings_ |= other.warnings_;
+    return std::move(*this);
+  }
+
  private:
   StatusCode code_ = StatusCode::kOk;
+  uint32_t warnings_ = 0;
   std::string message_;
 };
 
@@ -38,6 +66,7 @@ class [[nodiscard]] Result {
  public:
   Result(T value) : value_(std::move(value)) {}
   Result(Status status) : status_(std::move(status)) {}
+  Result(T value, Status warnings) : status_(std::move(warnings)), value_(std::move(value)) {}
 
   bool ok() const { return status_.ok(); }
   const Status& status() const { return status_; }

@@ -62,7 +62,7 @@ enum class Interpolation : uint8_t {
   kArea,
   kLanczos4,
   kCatmullRom,  // kCubic with A = -0.5 for -0.75.
-  // PIL.Image.resize
+  // PIL.Image.resize of Pillow 12
   kPillowNearest,
   kPillowBox,
   kPillowBilinear,
@@ -72,6 +72,16 @@ enum class Interpolation : uint8_t {
   // torch.nn.functional.interpolate with antialias=True, on uint8 on the CPU
   kTorchBilinear,
   kTorchBicubic,
+  // PIL.Image.resize of Pillow 13, which filters vertically first on more shapes
+  kPillow13Nearest,
+  kPillow13Box,
+  kPillow13Bilinear,
+  kPillow13Hamming,
+  kPillow13Bicubic,
+  kPillow13Lanczos,
+  // torch.nn.functional.interpolate in the modes "nearest" and "nearest-exact"
+  kTorchNearest,
+  kTorchNearestExact,
 };
 
 // Which pixels of a 2x2 block give its chroma.
@@ -168,6 +178,9 @@ class Span {
  public:
   constexpr Span() = default;
   constexpr Span(T* data, size_t size) : data_(data), size_(size) {}
+  // A span does not own a list in braces, and {0, 2} must not pass as a null pointer and a length.
+  template <typename Int, typename = std::enable_if_t<std::is_same_v<Int, int>>>
+  Span(Int, size_t) = delete;
   template <typename Container, typename = std::enable_if_t<std::is_convertible_v<
                                     decltype(std::data(std::declval<Container&>())), T*>>>
   constexpr Span(Container&& container)  // NOLINT(bugprone-forwarding-reference-overload)

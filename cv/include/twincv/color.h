@@ -3,8 +3,11 @@
 #ifndef TWINCV_COLOR_H_
 #define TWINCV_COLOR_H_
 
+#include <optional>
+
 #include "twincv/context.h"
 #include "twincv/image.h"
+#include "twincv/normalization.h"
 #include "twincv/status.h"
 #include "twincv/types.h"
 
@@ -12,6 +15,9 @@ namespace twincv {
 
 struct ColorOptions {
   ChromaSampling chroma = ChromaSampling::kMean;  // For YUV destinations.
+  // Red, green and blue. If given, 8-bit sources with alpha are blended onto this colour, as by
+  // Pillow's alpha_composite, and the destinations are kRgb or kBgr. Otherwise alpha is dropped.
+  std::optional<ChannelValues> background = std::nullopt;
 };
 
 // Converts each source to the format of its destination, which has the same size and type; P010

@@ -31,6 +31,15 @@ const char* Name(BackendKind value);  // "reference", "cpu" or "cuda".
 // The SIMD targets that both this build and this processor have, best first.
 Span<const char* const> SimdTargets();
 
+// Whether a GPU looks usable, or why not. Unlike Context::Cuda, this makes no CUDA context and,
+// where NVML is installed, does not start CUDA, so a child that is forked afterwards can still use
+// it. A GPU that is full, or taken by another process, passes.
+Status ProbeCuda();
+// Whether anything in this process has started CUDA. If so, a forked child cannot use it.
+bool CudaHasStarted();
+// The calling thread's current device. This starts CUDA.
+Result<int> CurrentCudaDevice();
+
 // Memory from Context::Allocate. Copies share it, and the last one frees it.
 class Buffer {
  public:
@@ -63,8 +72,8 @@ class Context {
   // Calls are queued on `stream`, which must belong to `device`. They never synchronise, and can be
   // captured in a graph.
   static Context Cuda(CudaStream stream = nullptr, int device = kCurrentDevice);
-  // Runs on at most `threads` threads of the caller's TBB arena; 0 means all of them. `simd` is one
-  // of SimdTargets(); empty means the first.
+  // Runs on at most `threads` threads of the caller's TBB arena; 0 means all of them, or as many as
+  // the process's CPU quota allows. `simd` is one of SimdTargets(); empty means the first.
   static Context Cpu(int threads = 0, std::string_view simd = {});
   // Plain loops: slow, and the definition of every result.
   static Context Reference();
@@ -93,6 +102,10 @@ class Context {
   Status Copy(void* destination, const void* source, size_t bytes);
   // Waits for all earlier calls.
   Status Synchronize();
+  // Keeps `owner` until all earlier calls are done, without waiting; during a capture, for as long
+  // as the graph or an instance of it lives. On CUDA another thread releases it, and its deleter
+  // must not call CUDA.
+  Status Hold(const std::shared_ptr<void>& owner);
 
  private:
   friend struct internal::ContextState;

@@ -18,7 +18,7 @@ namespace twincv {
 struct DecodeOptions {
   HeadLayout layout = HeadLayout::kYolov8;
   float score_threshold = 0.25f;  // A candidate's score is above this.
-  // If above 0, a row's further values are extras. Otherwise the head has none.
+  // If above 0, a row's further values are extras. Otherwise only kEndToEnd has any.
   int32_t num_classes = 0;
   Span<const int32_t> classes = {};  // Unless empty, the only ones to keep. In host memory.
   bool multi_label = false;        // Whether each class of a row is a candidate, or only its best.
@@ -61,6 +61,13 @@ Status Nms(Context& context, const Candidates& candidates, const Detections& res
 // Decode, then Nms unless the layout is kEndToEnd, then the placements.
 Status Detect(Context& context, const HeadView& head, const Detections& results,
               const DetectOptions& options = {}, const Placements& placements = {});
+
+// The warnings for results in host memory: scores above 1, and boxes that are mostly inverted. It
+// looks at the first kReviewedDetections of each image, and passes over lists that are null. Calls
+// on the CPU do this themselves, and so does DetectionBuffer::ToHost; a call on a GPU would have to
+// wait.
+inline constexpr int32_t kReviewedDetections = 16;
+Status ReviewDetections(const Candidates& found);
 
 // Room for every list of some results, in one buffer.
 struct DetectionBuffer : Detections {

@@ -30,6 +30,8 @@ struct PreprocessOptions {
   Layout layout = Layout::kNchw;
   // The tensor's width and height, if they are not to depend on the images. Every output must fit.
   std::optional<Size> canvas = std::nullopt;
+  // The type that the normalisation is meant for. Images of another give a warning.
+  std::optional<DataType> input_type = std::nullopt;
 };
 
 // What a plan's warps need besides the plan.
@@ -87,7 +89,9 @@ class Preprocess {
                const TensorView& tensor, Border border = Border::kConstant) const;
 
   // A slot of the tensor for each box: what Run gives for that part of its frame. `crops` and
-  // `placements` are in host memory, and a box that holds no pixel is an error.
+  // `placements` are in host memory. A box that is too thin to hold a pixel but lies inside its
+  // frame, as clipping leaves one, gives a slot of padding and an empty placement. Any other box
+  // without a pixel is an error.
   Status Crop(Context& context, const ImageBatch& frames, Span<const BoxCrop> crops,
               const TensorView& tensor, Span<Placement> placements = {}) const;
   // The same with `placements`, unless it is null, in the context's memory.

@@ -25,6 +25,15 @@ inline constexpr ChannelValues kImageNetStd = {0.229f, 0.224f, 0.225f};
 PreprocessOptions Ultralytics(Size size, int32_t stride = 0);
 PreprocessOptions Ultralytics(int32_t side = 640);
 
+struct UltralyticsConfig {
+  // The dataset loader's letterbox, as in validation: it rounds the resized sides up, and takes a
+  // square size. With a stride it is that of rect=True, for images of one size.
+  bool validation = false;
+  // PyTorch's division on a GPU, which multiplies by the reciprocal.
+  bool like_cuda = false;
+};
+Result<PreprocessOptions> Ultralytics(Size size, int32_t stride, const UltralyticsConfig& config);
+
 // Resize(resize), CenterCrop(crop), conversion to float, Normalize(mean, std).
 struct TorchvisionConfig {
   int32_t resize = 256;
@@ -35,6 +44,8 @@ struct TorchvisionConfig {
   // kPillow is torchvision.transforms on Pillow images, and kTorchvision is its v2 on uint8
   // tensors.
   Pipeline pipeline = Pipeline::kPillow;
+  int32_t pillow = 12;  // The major version of Pillow whose bytes to give: 12 or 13.
+  bool squash = false;  // Resize((resize, resize)), which sets both sides.
 };
 Result<PreprocessOptions> Torchvision(const TorchvisionConfig& config = {});
 
@@ -53,9 +64,13 @@ struct TimmConfig {
   ChannelValues std = kImageNetStd;
   double crop_pct = 0.875;
   bool squash = false;  // Whether crop_mode is "squash" rather than "center".
+  int32_t pillow = 12;  // The major version of Pillow whose bytes to give: 12 or 13.
 
-  // From a model's config.json, or from its pretrained_cfg alone.
-  static Result<TimmConfig> FromSettings(Span<const Setting> settings);
+  // From a model's config.json, or from its pretrained_cfg alone. With `test`, its test_input_size
+  // and test_crop_pct count, as when timm validates. Without a choice they do not, and give a
+  // warning.
+  static Result<TimmConfig> FromSettings(Span<const Setting> settings,
+                                         std::optional<bool> test = std::nullopt);
 };
 Result<PreprocessOptions> Timm(const TimmConfig& config);
 
@@ -86,11 +101,13 @@ struct HuggingFaceConfig {
   ChannelValues image_std = {0.5f};
   bool do_pad = false;
   std::optional<Size> pad_size = std::nullopt;
-  // With it, transformers blends transparent pixels onto white. A plan drops alpha, so that step is
-  // the caller's.
+  // With it, transformers blends transparent pixels onto white. A plan drops alpha, so first call
+  // ConvertColor with a background of 255.
   bool do_convert_rgb = false;
+  int32_t pillow = 12;  // The major version of Pillow whose bytes to give: 12 or 13.
 
   static HuggingFaceConfig Defaults(Processor processor);
+  // From a preprocessor_config.json, or from a processor_config.json that has an "image_processor".
   // Old files do not name their processor. Then give the "model_type" of config.json as a setting.
   static Result<HuggingFaceConfig> FromSettings(Span<const Setting> settings);
 };

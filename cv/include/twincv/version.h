@@ -2,6 +2,6 @@
 #ifndef TWINCV_VERSION_H_
 #define TWINCV_VERSION_H_
 
-#define TWINCV_VERSION "0.1.0"
+#define TWINCV_VERSION "0.2.0"
 
 #endif  // TWINCV_VERSION_H_

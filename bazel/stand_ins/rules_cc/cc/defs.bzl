@@ -1,5 +1,10 @@
 """Stands in for rules_cc by forwarding to the native rules."""
 
+load(":native.bzl", "native_cc_common", "native_cc_info")
+
+CcInfo = native_cc_info
+cc_common = native_cc_common
+
 def cc_binary(**kwargs):
     native.cc_binary(**kwargs)  # buildifier: disable=native-cc-binary
 

@@ -1,0 +1,66 @@
+"""The Python in the README and the docs runs, and gives no warning."""
+
+import re
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+import twincv as tc
+from twincv import _pillow
+from yolo_heads import yolov8_head
+
+ROOT = Path(__file__).parents[2]
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if "```python" in page.read_text()
+]
+
+
+def names_for(page):
+    """What snippets leave to the reader. The frames are portraits, on which Pillow 13 differs."""
+    rng = np.random.default_rng(0)
+    image = rng.integers(0, 256, (240, 90, 3), np.uint8)
+    nv12 = tc.convert_color(image, "bgr", "nv12")
+    map_y, map_x = np.indices((50, 60), np.float32)
+    return {
+        "tc": tc,
+        "image": image,
+        "photo": Image.fromarray(image),
+        "source": image,
+        "resized": cv2.resize(image, (50, 37)),
+        "frame": nv12 if page.name == "python.md" else image,
+        "nv12_frame": nv12,
+        "frames": [nv12, nv12] if page.name == "python.md" else [image, image],
+        "preprocess": tc.Preprocess.ultralytics(640),
+        "second_stage": tc.Preprocess(tc.Stretch(32)),
+        "model": lambda tensor: (np.stack([yolov8_head(rng) for _ in tensor]), {}),
+        "matrix": np.eye(2, 3),
+        "map_x": map_x,
+        "map_y": map_y,
+        "boxes": [[1, 2, 30, 40], [5, 5, 80, 200]],
+        "indices": [0, 1],
+    }
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_snippets(page, monkeypatch):
+    monkeypatch.setattr(_pillow, "installed_version", lambda: 13)
+    names = names_for(page)
+    snippets = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        for snippet in snippets:
+            exec(snippet, names)  # noqa: S102
+    assert snippets and not caught
+
+
+def test_each_promise_has_a_row_and_a_parity_test():
+    rows = re.findall(
+        r"^\| ([^|`]+?) \|.*\d\.\d.*\|$", (ROOT / "docs/promises.md").read_text(), re.MULTILINE
+    )
+    tests = "".join(path.read_text() for path in ROOT.glob("tests/**/*_test.py"))
+    assert set(rows) == set(re.findall(r'mark\.promise\("(.+?)"\)', tests))
