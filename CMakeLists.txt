@@ -17,7 +17,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
 function(twincv_sources target)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   list(FILTER sources EXCLUDE REGEX "cuda/absent.cc$")
   target_sources(${target} PRIVATE ${sources})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -29,7 +29,7 @@ endfunction()
 
 add_library(twincv SHARED)
 add_library(twincv::twincv ALIAS twincv)
-twincv_sources(twincv common/*.cc cpu/*.cc cpu/reference/*.cc cv/*.cc)
+twincv_sources(twincv common/*.cc cpu/*.cc cv/*.cc)
 target_compile_features(twincv INTERFACE cxx_std_17)
 target_compile_options(twincv PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 target_include_directories(

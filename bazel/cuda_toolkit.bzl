@@ -43,8 +43,8 @@ def _cuda_toolkit(ctx):
             fail("{} has no libcudart_static.a. Set CUDA_HOME to a whole toolkit, or to an empty folder to build without CUDA.".format(root))
         ctx.symlink(homes[0].get_child("libcudart_static.a"), "libcudart_static.a")
         for entry in homes[0].dirname.get_child("include").readdir():
-            # The runtime API alone: a toolkit has thousands of other headers.
-            if entry.basename == "crt" or entry.basename.endswith((".h", ".hpp")):
+            # The runtime API and NVTX alone: a toolkit has thousands of other headers.
+            if entry.basename in ["crt", "nvtx3"] or entry.basename.endswith((".h", ".hpp")):
                 ctx.symlink(entry, "include/" + entry.basename)
     ctx.file("BUILD", _BUILD)
     ctx.file("toolkit.bzl", _TOOLKIT.format(

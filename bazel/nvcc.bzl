@@ -26,7 +26,7 @@ def _nvcc_objects(ctx):
     )
     objects = []
     for source in ctx.files.srcs:
-        output = ctx.actions.declare_file(source.basename + ".pic.o")
+        output = ctx.actions.declare_file(source.short_path.replace("/", "_").lstrip("._") + ".pic.o")
         arguments = ctx.actions.args().add_all(_FLAGS)
         arguments.add("-I" + (ctx.label.workspace_root or "."))
         arguments.add_all(context.includes, format_each = "-I%s")

@@ -31,6 +31,7 @@ cc_binary(
         ":machine",
         "//:twincv",
         "//common",
+        "//cv:internal",
         "@benchmark",
     ] + if_cuda([":machine_cuda"]),
 )

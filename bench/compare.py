@@ -95,7 +95,8 @@ def contest(suite: str, name: str, place: str, peers: ModuleType | None, rounds:
         theirs = PeerTime(statistics.median(times), entry.method, different)
         best[entry.peer] = min(theirs, best.get(entry.peer, theirs), key=lambda t: t.microseconds)
     methods = (f"{peer} {t.microseconds:.1f} ({t.method})" for peer, t in best.items())
-    print(f"{name}/{place}: {time:.1f}, floor {floor:.1f}", *methods, sep=", ", file=sys.stderr)
+    own = f"{name}/{place}: {time:.1f} ({ours[0]['label']}), floor {floor:.1f}"
+    print(own, *methods, sep=", ", file=sys.stderr)
     return Row(name, time, floor, best)
 
 

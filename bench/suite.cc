@@ -1,18 +1,23 @@
 // Times each workload on each backend, in turns with its floor.
 //
-// Besides Google Benchmark's flags, --export=DIR writes each job's input and output to
-// DIR/WORKLOAD.PLACE.in, .extra and .out, so that other libraries can be given the same.
+// Each result is labelled with the kernels that ran. It takes Google Benchmark's flags, and one of
+// these:
+//
+//   --export=DIR  Writes each job's input and output to DIR/WORKLOAD.PLACE.in, .extra and .out, so
+//                 that other libraries can be given the same.
+//   --next-row    Also times the row of the table that would run without the first kernel, and adds
+//                 workloads for the kernels that no other reaches.
 
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
-
 #include <string>
 
 #include "bench/machine.h"
 #include "bench/workloads.h"
+#include "cv/internal.h"
 
 namespace twincv::bench {
 namespace {
@@ -20,7 +25,7 @@ namespace {
 // A GPU's calls rotate over enough jobs to move this much, several times any L2 cache.
 constexpr double kGpuWorkingSet = 200e6;
 
-struct Place {
+struct Runner {
   std::string name;
   Context context;
   std::unique_ptr<Machine> machine;
@@ -36,16 +41,16 @@ void Export(const std::string& path, const std::vector<uint8_t>& bytes) {
 
 // A workload, checked and ready to time.
 struct Trial {
-  Trial(const Workload& workload, int batch, Place& place, const std::string& export_dir) {
+  Trial(const Workload& workload, int batch, Runner& runner, const std::string& export_dir) {
     do {
-      jobs.push_back(std::make_unique<Job>(workload, batch, place.context));
+      jobs.push_back(std::make_unique<Job>(workload, batch, runner.context));
       const Traffic traffic = jobs.back()->Floor();
-      floors.push_back(place.machine->Floor(traffic));
+      floors.push_back(runner.machine->Floor(traffic));
       bytes = static_cast<double>(traffic.write.size);
       for (const ByteRange& range : traffic.reads) bytes += static_cast<double>(range.size);
-    } while (place.is_gpu() && bytes * static_cast<double>(jobs.size()) < kGpuWorkingSet);
+    } while (runner.is_gpu() && bytes * static_cast<double>(jobs.size()) < kGpuWorkingSet);
     // Enough to dwarf the clock's own cost.
-    calls = place.is_gpu() ? std::max<size_t>(jobs.size(), 8) : bytes < 1e5 ? 1000 : 4;
+    calls = runner.is_gpu() ? std::max<size_t>(jobs.size(), 8) : bytes < 1e5 ? 1000 : 4;
 
     // The reference is too slow for a whole batch. It checks the start, and the CPU all of it.
     Context reference = Context::Reference();
@@ -55,10 +60,10 @@ struct Trial {
     const std::vector<uint8_t> first = Job(workload, 1, reference).Output();
     if (!std::equal(first.begin(), first.end(), output.begin()) ||
         output != Job(workload, batch, cpu).Output()) {
-      throw std::runtime_error(workload.name + " differs from the reference on " + place.name);
+      throw std::runtime_error(workload.name + " differs from the reference on " + runner.name);
     }
     if (export_dir.empty()) return;
-    const std::string stem = export_dir + "/" + workload.name + "." + place.name;
+    const std::string stem = export_dir + "/" + workload.name + "." + runner.name;
     Export(stem + ".in", jobs[0]->input());
     Export(stem + ".extra", jobs[0]->extra());
     Export(stem + ".out", output);
@@ -70,7 +75,27 @@ struct Trial {
   size_t calls = 0;  // In one timing.
 };
 
-void Time(benchmark::State& state, Trial& trial, Machine& machine) {
+// Runs the job, and names its kernels.
+std::string KernelsOf(Job& job, const Context& context) {
+  job.Run();
+  std::string names;
+  for (const char* name : context.last_kernels())
+    names.append(names.empty() ? "" : " ").append(name);
+  return names;
+}
+
+void Time(benchmark::State& state, Trial& trial, Runner& runner, bool next_row) {
+  Machine& machine = *runner.machine;
+  std::string label = KernelsOf(*trial.jobs[0], runner.context);
+  const char* const first = runner.context.last_kernels()[0];
+  const char*& skipped = internal::BackendOf(runner.context).chooser().override.skipped;
+  if (next_row) {
+    skipped = first;
+    next_row = trial.jobs[0]->TryRun().ok() && runner.context.last_kernels()[0] != first;
+    if (next_row) label += ", or else " + KernelsOf(*trial.jobs[0], runner.context);
+    skipped = nullptr;
+  }
+  state.SetLabel(label);
   const auto per_call = [&](const auto& call) {
     const auto all = [&] {
       for (size_t i = 0; i < trial.calls; ++i) call(i % trial.jobs.size());
@@ -79,10 +104,15 @@ void Time(benchmark::State& state, Trial& trial, Machine& machine) {
   };
   std::vector<double> ours;
   std::vector<double> floors;
+  std::vector<double> others;
   for ([[maybe_unused]] auto iteration : state) {
     ours.push_back(per_call([&](size_t i) { trial.jobs[i]->Run(); }));
     floors.push_back(per_call([&](size_t i) { trial.floors[i](); }));
     state.SetIterationTime(ours.back());
+    if (!next_row) continue;
+    skipped = first;
+    others.push_back(per_call([&](size_t i) { trial.jobs[i]->Run(); }));
+    skipped = nullptr;
   }
   const auto median = [](std::vector<double>& seconds) {
     std::ranges::sort(seconds);
@@ -93,25 +123,26 @@ void Time(benchmark::State& state, Trial& trial, Machine& machine) {
   state.counters["floor_us"] = median(floors) * 1e6;
   state.counters["floor_GBps"] = trial.bytes / median(floors) / 1e9;
   state.counters["x_floor"] = median(ours) / median(floors);
+  if (next_row) state.counters["x_next_row"] = median(others) / median(ours);
 }
 
 // Counts the bytes read and the bytes written.
-void TimeCopy(benchmark::State& state, Place& place) {
-  const size_t bytes = place.is_gpu() ? size_t{1} << 29 : size_t{1} << 22;
-  const Result<Buffer> buffer = place.context.Allocate(2 * bytes);
+void TimeCopy(benchmark::State& state, Runner& runner) {
+  const size_t bytes = runner.is_gpu() ? size_t{1} << 29 : size_t{1} << 22;
+  const Result<Buffer> buffer = runner.context.Allocate(2 * bytes);
   Require(buffer.status());
   auto* data = static_cast<uint8_t*>(buffer->data());
-  place.machine->Copy(data, data + bytes, bytes);
+  runner.machine->Copy(data, data + bytes, bytes);
   for ([[maybe_unused]] auto iteration : state) {
     state.SetIterationTime(
-        place.machine->Seconds([&] { place.machine->Copy(data + bytes, data, bytes); }));
+        runner.machine->Seconds([&] { runner.machine->Copy(data + bytes, data, bytes); }));
   }
   state.SetBytesProcessed(2 * static_cast<int64_t>(bytes) * state.iterations());
 }
 
 template <typename Function>
-void Register(const std::string& name, const Place& place, const Function& function) {
-  benchmark::RegisterBenchmark((name + "/" + place.name).c_str(), function)
+void Register(const std::string& name, const Runner& runner, const Function& function) {
+  benchmark::RegisterBenchmark((name + "/" + runner.name).c_str(), function)
       ->UseManualTime()
       ->Iterations(41)
       ->Unit(benchmark::kMicrosecond);
@@ -123,29 +154,34 @@ int Main(int argc, char** argv) {
   if (const std::string flag = "--export="; argc == 2 && std::string(argv[1]).starts_with(flag)) {
     export_dir = argv[--argc] + flag.size();
   }
+  const bool next_row = argc == 2 && std::string(argv[1]) == "--next-row";
+  if (next_row) --argc;
+  std::vector<Workload> workloads = Workloads();
+  if (next_row)
+    workloads.insert(workloads.end(), NarrowWorkloads().begin(), NarrowWorkloads().end());
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
-  std::vector<Place> places;
-  places.push_back({"cpu1", Context::Cpu(1), CpuMachine(1)});
-  places.push_back({"cpu", Context::Cpu(), CpuMachine(0)});
+  std::vector<Runner> runners;
+  runners.push_back({"cpu1", Context::Cpu(1), CpuMachine(1)});
+  runners.push_back({"cpu", Context::Cpu(), CpuMachine(0)});
   for (size_t i = 1; i + 1 < SimdTargets().size(); ++i) {  // Between the best and the baseline.
-    places.push_back({SimdTargets()[i], Context::Cpu(1, SimdTargets()[i]), CpuMachine(1)});
+    runners.push_back({SimdTargets()[i], Context::Cpu(1, SimdTargets()[i]), CpuMachine(1)});
   }
 #ifdef TWINCV_BENCH_CUDA
   if (Context cuda = Context::Cuda(); cuda.status().ok()) {
-    places.push_back({"cuda", std::move(cuda), CudaMachine()});
+    runners.push_back({"cuda", std::move(cuda), CudaMachine()});
   }
 #endif
 
-  for (Place& place : places) {
-    benchmark::AddCustomContext(place.name, place.context.Description());
-    Register("copy", place, [&place](benchmark::State& state) { TimeCopy(state, place); });
-    for (const Workload& workload : Workloads()) {
-      const int batch = place.is_gpu() ? workload.gpu_batch : workload.cpu_batch;
+  for (Runner& runner : runners) {
+    benchmark::AddCustomContext(runner.name, runner.context.Description());
+    Register("copy", runner, [&runner](benchmark::State& state) { TimeCopy(state, runner); });
+    for (const Workload& workload : workloads) {
+      const int batch = runner.is_gpu() ? workload.gpu_batch : workload.cpu_batch;
       if (batch == 0) continue;
-      Register(workload.name, place, [&, batch](benchmark::State& state) {
-        Trial trial(workload, batch, place, export_dir);
-        Time(state, trial, *place.machine);
+      Register(workload.name, runner, [&, batch](benchmark::State& state) {
+        Trial trial(workload, batch, runner, export_dir);
+        Time(state, trial, runner, next_row);
       });
     }
   }

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "bench/workloads.h"
-#include "common/read.h"
+#include "common/math/read.h"
 
 namespace twincv::bench {
 namespace {
@@ -77,25 +77,28 @@ void Job::TouchUnder(const Homography& forward, Size output) {
 }
 
 void Job::Prepare(const Warping& warping) {
-  if (warping.by > Warping::By::kKeystone) return PrepareRemap(warping);
+  using enum Warping::By;
+  const bool is_affine = warping.by == kTurn || warping.by == kShift;
+  if (!is_affine && warping.by != kKeystone) return PrepareRemap(warping);
   const Size size = images_[0].size;
   const MutableImageBatch destinations = Destinations(size, workload_.format);
   const double cx = (size.width - 1) / 2.0;
   const double cy = (size.height - 1) / 2.0;
   const double c = std::cos(std::numbers::pi / 6);
   const double s = std::sin(std::numbers::pi / 6);
-  const Affine turn = {{c, s, cx - c * cx - s * cy, -s, c, cy + s * cx - c * cy}};
+  const Affine affine = warping.by == kShift
+                            ? Affine{{1, 0, 24, 0, 1, -16}}
+                            : Affine{{c, s, cx - c * cx - s * cy, -s, c, cy + s * cx - c * cy}};
   // The bottom edge is 10% narrower than the top.
   const Homography keystone = {
       {1, 0.11 * cx / size.height, 0, 0, 1.11, 0, 0, 0.11 / size.height, 1}};
-  const bool turns = warping.by == Warping::By::kTurn;
-  const Homography matrix = turns ? Widened(turn) : keystone;
+  const Homography matrix = is_affine ? Widened(affine) : keystone;
   SetExtra(&matrix, 1);
   TouchUnder(matrix, size);
   const WarpOptions options = {warping.interpolation};
   run_ = [=, this] {
-    return turns ? WarpAffine(context_, Sources(), destinations, turn, options)
-                 : WarpPerspective(context_, Sources(), destinations, keystone, options);
+    return is_affine ? WarpAffine(context_, Sources(), destinations, affine, options)
+                     : WarpPerspective(context_, Sources(), destinations, keystone, options);
   };
 }
 

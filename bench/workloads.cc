@@ -5,10 +5,10 @@
 #include <set>
 #include <stdexcept>
 
-#include "common/framing.h"
-#include "common/read.h"
-#include "common/sampler.h"
-#include "common/taps.h"
+#include "common/math/framing.h"
+#include "common/math/read.h"
+#include "common/math/sampler.h"
+#include "common/math/taps.h"
 
 namespace twincv::bench {
 namespace {
@@ -135,6 +135,31 @@ const std::vector<Workload>& Workloads() {
   return kWorkloads;
 }
 
+const std::vector<Workload>& NarrowWorkloads() {
+  using enum PixelFormat;
+  using enum Interpolation;
+  using enum DataType;
+  static const std::vector<Workload> kWorkloads = {
+      {"cubic_gray", kGray, {k1080p}, 1, 32, Resizing{{1280, 720}, kCubic}},
+      {"lanczos_growing", kBgr, {{1280, 720}}, 1, 8, Resizing{k1080p, kLanczos4}},
+      {"labels_nearest", kGray, {k1080p}, 1, 16, Resizing{{1024, 576}, kNearest}, kU16},
+      {"labels_nearest_growing", kGray, {{512, 512}}, 1, 16, Resizing{k1080p, kNearest}, kF32},
+      {"depth_halved", kGray, {k1080p}, 1, 16, Resizing{{960, 540}}, kU16},
+      {"depth_halved_float", kGray, {k1080p}, 1, 16, Resizing{{960, 540}, kArea}, kF32},
+      {"depth_linear", kGray, {k1080p}, 1, 16, Resizing{{640, 384}}, kU16},
+      {"depth_linear_float", kGray, {k1080p}, 1, 16, Resizing{{1280, 720}}, kF32},
+      {"depth_growing", kGray, {{518, 518}}, 1, 16, Resizing{k1080p}, kF32},
+      {"depth_cubic_growing", kGray, {{518, 518}}, 1, 16, Resizing{k1080p, kCubic}, kF32},
+      {"depth_cubic", kGray, {k1080p}, 1, 16, Resizing{{640, 384}, kCubic}, kF32},
+      {"depth_area", kGray, {k1080p}, 1, 16, Resizing{{533, 300}, kArea}, kF32},
+      {"raw_linear", kRgb, {k1080p}, 1, 8, Resizing{{640, 384}}, kU16},
+      {"raw_cubic", kRgb, {k1080p}, 1, 8, Resizing{{1280, 720}, kCubic}, kU16},
+      {"warp_shift", kBgr, {k1080p}, 1, 32, Warping{Warping::By::kShift}},
+      {"warp_nearest", kBgr, {k1080p}, 1, 32, Warping{Warping::By::kTurn, kNearest}},
+  };
+  return kWorkloads;
+}
+
 Job::Job(const Workload& workload, int batch, Context& context)
     : workload_(workload), context_(context) {
   const auto size_of = [&](int i) { return workload.sizes[i % workload.sizes.size()]; };
@@ -149,11 +174,13 @@ Job::Job(const Workload& workload, int batch, Context& context)
     if (i == 0) pixels_.reserve(batch * picture.size());
     pixels_.insert(pixels_.end(), picture.begin(), picture.end());
   }
-  if (workload.type == DataType::kF32 && detecting == nullptr) {
-    const std::vector<float> floats(pixels_.begin(), pixels_.end());
-    pixels_.resize(floats.size() * sizeof(float));
-    std::memcpy(pixels_.data(), floats.data(), pixels_.size());
-  }
+  const auto widen = [&]<typename T>(T) {
+    const std::vector<T> values(pixels_.begin(), pixels_.end());
+    pixels_.resize(values.size() * sizeof(T));
+    std::memcpy(pixels_.data(), values.data(), pixels_.size());
+  };
+  if (workload.type == DataType::kF32 && detecting == nullptr) widen(float());
+  if (workload.type == DataType::kU16) widen(uint16_t());
   input_ = Allocate(pixels_.size() + kSectorBytes);
   Require(context.Copy(input_.data(), pixels_.data(), pixels_.size()));
   const auto* next = static_cast<const uint8_t*>(input_.data());

@@ -23,7 +23,7 @@ struct Resizing {
 
 // To the source's own size.
 struct Warping {
-  enum class By : uint8_t { kTurn, kKeystone, kLens, kRandomMap, kGrid } by;
+  enum class By : uint8_t { kTurn, kShift, kKeystone, kLens, kRandomMap, kGrid } by;
   Interpolation interpolation = Interpolation::kLinear;
 };
 struct AffineLetterbox {
@@ -56,6 +56,8 @@ struct Workload {
 };
 
 const std::vector<Workload>& Workloads();
+// Work that users bring to the kernels that those do not reach.
+const std::vector<Workload>& NarrowWorkloads();
 
 // One image's head, as float32.
 void PaintHead(const Detecting& detecting, Size size, uint32_t seed, std::vector<uint8_t>& bytes);
@@ -67,6 +69,7 @@ class Job {
   Job(const Workload& workload, int batch, Context& context);
 
   void Run() { Require(run_()); }
+  Status TryRun() { return run_(); }
   // The source pixels that have weight, and the output.
   Traffic Floor() const;
 

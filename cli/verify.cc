@@ -22,7 +22,7 @@ Json ToJson(const VerifyReport& report) {
   return {{"version", TWINCV_VERSION},   {"passed", report.passed()},
           {"backends", report.backends}, {"why_no_cuda", report.why_no_cuda},
           {"operations", operations},    {"differences", differences},
-          {"command", report.command}};
+          {"command", report.command},   {"kernels", report.kernels}};
 }
 
 }  // namespace

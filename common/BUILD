@@ -11,7 +11,11 @@ cc_library(
 cc_library(
     name = "common",
     srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    hdrs = glob([
+        "*.h",
+        "jobs/*.h",
+        "math/*.h",
+    ]),
     copts = COPTS,
     visibility = [
         "//bench:__pkg__",

@@ -31,7 +31,7 @@ Status HostBackend::Crop(const CropCall& call) {
                                              : static_cast<const Box*>(call.slots.shapes)[slot];
       Placement placement;
       resizes_[jobs++] = {
-          MakeLenientRoute(frame, frame != nullptr ? PixelsOf(box, frame->size) : Rect{}, call.rule,
+          MakeJobOrPadding(frame, frame != nullptr ? PixelsOf(box, frame->size) : Rect{}, call.rule,
                            stages.interpolation, stages.reader, target, placement),
           stages.reader};
       if (call.placements != nullptr) call.placements[slot] = placement;

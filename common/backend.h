@@ -8,12 +8,14 @@
 #include <memory>
 #include <new>
 #include <string>
+#include <vector>
 
-#include "common/crop.h"
-#include "common/detect.h"
-#include "common/encode.h"
-#include "common/resize.h"
-#include "common/resize_float64.h"
+#include "common/jobs/crop.h"
+#include "common/jobs/detect.h"
+#include "common/jobs/resize.h"
+#include "common/jobs/resize_float64.h"
+#include "common/jobs/rgb_to_yuv.h"
+#include "common/kernel_table.h"
 #include "twincv/status.h"
 #include "twincv/types.h"
 
@@ -28,11 +30,16 @@ class Backend {
   // What runs the work, such as "avx2, 8 threads".
   virtual std::string Description() const = 0;
 
+  // Every kernel that this machine can run.
+  virtual std::vector<const char*> KernelNames() const = 0;
+  KernelChooser& chooser() { return chooser_; }
+  KernelLog& kernel_log() { return kernel_log_; }
+
   // After this, no call on images but ResizeInFloat64 allocates, unless this is the reference.
   virtual Status Reserve() = 0;
   virtual Status Resize(const ResizeCall& call) = 0;
   virtual Status ResizeInFloat64(const Jobs<Float64Job>& jobs) = 0;
-  virtual Status Encode(const EncodeCall& call) = 0;
+  virtual Status ConvertToYuv(const ToYuvCall& call) = 0;
   virtual Status Warp(const WarpCall& call) = 0;
   virtual Status Crop(const CropCall& call) = 0;
   virtual Status Detect(const DetectCall& call) = 0;
@@ -44,6 +51,10 @@ class Backend {
   virtual Status Synchronize() = 0;
   // Keeps `owner` until all earlier work is done.
   virtual Status Hold(const std::shared_ptr<void>& owner) = 0;
+
+ protected:
+  KernelChooser chooser_;
+  KernelLog kernel_log_;
 };
 
 // A backend whose calls finish before they return.

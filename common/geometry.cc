@@ -1,7 +1,7 @@
 #include "twincv/geometry.h"
 
 #include "common/float_mode.h"
-#include "common/framing.h"
+#include "common/math/framing.h"
 #include "twincv/transforms.h"
 
 namespace twincv {

@@ -43,6 +43,13 @@ TWINCV_HD constexpr T DivideRoundingUp(T dividend, T divisor) {
   return (dividend + divisor - 1) / divisor;
 }
 
+// Whether these are an enum's first values, in order. A table that an enum indexes asserts this.
+template <typename... Enum>
+constexpr bool AreInOrder(Enum... values) {
+  int index = 0;
+  return ((static_cast<int>(values) == index++) && ...);
+}
+
 // In 0..divisor-1 for a dividend of either sign.
 template <typename T>
 TWINCV_HD constexpr T Modulo(T dividend, T divisor) {

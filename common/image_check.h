@@ -53,6 +53,8 @@ TWINCV_HD ImageProblem CheckImage(const ImageView& image, Memory memory) {
   if (!IsValidSize(image.size)) return {Kind::kSize};
   if (format.planes == 0) return {Kind::kFormat};
   if (!CanHold(image.format, image.type)) return {Kind::kType};
+  static_assert(AreInOrder(YuvMatrix::kBt601, YuvMatrix::kBt709, YuvMatrix::kBt2020) &&
+                AreInOrder(YuvRange::kLimited, YuvRange::kFull));
   if (image.yuv.matrix > YuvMatrix::kBt2020 || image.yuv.range > YuvRange::kFull)
     return {Kind::kEncoding};
   if (image.memory != memory) return {Kind::kMemory};

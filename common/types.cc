@@ -1,7 +1,9 @@
 #include "twincv/types.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
+#include <utility>
 
 #include "common/errors.h"
 #include "common/guard.h"
@@ -13,136 +15,177 @@
 namespace twincv {
 namespace {
 
-// Names in the order of the enumerators.
+template <typename Enum>
+using Named = std::pair<Enum, const char*>;
+
 template <typename Enum>
 struct Names;
 
 template <>
 struct Names<DataType> {
+  using enum DataType;
   static constexpr const char* kKind = "data type";
-  static constexpr const char* kAll[] = {"uint8", "int8",    "uint16",   "int16",
-                                         "int32", "float16", "bfloat16", "float32"};
+  static constexpr Named<DataType> kAll[] = {
+      {kU8, "uint8"},  {kI8, "int8"},     {kU16, "uint16"},    {kI16, "int16"},
+      {kI32, "int32"}, {kF16, "float16"}, {kBF16, "bfloat16"}, {kF32, "float32"}};
 };
 
 template <>
 struct Names<PixelFormat> {
+  using enum PixelFormat;
   static constexpr const char* kKind = "pixel format";
-  static constexpr const char* kAll[] = {"gray", "gray_alpha", "rgb",        "bgr",  "rgba",
-                                         "bgra", "rgb_planar", "bgr_planar", "nv12", "nv21",
-                                         "i420", "yv12",       "yuyv",       "uyvy", "p010"};
+  static constexpr Named<PixelFormat> kAll[] = {{kGray, "gray"},
+                                                {kGrayAlpha, "gray_alpha"},
+                                                {kRgb, "rgb"},
+                                                {kBgr, "bgr"},
+                                                {kRgba, "rgba"},
+                                                {kBgra, "bgra"},
+                                                {kRgbPlanar, "rgb_planar"},
+                                                {kBgrPlanar, "bgr_planar"},
+                                                {kNv12, "nv12"},
+                                                {kNv21, "nv21"},
+                                                {kI420, "i420"},
+                                                {kYv12, "yv12"},
+                                                {kYuyv, "yuyv"},
+                                                {kUyvy, "uyvy"},
+                                                {kP010, "p010"}};
 };
 
 template <>
 struct Names<YuvMatrix> {
+  using enum YuvMatrix;
   static constexpr const char* kKind = "matrix";
-  static constexpr const char* kAll[] = {"bt601", "bt709", "bt2020"};
+  static constexpr Named<YuvMatrix> kAll[] = {
+      {kBt601, "bt601"}, {kBt709, "bt709"}, {kBt2020, "bt2020"}};
 };
 
 template <>
 struct Names<YuvRange> {
+  using enum YuvRange;
   static constexpr const char* kKind = "range";
-  static constexpr const char* kAll[] = {"limited", "full"};
+  static constexpr Named<YuvRange> kAll[] = {{kLimited, "limited"}, {kFull, "full"}};
 };
 
 template <>
 struct Names<ChromaSampling> {
+  using enum ChromaSampling;
   static constexpr const char* kKind = "chroma sampling";
-  static constexpr const char* kAll[] = {"mean", "top_left"};
+  static constexpr Named<ChromaSampling> kAll[] = {{kMean, "mean"}, {kTopLeft, "top_left"}};
 };
 
 template <>
 struct Names<Resample> {
+  using enum Resample;
   static constexpr const char* kKind = "filter";
-  static constexpr const char* kAll[] = {"nearest", "lanczos", "bilinear",
-                                         "bicubic", "box",     "hamming"};
+  static constexpr Named<Resample> kAll[] = {{kNearest, "nearest"},   {kLanczos, "lanczos"},
+                                             {kBilinear, "bilinear"}, {kBicubic, "bicubic"},
+                                             {kBox, "box"},           {kHamming, "hamming"}};
 };
 
 template <>
 struct Names<Pipeline> {
+  using enum Pipeline;
   static constexpr const char* kKind = "pipeline";
-  static constexpr const char* kAll[] = {"pillow", "torchvision"};
+  static constexpr Named<Pipeline> kAll[] = {{kPillow, "pillow"}, {kTorchvision, "torchvision"}};
 };
 
 template <>
 struct Names<FillMode> {
+  using enum FillMode;
   static constexpr const char* kKind = "fill mode";
-  static constexpr const char* kAll[] = {"pixel", "output"};
+  static constexpr Named<FillMode> kAll[] = {{kPixel, "pixel"}, {kOutput, "output"}};
 };
 
 template <>
 struct Names<Layout> {
+  using enum Layout;
   static constexpr const char* kKind = "layout";
-  static constexpr const char* kAll[] = {"nchw", "nhwc"};
+  static constexpr Named<Layout> kAll[] = {{kNchw, "nchw"}, {kNhwc, "nhwc"}};
 };
 
 template <>
 struct Names<Interpolation> {
+  using enum Interpolation;
   static constexpr const char* kKind = "interpolation";
-  static constexpr const char* kAll[] = {"nearest",
-                                         "linear",
-                                         "cubic",
-                                         "area",
-                                         "lanczos4",
-                                         "catmull_rom",
-                                         "pillow_nearest",
-                                         "pillow_box",
-                                         "pillow_bilinear",
-                                         "pillow_hamming",
-                                         "pillow_bicubic",
-                                         "pillow_lanczos",
-                                         "torch_bilinear",
-                                         "torch_bicubic",
-                                         "pillow13_nearest",
-                                         "pillow13_box",
-                                         "pillow13_bilinear",
-                                         "pillow13_hamming",
-                                         "pillow13_bicubic",
-                                         "pillow13_lanczos",
-                                         "torch_nearest",
-                                         "torch_nearest_exact"};
+  static constexpr Named<Interpolation> kAll[] = {{kNearest, "nearest"},
+                                                  {kLinear, "linear"},
+                                                  {kCubic, "cubic"},
+                                                  {kArea, "area"},
+                                                  {kLanczos4, "lanczos4"},
+                                                  {kCatmullRom, "catmull_rom"},
+                                                  {kPillowNearest, "pillow_nearest"},
+                                                  {kPillowBox, "pillow_box"},
+                                                  {kPillowBilinear, "pillow_bilinear"},
+                                                  {kPillowHamming, "pillow_hamming"},
+                                                  {kPillowBicubic, "pillow_bicubic"},
+                                                  {kPillowLanczos, "pillow_lanczos"},
+                                                  {kTorchBilinear, "torch_bilinear"},
+                                                  {kTorchBicubic, "torch_bicubic"},
+                                                  {kPillow13Nearest, "pillow13_nearest"},
+                                                  {kPillow13Box, "pillow13_box"},
+                                                  {kPillow13Bilinear, "pillow13_bilinear"},
+                                                  {kPillow13Hamming, "pillow13_hamming"},
+                                                  {kPillow13Bicubic, "pillow13_bicubic"},
+                                                  {kPillow13Lanczos, "pillow13_lanczos"},
+                                                  {kTorchNearest, "torch_nearest"},
+                                                  {kTorchNearestExact, "torch_nearest_exact"}};
 };
 
 template <>
 struct Names<Border> {
+  using enum Border;
   static constexpr const char* kKind = "border";
-  static constexpr const char* kAll[] = {"constant",   "replicate", "reflect",
-                                         "reflect101", "wrap",      "transparent"};
+  static constexpr Named<Border> kAll[] = {{kConstant, "constant"}, {kReplicate, "replicate"},
+                                           {kReflect, "reflect"},   {kReflect101, "reflect101"},
+                                           {kWrap, "wrap"},         {kTransparent, "transparent"}};
 };
 
 template <>
 struct Names<Anchor> {
+  using enum Anchor;
   static constexpr const char* kKind = "anchor";
-  static constexpr const char* kAll[] = {"center", "top_left"};
+  static constexpr Named<Anchor> kAll[] = {{kCenter, "center"}, {kTopLeft, "top_left"}};
 };
 
 template <>
 struct Names<SideRounding> {
+  using enum SideRounding;
   static constexpr const char* kKind = "rounding";
-  static constexpr const char* kAll[] = {"half_to_even", "up"};
+  static constexpr Named<SideRounding> kAll[] = {{kHalfToEven, "half_to_even"}, {kUp, "up"}};
 };
 
 template <>
 struct Names<CropRounding> {
+  using enum CropRounding;
   static constexpr const char* kKind = "crop rounding";
-  static constexpr const char* kAll[] = {"half_to_even", "floor", "truncate"};
+  static constexpr Named<CropRounding> kAll[] = {
+      {kHalfToEven, "half_to_even"}, {kFloor, "floor"}, {kTruncate, "truncate"}};
 };
 
 template <>
 struct Names<MapKind> {
+  using enum MapKind;
   static constexpr const char* kKind = "map kind";
-  static constexpr const char* kAll[] = {"absolute", "absolute_normalized", "relative_normalized"};
+  static constexpr Named<MapKind> kAll[] = {{kAbsolute, "absolute"},
+                                            {kAbsoluteNormalized, "absolute_normalized"},
+                                            {kRelativeNormalized, "relative_normalized"}};
 };
 
 template <>
 struct Names<HeadLayout> {
+  using enum HeadLayout;
   static constexpr const char* kKind = "head layout";
-  static constexpr const char* kAll[] = {"yolov5", "yolov8", "yolov8_transposed", "end_to_end"};
+  static constexpr Named<HeadLayout> kAll[] = {{kYolov5, "yolov5"},
+                                               {kYolov8, "yolov8"},
+                                               {kYolov8Transposed, "yolov8_transposed"},
+                                               {kEndToEnd, "end_to_end"}};
 };
 
 template <>
 struct Names<NmsMethod> {
+  using enum NmsMethod;
   static constexpr const char* kKind = "method";
-  static constexpr const char* kAll[] = {"greedy", "one_pass"};
+  static constexpr Named<NmsMethod> kAll[] = {{kGreedy, "greedy"}, {kOnePass, "one_pass"}};
 };
 
 constexpr std::pair<const char*, const char*> kOtherSpellings[] = {{"centre", "center"},
@@ -157,14 +200,26 @@ constexpr std::pair<const char*, const char*> kOtherSpellings[] = {{"centre", "c
                                                                    {"end2end", "end_to_end"},
                                                                    {"reflect_101", "reflect101"}};
 
+// The names alone, which an enumerator indexes.
+template <typename Enum>
+constexpr auto kNames = [] {
+  constexpr auto& kAll = Names<Enum>::kAll;
+  static_assert(std::ranges::all_of(kAll, [](const Named<Enum>& each) {
+    return &each - Names<Enum>::kAll == static_cast<int>(each.first);
+  }));
+  std::array<const char*, std::size(kAll)> names = {};
+  std::ranges::transform(kAll, names.begin(), &Named<Enum>::second);
+  return names;
+}();
+
 template <typename Enum>
 bool IsEnumerator(Enum value) {
-  return static_cast<size_t>(value) < std::size(Names<Enum>::kAll);
+  return static_cast<size_t>(value) < kNames<Enum>.size();
 }
 
 template <typename Enum>
 const char* NameOf(Enum value) {
-  return IsEnumerator(value) ? Names<Enum>::kAll[static_cast<size_t>(value)] : "invalid";
+  return IsEnumerator(value) ? kNames<Enum>[static_cast<size_t>(value)] : "invalid";
 }
 
 std::string Join(Span<const char* const> names) {
@@ -195,7 +250,7 @@ Result<size_t> internal::FindName(const char* kind, std::string_view name,
 template <typename Enum>
 Result<Enum> Parse(std::string_view name) {
   return internal::Guard([&]() -> Result<Enum> {
-    const Result<size_t> index = internal::FindName(Names<Enum>::kKind, name, Names<Enum>::kAll);
+    const Result<size_t> index = internal::FindName(Names<Enum>::kKind, name, kNames<Enum>);
     TWINCV_RETURN_IF_ERROR(index.status());
     return static_cast<Enum>(*index);
   });
@@ -206,8 +261,7 @@ int SizeOf(DataType type) { return internal::BytesOf(type); }
 template <typename Enum>
 Status internal::CheckEnum(Argument name, Enum value) {
   if (IsEnumerator(value)) return {};
-  return Invalid(name, " is ", static_cast<int>(value), "; expected one of ",
-                 Join(Names<Enum>::kAll));
+  return Invalid(name, " is ", static_cast<int>(value), "; expected one of ", Join(kNames<Enum>));
 }
 
 #define TWINCV_INSTANTIATE(Enum)                         \

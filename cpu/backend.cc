@@ -12,11 +12,13 @@
 #include "common/errors.h"
 #include "common/float_mode.h"
 #include "cpu/band_queue.h"
-#include "cpu/encode.h"
+#include "cpu/convert/rgb_to_yuv.h"
+#include "cpu/detect/nms.h"
 #include "cpu/quota.h"
-#include "cpu/resize.h"
-#include "cpu/row_kernels.h"
+#include "cpu/resize/float64.h"
+#include "cpu/resize/kernels.h"
 #include "cpu/tuning.h"
+#include "cpu/warp/kernels.h"
 
 namespace twincv::internal::cpu {
 namespace {
@@ -24,9 +26,10 @@ namespace {
 Size SizeOf(const ResizeJob& job) { return job.target.size; }
 Size SizeOf(const WarpJob& job) { return job.target.size; }
 Size SizeOf(const Float64Job& job) { return job.target.size; }
-Size SizeOf(const EncodeJob& job) { return job.size; }
+Size SizeOf(const ToYuvJob& job) { return job.size; }
 
-// In output pixels of the cheapest kind. Windows also pass over all of their source.
+// A job's cost, in output pixels of the cheapest resize. Windows also pass over all of their
+// source.
 template <typename Job>
 double WorkOf(const Job& job) {
   double pixels = static_cast<double>(SizeOf(job).width) * SizeOf(job).height;
@@ -50,60 +53,89 @@ QuotaArena& GetQuotaArena() {
   return *quota;
 }
 
+template <typename Function>
+void ForEachTable(const Function& function) {
+  function(ResizeKernels());
+  function(WarpKernels());
+  function(CandidateKernels());
+}
+
 class CpuBackend final : public HostBackend {
  public:
-  CpuBackend(int threads, const RowKernels& kernels) : threads_(threads), kernels_(kernels) {}
+  CpuBackend(int threads, const Simd& simd) : threads_(threads), simd_(simd) {
+    chooser_.features = simd.features;
+  }
 
   std::string Description() const override {
     const int threads = MaxThreads();
-    return Concat(kernels_.name, ", ", threads, threads == 1 ? " thread" : " threads");
+    return Concat(simd_.name, ", ", threads, threads == 1 ? " thread" : " threads");
+  }
+
+  std::vector<const char*> KernelNames() const override {
+    std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kNmsName};
+    ForEachTable([&](const auto& table) { chooser_.AppendNames(table, names); });
+    return names;
   }
 
   Status Reserve() override {
-    ReserveScratch(MaxThreads());
-    OnThreads(MaxThreads(), [](Scratch&) {});  // Starts TBB.
+    ReserveWorkspaces(MaxThreads());
+    OnThreads(MaxThreads(), [](Workspace&) {});  // Starts TBB.
     return {};
   }
 
   Status Resize(const ResizeCall& call) override {
+    const auto choose = [&](const ResizeJob& job) -> const ResizeKernel& {
+      return ChooseKernel(chooser_, ResizeCase{job, call.writer, simd_});
+    };
+    for (int64_t i = 0; i < call.jobs.distinct(); ++i)
+      kernel_log_.Add(choose(call.jobs.list[i]).name);
     return InBands(call.jobs,
-                   [&](const ResizeJob& job, int32_t begin, int32_t end, Scratch& scratch) {
-                     ResizeBand(kernels_, call.writer, job, begin, end, scratch);
+                   [&](const ResizeJob& job, int32_t begin, int32_t end, Workspace& workspace) {
+                     ResizeBand(choose(job), call.writer, job, begin, end, workspace);
                    });
   }
 
   Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
-    return InBands(jobs, [](const Float64Job& job, int32_t begin, int32_t end, Scratch& scratch) {
-      ResizeBandInFloat64(job, begin, end, scratch.float64);
-    });
+    kernel_log_.Add(kFloat64Name);
+    return InBands(jobs,
+                   [](const Float64Job& job, int32_t begin, int32_t end, Workspace& workspace) {
+                     ResizeBandInFloat64(job, begin, end, workspace.Get<Float64Scratch>());
+                   });
   }
 
-  Status Encode(const EncodeCall& call) override {
+  Status ConvertToYuv(const ToYuvCall& call) override {
+    kernel_log_.Add(kRgbToYuvName);
     return InBands(call.jobs,
-                   [&](const EncodeJob& job, int32_t begin, int32_t end, Scratch& scratch) {
-                     EncodeBand(kernels_, call.encoding, job, begin, end, scratch);
+                   [&](const ToYuvJob& job, int32_t begin, int32_t end, Workspace& workspace) {
+                     BandToYuv(call.stages, job, begin, end, workspace);
                    });
   }
 
   Status Warp(const WarpCall& call) override {
-    return InBands(call.jobs, [&](const WarpJob& job, int32_t begin, int32_t end,
-                                  Scratch& scratch) {
-      WarpBand(kernels_, call.stages, job, begin, end, scratch.read, scratch.write, scratch.warp);
-    });
+    for (int64_t i = 0; i < call.jobs.distinct(); ++i)
+      kernel_log_.Add(ChooseKernel(chooser_, WarpCase{call.stages, call.jobs.list[i]}).name);
+    return InBands(call.jobs,
+                   [&](const WarpJob& job, int32_t begin, int32_t end, Workspace& workspace) {
+                     const WarpCase which = {call.stages, job};
+                     WarpBand(ChooseKernel(chooser_, which), which, begin, end, workspace);
+                   });
   }
 
   Status Detect(const DetectCall& call) override {
+    const CandidateKernel& candidates = ChooseKernel(chooser_, CandidateCase{call.head, simd_});
+    kernel_log_.Add(candidates.name);
+    kernel_log_.Add(kNmsName);
     const int64_t batch = call.results.batch;
     const int64_t useful =
         Min(batch, batch * call.head.rows * call.head.classes / kPixelsPerThread +
                        batch * call.head.rows / kFirstSorted);
     const int threads = useful < 2 ? 1 : static_cast<int>(Min<int64_t>(useful, MaxThreads()));
-    ReserveScratch(threads);
-    for (int i = 0; i < threads; ++i) scratch_[i]->detect.Reserve(call);
+    ReserveWorkspaces(threads);
+    for (int i = 0; i < threads; ++i) workspaces_[i]->Get<DetectScratch>().Reserve(call);
     BandQueue queue(batch, 1, threads);
-    OnThreads(threads, [&](Scratch& scratch) {
+    OnThreads(threads, [&](Workspace& workspace) {
       while (const std::optional<Band> band = queue.Take())
-        DetectInImage(kernels_, call, band->image, scratch.detect);
+        DetectInImage(candidates, call, band->image, workspace);
     });
     return {};
   }
@@ -124,13 +156,13 @@ class CpuBackend final : public HostBackend {
     const double slice = Max<double>(total / (threads * kSlicesPerThread), kPixelsPerSlice);
     const double slices = threads == 1 ? 1 : largest / slice;
     BandQueue queue(jobs.count, static_cast<int64_t>(std::ceil(slices)), threads);
-    ReserveScratch(threads);
-    OnThreads(threads, [&](Scratch& scratch) {
+    ReserveWorkspaces(threads);
+    OnThreads(threads, [&](Workspace& workspace) {
       int64_t image = -1;
       while (const std::optional<Band> band = queue.Take()) {
-        if (std::exchange(image, band->image) != band->image) scratch.ForgetImage();
+        if (std::exchange(image, band->image) != band->image) ++workspace.image_serial;
         const Job job = jobs[image];
-        function(job, band->Begin(SizeOf(job).height), band->End(SizeOf(job).height), scratch);
+        function(job, band->Begin(SizeOf(job).height), band->End(SizeOf(job).height), workspace);
       }
     });
     return {};
@@ -148,18 +180,24 @@ class CpuBackend final : public HostBackend {
     return threads_ == 0 ? arena : Min(threads_, arena);
   }
 
-  void ReserveScratch(int threads) {
-    while (std::ssize(scratch_) < threads) {
-      scratch_.push_back(std::make_unique_for_overwrite<Scratch>());
+  void ReserveWorkspaces(int threads) {
+    while (std::ssize(workspaces_) < threads) {
+      auto workspace = std::make_unique<Workspace>(simd_);
+      ForEachTable([&](const auto& table) {
+        for (const auto* kernel : table) kernel->reserve(*workspace);
+      });
+      workspaces_.push_back(std::move(workspace));
     }
   }
 
-  // Scratch belongs to a task rather than to a thread, so nesting inside other parallel work is
+  // A workspace belongs to a task rather than to a thread, so nesting inside other parallel work is
   // safe.
   template <typename Function>
   void OnThreads(int threads, const Function& function) {
-    if (threads == 1) return function(*scratch_[0]);
-    const auto work = [&](int task) { WithDefaultFloatMode([&] { function(*scratch_[task]); }); };
+    if (threads == 1) return function(*workspaces_[0]);
+    const auto work = [&](int task) {
+      WithDefaultFloatMode([&] { function(*workspaces_[task]); });
+    };
     // Cancelling the caller's own tasks must not leave an output half written, and while waiting
     // this thread must not take one of them, which might use the same context.
     tbb::task_group_context group(tbb::task_group_context::isolated);
@@ -172,24 +210,24 @@ class CpuBackend final : public HostBackend {
 
   const int threads_;
   QuotaArena& quota_ = GetQuotaArena();
-  const RowKernels& kernels_;
-  std::vector<std::unique_ptr<Scratch>> scratch_;
+  const Simd& simd_;
+  std::vector<std::unique_ptr<Workspace>> workspaces_;
 };
 
 }  // namespace
 
 Span<const char* const> Targets() {
-  const Span<const RowKernels* const> supported = SupportedRowKernels();
+  const Span<const Simd> supported = SupportedTargets();
   static const auto kNames = [&] {
     std::array<const char*, kMaxTargets> names = {};
-    for (size_t i = 0; i < supported.size(); ++i) names[i] = supported[i]->name;
+    for (size_t i = 0; i < supported.size(); ++i) names[i] = supported[i].name;
     return names;
   }();
   return {kNames.data(), supported.size()};
 }
 
 std::unique_ptr<Backend> Open(int threads, size_t target) {
-  return std::make_unique<CpuBackend>(threads, *SupportedRowKernels()[target]);
+  return std::make_unique<CpuBackend>(threads, SupportedTargets()[target]);
 }
 
 }  // namespace twincv::internal::cpu

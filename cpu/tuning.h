@@ -11,12 +11,12 @@ namespace twincv::internal::cpu {
 // to 1080p a row is one strip, so the hardware prefetcher sees whole rows.
 inline constexpr int32_t kStripColumns = 2048;
 
-// A loop that streams through an image asks for the memory this far ahead. That saved up to a
+// A loop that streams through an image prefetches this far ahead. That saved up to a
 // quarter of a conversion on a Skylake, and nothing on a newer Xeon.
 inline constexpr int kPrefetchedBytes = 2048;
 
-// A resize with two taps asks for the source of the output row that is this many pixels on. That is
-// at most this many output rows, and at least this many source rows.
+// A resize with two taps prefetches the source of the output row that is this many pixels on. That
+// is at most this many output rows, and at least this many source rows.
 inline constexpr int32_t kTwoTapPixelsAhead = 512;
 inline constexpr int32_t kMaxRowsAhead = 8;
 inline constexpr int32_t kMinRowsAhead = 2;
@@ -40,13 +40,13 @@ inline constexpr int32_t kFloatColumns = 256;
 // memory.
 inline constexpr int32_t kStripValues = 6144;
 
-// A cubic or Lanczos resize that shrinks colour by more than this is faster through windows.
-inline constexpr double kManyTapStep = 1.25;
+// A cubic or Lanczos resize that shrinks colour by more than this is faster as a separable one.
+inline constexpr double kCubicColourStep = 1.25;
 
-// Windows over wider values are faster transposed if they have more taps than this, or if the
-// values need converting and shrink by more than the second figure.
-inline constexpr int32_t kMaxLookupTaps = 16;
-inline constexpr double kConvertedLookupStep = 4;
+// Windows over 16-bit or float values are faster transposed if they have more taps than this, or if
+// the values need converting and shrink by more than the second figure.
+inline constexpr int32_t kMaxValueTaps = 16;
+inline constexpr double kConvertedValueStep = 4;
 
 // A vector of taps is permuted out of up to this many runs of values. Beyond that, loading only the
 // blocks that hold a tap is faster.
@@ -60,7 +60,7 @@ inline constexpr double kPermutedBlockStep = 2;
 // With two taps, one pass across and down repeats the sums of any source row that two outputs
 // share. That pays for 16-bit values where none is shared, and for float32, which waits for memory,
 // from this step on.
-inline constexpr double kFloatBlendStep = 1.25;
+inline constexpr double kFloatOneLoopStep = 1.25;
 
 // Windows of up to this many taps over 8-bit colour are summed a pixel to a block.
 inline constexpr int32_t kMaxBlockTaps = 32;
@@ -88,16 +88,16 @@ inline constexpr int32_t kTableWeights = 1 << 16;
 inline constexpr int32_t kRunPixels = 256;
 // Packed pixels are warped in strips of this many columns.
 inline constexpr int32_t kWarpStripColumns = 2048;
-// It asks for the source that it will need this many output rows later.
+// It prefetches the source that it will need this many output rows later.
 inline constexpr int kWarpRowsAhead = 4;
-// Others are converted a tile at a time, if the pixels under the tile fit these bytes and are no
-// more than this many for each tap.
-inline constexpr int32_t kStagedColumns = 128;
-inline constexpr int32_t kStagedRows = 32;
-inline constexpr size_t kStagedBytes = size_t{1} << 20;
-inline constexpr int kStagedPixelsPerTap = 32;
+// Other formats are converted a tile at a time, if the pixels under the tile fit these bytes and
+// are no more than this many for each tap.
+inline constexpr int32_t kTileColumns = 128;
+inline constexpr int32_t kTileRows = 32;
+inline constexpr size_t kTileBytes = size_t{1} << 20;
+inline constexpr int kTilePixelsPerTap = 32;
 // Where only some rows are converted, a tile is this much wider and lower, so that reads are long.
-inline constexpr int32_t kStagedFlatness = 8;
+inline constexpr int32_t kTileFlatness = 8;
 
 // A head whose rows are its last axis is searched this many rows at a time.
 inline constexpr int32_t kHeadRows = 2048;

@@ -11,21 +11,13 @@ cuda_library(
     name = "cuda",
     srcs = glob(
         [
-            "*.cc",
-            "*.cu",
-            "*.cuh",
-            "*.h",
+            "**/*.cc",
+            "**/*.cu",
+            "**/*.cuh",
         ],
-        exclude = [
-            "absent.cc",
-            "backend.h",
-            "driver.h",
-        ],
+        exclude = ["absent.cc"],
     ),
-    hdrs = [
-        "backend.h",
-        "driver.h",
-    ],
+    hdrs = glob(["**/*.h"]),
     deps = ["//common"],
 )
 

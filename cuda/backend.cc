@@ -4,12 +4,14 @@
 
 #include "common/errors.h"
 #include "cuda/capture.h"
-#include "cuda/detect.h"
+#include "cuda/catalogue.h"
+#include "cuda/convert/rgb_to_yuv.h"
+#include "cuda/detect/launch.h"
 #include "cuda/driver.h"
-#include "cuda/encode.h"
-#include "cuda/resize.h"
-#include "cuda/resize_float64.h"
-#include "cuda/warp.h"
+#include "cuda/resize/float64.h"
+#include "cuda/resize/launch.h"
+#include "cuda/stream_queue.h"
+#include "cuda/warp/launch.h"
 
 namespace twincv::internal::cuda {
 namespace {
@@ -38,11 +40,7 @@ cudaError_t OnDevice(int device, const Function& function) {
 // CUDA otherwise loads a kernel at its first launch, which allocates and may synchronise.
 cudaError_t LoadKernels() {
   const RelaxedCapture relaxed;
-  std::vector<const void*> kernels = ResizeKernels();
-  kernels.insert(kernels.end(), {EncodeKernel(), Float64Kernel()});
-  AppendWarpKernels(kernels);
-  AppendDetectKernels(kernels);
-  for (const void* kernel : kernels) {
+  for (const void* kernel : KernelFunctions({})) {
     cudaFuncAttributes attributes{};
     if (const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel)) return error;
   }
@@ -66,32 +64,30 @@ class CudaBackend final : public StreamBackend {
   std::string Description() const override { return DescribeDevice(device_); }
   void SetStream(cudaStream_t stream) override { stream_ = stream; }
 
+  std::vector<const char*> KernelNames() const override { return cuda::KernelNames(chooser_); }
+
   Status Reserve() override { return {}; }  // Open has loaded the kernels.
 
   Status Resize(const ResizeCall& call) override {
-    return Do("launch a resize", [&] { return LaunchResize(call, multiprocessors_, stream_); });
+    return Enqueue("launch a resize", LaunchResize, call);
   }
 
   Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
-    return Do("launch a resize", [&] { return LaunchResizeInFloat64(jobs, stream_); });
+    return Enqueue("launch a resize", LaunchResizeInFloat64, jobs);
   }
 
-  Status Encode(const EncodeCall& call) override {
-    return Do("launch a conversion", [&] { return LaunchEncode(call, stream_); });
+  Status ConvertToYuv(const ToYuvCall& call) override {
+    return Enqueue("launch a conversion", LaunchRgbToYuv, call);
   }
 
-  Status Warp(const WarpCall& call) override {
-    return Do("launch a warp", [&] { return LaunchWarp(call, multiprocessors_, stream_); });
-  }
+  Status Warp(const WarpCall& call) override { return Enqueue("launch a warp", LaunchWarp, call); }
 
   Status Crop(const CropCall& call) override {
-    return Do("launch crops", [&] {
-      return (call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops)(call, multiprocessors_, stream_);
-    });
+    return Enqueue("launch crops", call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops, call);
   }
 
   Status Detect(const DetectCall& call) override {
-    return Do("launch a detection", [&] { return LaunchDetect(call, stream_); });
+    return Enqueue("launch a detection", LaunchDetect, call);
   }
 
   Result<std::shared_ptr<void>> Allocate(size_t bytes) override {
@@ -124,6 +120,12 @@ class CudaBackend final : public StreamBackend {
   template <typename Function>
   Status Do(const char* action, const Function& function) const {
     return ToStatus(OnDevice(device_, function), action);
+  }
+
+  template <typename Call>
+  Status Enqueue(const char* action, cudaError_t (*launch)(const Call&, Queue&), const Call& call) {
+    StreamQueue queue(action, stream_, chooser_, multiprocessors_, kernel_log_);
+    return Do(action, [&] { return launch(call, queue); });
   }
 
   // For what allocates or waits.

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "common/crop.h"
+#include "common/jobs/crop.h"
 #include "cuda/launch.h"
 
 namespace twincv::internal::cuda {

@@ -8,7 +8,8 @@
 #include <cstdint>
 
 #include "common/host_device.h"
-#include "common/jobs.h"
+#include "common/jobs/jobs.h"
+#include "cuda/queue.h"
 #include "cuda/tuning.h"
 #include "twincv/types.h"
 
@@ -56,20 +57,53 @@ cudaError_t ForEachRun(const Jobs<Job>& all, Grid& grid, const SizeOf& size_of, 
   return cudaSuccess;
 }
 
-// `parameters` is the kernel's one argument, and has a Grid `grid` whose tile_rows is set.
 template <typename Parameters>
-cudaError_t LaunchTiles(const void* kernel, Parameters& parameters, int32_t across, int32_t height,
-                        int32_t count, int threads, cudaStream_t stream) {
+using Function = void (*)(Parameters);
+
+struct LaunchSize {
+  Size size;  // It covers the largest output.
+  int32_t images;
+  int multiprocessors;
+};
+
+// How blocks share an image. Tall tiles spread the cost of a block's set-up, so they start at
+// `most_rows`, and are halved while a multiprocessor would get too few.
+struct Tiling {
+  int32_t across;  // Blocks side by side.
+  int threads;
+  int32_t most_rows;
+  int32_t fewest_rows = kMaxSide;
+  int tiles_per_multiprocessor = 0;
+};
+
+// `parameters` is the function's one argument, and has a Grid `grid`.
+template <typename Parameters>
+cudaError_t LaunchTiles(Queue& queue, const char* kernel, const void* function,
+                        Parameters& parameters, const Tiling& tiling, int32_t height,
+                        int32_t images) {
   Grid& grid = parameters.grid;
+  grid.tile_rows = tiling.most_rows;
+  while (grid.tile_rows > tiling.fewest_rows &&
+         int64_t{images} * tiling.across * DivideRoundingUp(height, grid.tile_rows) <
+             int64_t{queue.multiprocessors} * tiling.tiles_per_multiprocessor)
+    grid.tile_rows /= 2;
   const int32_t band = kMaxGridSide * grid.tile_rows;
   for (grid.first_row = 0; grid.first_row < height; grid.first_row += band) {
     const int32_t down = DivideRoundingUp(Min(height - grid.first_row, band), grid.tile_rows);
-    void* arguments[] = {&parameters};
-    if (const cudaError_t error = cudaLaunchKernel(kernel, dim3(across, down, count), dim3(threads),
-                                                   arguments, 0, stream))
+    if (const cudaError_t error = queue.Run(
+            {kernel, function, dim3(tiling.across, down, images), tiling.threads, &parameters}))
       return error;
   }
   return cudaSuccess;
+}
+
+// The same for a row of a table.
+template <typename Row, typename Case, typename Parameters>
+cudaError_t LaunchRow(Queue& queue, const Row& row, const Case& which, Parameters& parameters,
+                      Size size, int32_t images) {
+  const Tiling tiling = row.prepare(parameters, {size, images, queue.multiprocessors});
+  return LaunchTiles(queue, row.name, row.FunctionFor(which), parameters, tiling, size.height,
+                     images);
 }
 
 }  // namespace twincv::internal::cuda

@@ -33,30 +33,30 @@ inline constexpr int kTilesPerMultiprocessor = 32;
 inline constexpr int kWindowTilesPerMultiprocessor = 16;
 inline constexpr int kGeneralTilesPerMultiprocessor = 8;
 
-// A block that must first lower a view or a box takes up to this many rows, while that leaves this
-// many blocks. With 16 rows, lowering was 40% of the time of crops on an H100.
+// A block that must first work out its job from a view or a box takes up to this many rows, while
+// that leaves this many blocks. With 16 rows, that set-up was 40% of the time of crops on an H100.
 inline constexpr int kMaxLoweredRows = 256;
 inline constexpr int kLoweredBlocksPerMultiprocessor = 7;
 
-// A block that slides windows takes up to this many rows. A thread asks for the source row this far
-// ahead.
+// A block that slides windows takes up to this many rows. A thread prefetches the source row this
+// far ahead.
 inline constexpr int kMaxSlidingRows = 128;
 inline constexpr int kPrefetchedRows = 4;
 
 // The rows of a tile of 16-bit or float values. On an H100, 8 were as fast and 32 were 4% slower.
-inline constexpr int kDirectRows = 16;
+inline constexpr int kTwoTapValueRows = 16;
 // With more than two taps it has up to this many, as the rows that tiles share are summed twice.
-inline constexpr int kMaxDirectRows = 64;
+inline constexpr int kMaxValueRows = 64;
 // A thread has this many source rows on the way, or twice as many values of longer windows.
-inline constexpr int kDirectLoads = 8;
+inline constexpr int kValueLoads = 8;
 
-// The general windowed kernel makes tiles of up to a square, with a warp for every fourth part of a
-// side.
+// The general resize makes tiles of up to 32x32 pixels, with a warp for every four rows.
 inline constexpr int kWindowTileSide = kWarpSize;
 inline constexpr int kWindowWarps = 8;
 inline constexpr int kWindowBlocks = 3;
-// It stages this many words of each line, and keeps the weights of windows up to this long. With
-// these, it has just under the 48 KB of shared memory that a block gets without asking.
+// It loads this many words of each line into shared memory, and keeps the weights of windows up to
+// this long. With these, it has just under the 48 KB of shared memory that a block gets without
+// asking.
 inline constexpr int kWindowWords = 128;
 inline constexpr int kKeptTaps = 40;
 
@@ -70,8 +70,8 @@ inline constexpr float kSteepSlope = 0.1f;
 // memory of this many pixels. That holds a cubic's taps at any angle, and an odd number of quads in
 // a row spreads a patch over the banks.
 inline constexpr int kSquareSide = kMaxTileRows;
-inline constexpr int kStagedColumns = 52;
-inline constexpr int kStagedRows = 50;
+inline constexpr int kSharedColumns = 52;
+inline constexpr int kSharedRows = 50;
 // A multiprocessor holds this many such tiles. They get narrower, down to a square, until it does.
 inline constexpr int kSquareTilesPerMultiprocessor = 7;
 // A warp of 16-bit or float pixels has tiles of up to this size, and a thread takes at least this
@@ -88,9 +88,9 @@ inline constexpr int kCopyRows = 8;
 // The copy to planes gives it a pixel of each of this many.
 inline constexpr int kPlaneCopyRows = 4;
 
-// Decoding gives each row a thread, which loads this many scores at once; or, where a row's scores
-// are neighbours and there are enough of them, a warp.
-inline constexpr int kDecodeThreads = 128;
+// The search for candidates gives each row a thread, which loads this many scores at once; or,
+// where a row's scores are neighbours and there are enough of them, a warp.
+inline constexpr int kCandidateThreads = 128;
 inline constexpr int kScoresAtOnce = 16;
 inline constexpr int kClassesForAWarp = 8;
 // NMS sorts up to this many keys at a time, with a thread for each.

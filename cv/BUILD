@@ -8,13 +8,29 @@ cc_library(
     deps = ["//common:public_headers"],
 )
 
+# Declares what the library defines for its own tests and benchmarks.
+cc_library(
+    name = "internal",
+    hdrs = ["internal.h"],
+    visibility = [
+        "//bench:__pkg__",
+        "//tests:__pkg__",
+    ],
+    deps = [
+        ":public_headers",
+        "//common",
+    ],
+)
+
 # The two differ only in which CUDA backend they link.
 [
     cc_library(
         name = name,
         srcs = glob([
-            "*.cc",
+            "**/*.cc",
             "*.h",
+            "presets/*.h",
+            "verify/*.h",
         ]),
         copts = COPTS,
         implementation_deps = [

@@ -15,17 +15,17 @@ Status ToYuv(ContextState& state, const Pairs& pairs, ChromaSampling chroma) {
     return Invalid("sources[0] is ", from.format, " of ", from.type,
                    "; expected grey or RGB of uint8 for ", to.format);
   }
-  state.encode_jobs.resize(pairs.distinct());
+  state.yuv_jobs.resize(pairs.distinct());
   for (int64_t i = 0; i < pairs.distinct(); ++i) {
-    state.encode_jobs[i] = {MakeSource(pairs.sources[i]), MakeSource(pairs.destinations[i]),
-                            pairs.sources[i].size};
+    state.yuv_jobs[i] = {MakeSource(pairs.sources[i]), MakeSource(pairs.destinations[i]),
+                         pairs.sources[i].size};
   }
   const FormatInfo format = Describe(to.format);
-  const Encoding encoding = {MakeReader(from.format, from.type, {}, PixelFormat::kRgb),
-                             MakeYuvEncoder(to.yuv),
-                             {format.components[0], format.components[1], format.components[2]},
-                             chroma};
-  return state.backend->Encode({encoding, pairs.JobsOf(state.encode_jobs)});
+  const ToYuvStages stages = {MakeReader(from.format, from.type, {}, PixelFormat::kRgb),
+                              MakeRgbToYuvMatrix(to.yuv),
+                              {format.components[0], format.components[1], format.components[2]},
+                              chroma};
+  return state.backend->ConvertToYuv({stages, pairs.JobsOf(state.yuv_jobs)});
 }
 
 Result<Reader> ReaderFor(const ImageView& from, const ImageView& to, const ColorOptions& options) {
@@ -53,8 +53,8 @@ Status ToPixels(ContextState& state, const Pairs& pairs, const ColorOptions& opt
   for (int64_t i = 0; i < pairs.distinct(); ++i) {
     const Target target = TargetOf(pairs.destinations[i]);
     const Placement unchanged = Stretched(Whole(target.size), target.size);
-    state.jobs[i] = {MakeRoute(MakeSource(pairs.sources[i]), *reader, Interpolation::kNearest,
-                               unchanged, target),
+    state.jobs[i] = {MakeImageJob(MakeSource(pairs.sources[i]), *reader, Interpolation::kNearest,
+                                  unchanged, target),
                      *reader};
   }
   return state.backend->Resize(
@@ -80,9 +80,9 @@ Status RunConvertColor(ContextState& state, const Pairs& pairs, const ColorOptio
       return Invalid("destinations[0].format is ", to, "; expected rgb or bgr with a background");
   }
   const Status warnings = ReviewEncodings(pairs.sources[0], pairs.destinations[0]);
-  if (to == kGray || (to >= kRgb && to <= kBgra))
+  if (to == kGray || to == kRgb || to == kBgr || to == kRgba || to == kBgra)
     return ToPixels(state, pairs, options).WithWarningsOf(warnings);
-  if (to >= kNv12 && to <= kYv12)
+  if (to == kNv12 || to == kNv21 || to == kI420 || to == kYv12)
     return ToYuv(state, pairs, options.chroma).WithWarningsOf(warnings);
   return Invalid("destinations[0].format is ", to,
                  "; expected gray, rgb, bgr, rgba, bgra, nv12, nv21, i420 or yv12");

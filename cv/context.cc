@@ -6,6 +6,7 @@
 #include "cpu/reference/backend.h"
 #include "cuda/backend.h"
 #include "cv/context_state.h"
+#include "cv/internal.h"
 #include "cv/validate.h"
 #include "twincv/preprocess.h"
 
@@ -27,6 +28,14 @@ Context ContextState::Make(BackendKind kind, const Open& open) {
     return {};
   });
   return context;
+}
+
+internal::Backend& internal::BackendOf(Context& context) {
+  return ContextState::BackendOf(context);
+}
+
+Context internal::ContextWith(BackendKind kind, std::unique_ptr<Backend> backend) {
+  return ContextState::Make(kind, [&] { return std::move(backend); });
 }
 
 const char* Name(BackendKind value) {
@@ -101,8 +110,12 @@ std::string Context::Description() const {
   });
 }
 
+Span<const char* const> Context::last_kernels() const {
+  return state_ != nullptr ? state_->backend->kernel_log().names() : Span<const char* const>();
+}
+
 Status Context::SetStream(CudaStream stream) {
-  return ContextState::Enter(*this, [&](ContextState& state) {
+  return ContextState::Use(*this, [&](ContextState& state) {
     if (backend_ != BackendKind::kCuda) {
       return Invalid("the context's backend is ", backend_, "; only cuda takes a stream");
     }
@@ -112,12 +125,12 @@ Status Context::SetStream(CudaStream stream) {
 }
 
 Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size) {
-  return ContextState::Enter(*this, [&](ContextState& state) {
+  return ContextState::Use(*this, [&](ContextState& state) {
     TWINCV_RETURN_IF_ERROR(plan.Check());
     TWINCV_RETURN_IF_ERROR(internal::CheckCount("max_batch", max_batch));
     TWINCV_RETURN_IF_ERROR(internal::CheckSize({"max_size"}, max_size));
     state.jobs.reserve(max_batch);
-    state.encode_jobs.reserve(max_batch);
+    state.yuv_jobs.reserve(max_batch);
     state.warp_jobs.reserve(max_batch);
     state.regions.reserve(8 * max_batch);  // Three planes in, three out, and two of a map.
     return state.backend->Reserve();
@@ -125,7 +138,7 @@ Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size
 }
 
 Result<Buffer> Context::Allocate(size_t bytes) {
-  return ContextState::Enter(*this, [&](ContextState& state) -> Result<Buffer> {
+  return ContextState::Use(*this, [&](ContextState& state) -> Result<Buffer> {
     if (bytes > INT64_MAX) return Invalid("bytes is ", bytes, "; expected less than 2^63");
     Buffer buffer;
     buffer.memory_ = memory_;
@@ -139,7 +152,7 @@ Result<Buffer> Context::Allocate(size_t bytes) {
 }
 
 Status Context::Copy(void* destination, const void* source, size_t bytes) {
-  return ContextState::Enter(*this, [&](ContextState& state) {
+  return ContextState::Use(*this, [&](ContextState& state) {
     if (bytes == 0) return Status();
     if (destination == nullptr || source == nullptr) {
       return Invalid(source == nullptr ? "source" : "destination", " is null; expected ", bytes,
@@ -150,13 +163,11 @@ Status Context::Copy(void* destination, const void* source, size_t bytes) {
 }
 
 Status Context::Synchronize() {
-  return ContextState::Enter(*this,
-                             [](ContextState& state) { return state.backend->Synchronize(); });
+  return ContextState::Use(*this, [](ContextState& state) { return state.backend->Synchronize(); });
 }
 
 Status Context::Hold(const std::shared_ptr<void>& owner) {
-  return ContextState::Enter(*this,
-                             [&](ContextState& state) { return state.backend->Hold(owner); });
+  return ContextState::Use(*this, [&](ContextState& state) { return state.backend->Hold(owner); });
 }
 
 }  // namespace twincv

@@ -115,8 +115,8 @@ ResizeJob JobFor(const TensorShape& from, const Target& image, const Selection& 
     source.pitches[plane] = image.row_pitch;
     source.row_bytes[plane] = step > kMaxChannels ? 0 : from.size.width * step * BytesOf(from.type);
   }
-  return {MakeRoute(source, reader, Interpolation::kNearest, Stretched(selection.crop, target.size),
-                    target),
+  return {MakeImageJob(source, reader, Interpolation::kNearest,
+                       Stretched(selection.crop, target.size), target),
           reader};
 }
 

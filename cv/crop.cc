@@ -1,6 +1,6 @@
 // Crops by boxes and by matrices.
 
-#include "common/crop.h"
+#include "common/jobs/crop.h"
 
 #include "cv/pairs.h"
 #include "cv/plan.h"

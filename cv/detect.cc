@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "common/detect.h"
+#include "common/jobs/detect.h"
 #include "cv/context_state.h"
 #include "cv/lower_head.h"
 

@@ -3,8 +3,8 @@
 #define TWINCV_CV_LOWER_H_
 
 #include "common/errors.h"
-#include "common/framing.h"
-#include "common/write.h"
+#include "common/math/framing.h"
+#include "common/math/write.h"
 #include "twincv/geometry.h"
 #include "twincv/preprocess.h"
 

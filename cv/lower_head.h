@@ -3,7 +3,7 @@
 #ifndef TWINCV_CV_LOWER_HEAD_H_
 #define TWINCV_CV_LOWER_HEAD_H_
 
-#include "common/head.h"
+#include "common/math/head.h"
 #include "cv/context_state.h"
 #include "twincv/detect.h"
 

@@ -5,7 +5,6 @@ namespace twincv {
 namespace internal {
 namespace {
 
-// A mask is the alpha of an opaque float image that has no other channel, padded with 0.
 Status RunWriteMask(ContextState& state, Span<const Placement> placements, const TensorView& mask) {
   const auto count = static_cast<int64_t>(placements.size());
   const TensorShape& shape = mask.shape;
@@ -18,6 +17,8 @@ Status RunWriteMask(ContextState& state, Span<const Placement> placements, const
   const Result<CheckedTensor> output = CheckTensor("mask", mask, state.backend->memory(), true);
   TWINCV_RETURN_IF_ERROR(output.status());
 
+  // Reuses the resize pipeline: an image with only an opaque alpha channel gives 1 inside the
+  // content, and the padding gives 0.
   Reader reader = {};
   reader.source_type = reader.depth = DataType::kF32;
   reader.output_channel_from[0] = kOpaque;
@@ -31,8 +32,8 @@ Status RunWriteMask(ContextState& state, Span<const Placement> placements, const
                      "; expected it to lie inside mask, which is ", shape.size);
     }
     const Rect whole = {0, 0, shape.size.width, shape.size.height};
-    state.jobs[i] = {MakeRoute({}, reader, Interpolation::kNearest,
-                               {whole, whole, Intersect(content, whole)}, (*output)[i]),
+    state.jobs[i] = {MakeImageJob({}, reader, Interpolation::kNearest,
+                                  {whole, whole, Intersect(content, whole)}, (*output)[i]),
                      reader};
   }
   return state.backend->Resize({PlainWriter(1, shape.type), {count, state.jobs.data()}});

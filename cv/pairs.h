@@ -3,7 +3,7 @@
 #ifndef TWINCV_CV_PAIRS_H_
 #define TWINCV_CV_PAIRS_H_
 
-#include "common/jobs.h"
+#include "common/jobs/jobs.h"
 #include "cv/context_state.h"
 #include "twincv/image.h"
 

@@ -87,7 +87,7 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
     const Placement placement = FrameAt(plan, i, image.size, geometries)->placement;
     const Reader reader = plan.ReaderOf(image.format, image.type, image.yuv);
     state.jobs[i] = {
-        MakeRoute(MakeSource(image), reader, options.interpolation, placement, (*output)[i]),
+        MakeImageJob(MakeSource(image), reader, options.interpolation, placement, (*output)[i]),
         reader};
     if (!placements.empty()) {
       std::fill_n(&placements[i], strided ? images.size() : 1, placement);
@@ -118,7 +118,7 @@ Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const Indire
     state.jobs.resize(images.count);
     for (int64_t i = 0; i < images.count; ++i) {
       Placement placement;
-      state.jobs[i] = {MakeLenientRoute(ValidView(images, i), Whole(images.images[i].size), rule,
+      state.jobs[i] = {MakeJobOrPadding(ValidView(images, i), Whole(images.images[i].size), rule,
                                         options.interpolation, reader, (*output)[i], placement),
                        reader};
       if (placements != nullptr) placements[i] = placement;

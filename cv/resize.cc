@@ -52,8 +52,8 @@ struct BoxRun {
 
 // Box means are up to four resizes at whole ratios. Bit 0 of `part` asks for the cut column, and
 // bit 1 for the cut row.
-std::optional<Route> BoxRoute(const ImageView& source, const Reader& reader, Target target,
-                              Size box, int part) {
+std::optional<ImageJob> BoxJob(const ImageView& source, const Reader& reader, Target target,
+                               Size box, int part) {
   // A scale that leaves the size as it is makes a copy.
   if (source.size == target.size) box = {1, 1};
   const BoxRun x(source.size.width, target.size.width, box.width, (part & 1) != 0);
@@ -64,12 +64,12 @@ std::optional<Route> BoxRoute(const ImageView& source, const Reader& reader, Tar
   const Placement placement =
       Stretched({x.source_first, y.source_first, x.source_count, y.source_count}, target.size);
   if (part == 0)
-    return MakeRoute(MakeSource(source), reader, Interpolation::kArea, placement, target);
-  return Route{MakeCutBoxSampler(placement), MakeSource(source), target};
+    return MakeImageJob(MakeSource(source), reader, Interpolation::kArea, placement, target);
+  return ImageJob{MakeCutBoxSampler(placement), MakeSource(source), target};
 }
 
-Route WholeRoute(const ImageView& source, const Reader& reader, const Target& target,
-                 const ResizeOptions& options) {
+ImageJob WholeImageJob(const ImageView& source, const Reader& reader, const Target& target,
+                       const ResizeOptions& options) {
   const ScaleFactors scale = options.scale.value_or(ScaleFactors{0, 0});
   return {MakeSampler(options.interpolation, Stretched(Whole(source.size), target.size),
                       reader.depth, reader.channels, scale.x, scale.y),
@@ -93,9 +93,9 @@ Status RunResize(ContextState& state, const Pairs& pairs, const ResizeOptions& o
       for (int64_t i = 0; i < pairs.distinct(); ++i) {
         const ImageView source = PlaneOf(pairs.sources[i], plane);
         const Target target = TargetOf(pairs.destinations[i], plane);
-        const std::optional<Route> route = box ? BoxRoute(source, reader, target, *box, part)
-                                               : WholeRoute(source, reader, target, options);
-        if (route) state.jobs.push_back({*route, reader});
+        const std::optional<ImageJob> job = box ? BoxJob(source, reader, target, *box, part)
+                                                : WholeImageJob(source, reader, target, options);
+        if (job) state.jobs.push_back({*job, reader});
       }
       if (state.jobs.empty()) continue;
       Jobs<ResizeJob> jobs = pairs.JobsOf(state.jobs);

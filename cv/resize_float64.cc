@@ -1,4 +1,4 @@
-#include "common/resize_float64.h"
+#include "common/jobs/resize_float64.h"
 
 #include "cv/context_state.h"
 #include "twincv/resize.h"

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "common/errors.h"
-#include "common/write.h"
+#include "common/math/write.h"
 #include "twincv/image.h"
 #include "twincv/status.h"
 #include "twincv/tensor.h"

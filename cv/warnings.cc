@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "common/math/read.h"
 #include "common/pixel_format.h"
-#include "common/read.h"
 #include "twincv/detect.h"
 
 namespace twincv {

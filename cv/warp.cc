@@ -2,7 +2,7 @@
 
 #include "twincv/warp.h"
 
-#include "common/matrix.h"
+#include "common/math/matrix.h"
 #include "cv/pairs.h"
 #include "cv/plan.h"
 

@@ -8,6 +8,12 @@ namespace {
 
 // NumPy's, in the order of DataType. It has none for bfloat16.
 constexpr std::string_view kTypeCodes = "BbHhie f";
+static_assert([] {
+  using enum DataType;
+  const auto code = [](DataType type) { return kTypeCodes[static_cast<size_t>(type)]; };
+  return code(kU8) == 'B' && code(kI8) == 'b' && code(kU16) == 'H' && code(kI16) == 'h' &&
+         code(kI32) == 'i' && code(kF16) == 'e' && code(kF32) == 'f';
+}());
 
 // Looked up once, and kept for the life of the process.
 struct Helpers {

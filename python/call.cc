@@ -32,6 +32,7 @@ void Assign(nb::handle array, nb::handle values) {
 Call::Call(const Array* first, nb::handle backend, nb::handle stream)
     : framework_(first != nullptr ? first->framework : Array::Numpy()),
       home_(first != nullptr ? first->memory : Memory::Host()) {
+  LastKernels().clear();
   const bool on_host = home_ == Memory::Host();
   const BackendKind kind = !backend.is_none() ? ToBackend(backend)
                            : on_host          ? BackendKind::kCpu

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "python/array.h"
+#include "python/contexts.h"
 
 namespace twincv::python {
 
@@ -44,6 +45,7 @@ class Call {
   template <typename Work>
   void Run(const Work& work) {
     const Status status = WithoutGil(work);
+    NoteKernels(*context_);
     if (status.ok()) Finish();
     Check(status);
   }

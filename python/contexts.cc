@@ -1,5 +1,6 @@
 #include "python/contexts.h"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -39,6 +40,18 @@ Context& ContextFor(BackendKind backend, int device) {
              threads};
   }
   return entry.context;
+}
+
+std::vector<const char*>& LastKernels() {
+  thread_local std::vector<const char*> names;
+  return names;
+}
+
+void NoteKernels(const Context& context) {
+  std::vector<const char*>& names = LastKernels();
+  for (const char* name : context.last_kernels()) {
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  }
 }
 
 void SetThreads(int count) { thread_limit = count; }

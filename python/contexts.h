@@ -5,10 +5,17 @@
 
 #include <twincv/twincv.h>
 
+#include <vector>
+
 namespace twincv::python {
 
 // Check its status(): a CUDA context may be unusable. `device` may be Context::kCurrentDevice.
 Context& ContextFor(BackendKind backend, int device);
+
+// The kernels of this thread's last call. NoteKernels adds those of the context's last operation,
+// and needs no GIL.
+std::vector<const char*>& LastKernels();
+void NoteKernels(const Context& context);
 
 void SetThreads(int count);
 

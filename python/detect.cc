@@ -50,11 +50,15 @@ nb::list DetectInHead(nb::handle value, const nb::dict& decode, nb::handle nms, 
                       const nb::list& placement_list, nb::handle out, nb::handle stream,
                       nb::handle backend) {
   std::vector<int32_t> classes;
-  for (const nb::handle label : decode["classes"]) classes.push_back(ToInteger("classes", label));
+  if (!decode["classes"].is_none()) {
+    for (const nb::handle label : decode["classes"]) classes.push_back(ToInteger("classes", label));
+    if (classes.empty())
+      Raise(PyExc_ValueError, "classes is empty; expected those to keep, or None for all");
+  }
   const DecodeOptions options = {
       ToEnum<HeadLayout>("layout", decode["layout"]),
       static_cast<float>(ToNumber("score_threshold", decode["score_threshold"])),
-      ToInteger("num_classes", decode["num_classes"]),
+      decode["num_classes"].is_none() ? 0 : ToInteger("num_classes", decode["num_classes"]),
       classes,
       ToFlag(decode["multi_label"]),
       ToCapacity("max_candidates", decode["max_candidates"]),

@@ -327,7 +327,7 @@ nb::object Results(const Call& call, const FrameList& results, nb::handle out) {
   if (!out.is_none()) return nb::borrow(out);
   const auto result_of = [&](const Frames& frames) -> nb::object {
     if (frames.interleaved) return frames.result;
-    if (frames.format < PixelFormat::kNv12) return call.AsImage(frames.arrays[0]);
+    if (!HasChromaPlane(frames.format)) return call.AsImage(frames.arrays[0]);
     if (frames.arrays.size() == 1) return frames.arrays[0].data;
     nb::list planes;
     for (const Array& plane : frames.arrays) planes.append(plane.data);

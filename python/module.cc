@@ -16,6 +16,12 @@ void SetThreadCount(nb::handle count) {
   SetThreads(threads);
 }
 
+nb::list ListLastKernels() {
+  nb::list names;
+  for (const char* name : LastKernels()) names.append(name);
+  return names;
+}
+
 // The address, shape, strides in values or None, type code and bits of an unused DLPack capsule,
 // which goes on owning the memory.
 nb::tuple ReadCapsule(nb::handle capsule) {
@@ -44,6 +50,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // A daemon thread may still hold a plan at exit.
 
   Define(module, "has_cuda", HasCuda);
+  Define(module, "last_kernels", ListLastKernels);
   Define(module, "set_threads", SetThreadCount);
   Define(module, "before_fork", BeforeFork);
   Define(module, "after_fork", AfterFork);

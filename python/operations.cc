@@ -141,6 +141,7 @@ void NormalizeInGroups(Call& call, const TensorView& source, const TensorView& d
       part.data = array.address + first * planes.plane_pitch;
       part.shape.channels = std::min(shape.channels - first, kGroup);
       status = ConvertTensor(call.context(), source, part, own).WithWarningsOf(status);
+      NoteKernels(call.context());
     }
     return status.ok() ? ConvertTensor(call.context(), planes, destination).WithWarningsOf(status)
                        : status;

@@ -98,6 +98,72 @@ nb::object FromFit(const ExplicitFit& fit) {
                               nb::make_tuple(left, top, right, bottom));
 }
 
+// A value of an option, from Python and back. There is a pair for each type of field.
+
+template <typename Enum>
+  requires std::is_enum_v<Enum>
+void Read(const char* name, nb::handle value, Enum& field) {
+  field = ToEnum<Enum>(name, value);
+}
+template <typename Enum>
+  requires std::is_enum_v<Enum>
+nb::object Write(Enum field) {
+  return nb::str(Name(field));
+}
+void Read(const char* /*name*/, nb::handle value, DataType& field) { field = ToDataType(value); }
+
+void Read(const char* /*name*/, nb::handle value, Fit& field) { field = ToFit(value); }
+nb::object Write(const Fit& field) {
+  return std::visit([](const auto& each) { return FromFit(each); }, field);
+}
+
+void Read(const char* name, nb::handle value, Rect& field) { field = *ToRect(name, value); }
+nb::object Write(const Rect& field) { return FromRect(field); }
+
+void Read(const char* name, nb::handle value, Size& field) { field = ToSideOrSize(name, value); }
+nb::object Write(Size field) { return FromSize(field); }
+
+void Read(const char* name, nb::handle value, ChannelValues& field) {
+  field = ToValues(name, value);
+}
+nb::object Write(const ChannelValues& field) { return FromValues(field); }
+
+void Read(const char* /*name*/, nb::handle value, Normalization& field) {
+  field = ToNormalization(value);
+}
+nb::object Write(const Normalization& field) { return FromNormalization(field); }
+
+void Read(const char* /*name*/, nb::handle value, nb::object& field) { field = nb::borrow(value); }
+nb::object Write(const nb::object& field) { return field; }
+
+template <typename T>
+void Read(const char* name, nb::handle value, std::optional<T>& field) {
+  value.is_none() ? field.reset() : Read(name, value, field.emplace());
+}
+template <typename T>
+nb::object Write(const std::optional<T>& field) {
+  return field ? Write(*field) : nb::none();
+}
+
+// The keywords of twincv.Preprocess, and their fields. A new option needs a line here, and its
+// keyword there.
+template <typename Options, typename Visit>
+void ForEachOption(Options& options, const Visit& visit) {
+  visit("fit", options.geometry.fit);
+  visit("source", options.geometry.source);
+  visit("interpolation", options.interpolation);
+  visit("channels", options.channels);
+  visit("fill", options.fill);
+  visit("normalization", options.normalization);
+  visit("dtype", options.type);
+  visit("layout", options.layout);
+  visit("fill_mode", options.fill_mode);
+  visit("canvas", options.canvas);
+  visit("input_dtype", options.input_type);
+  visit("input_order", options.input_order);
+  visit("background", options.background);
+}
+
 }  // namespace
 
 Normalization ToNormalization(nb::handle normalization) {
@@ -119,38 +185,21 @@ std::vector<Normalization> ToNormalizations(nb::handle normalization, int32_t ch
   return groups;
 }
 
-PreprocessOptions ToOptions(const nb::dict& arguments) {
-  return {.geometry = {ToFit(arguments["fit"]), ToRect("source", arguments["source"])},
-          .interpolation = ToEnum<Interpolation>("interpolation", arguments["interpolation"]),
-          .channels = ToEnum<PixelFormat>("channels", arguments["channels"]),
-          .fill = ToValues("fill", arguments["fill"]),
-          .fill_mode = ToEnum<FillMode>("fill_mode", arguments["fill_mode"]),
-          .normalization = ToNormalization(arguments["normalization"]),
-          .type = ToDataType(arguments["dtype"]),
-          .layout = ToEnum<Layout>("layout", arguments["layout"]),
-          .canvas = arguments["canvas"].is_none()
-                        ? std::nullopt
-                        : std::optional(ToSideOrSize("canvas", arguments["canvas"])),
-          .input_type = arguments["input_dtype"].is_none()
-                            ? std::nullopt
-                            : std::optional(ToDataType(arguments["input_dtype"]))};
+PlanOptions ToOptions(const nb::dict& arguments) {
+  PlanOptions options;
+  ForEachOption(options, [&](const char* name, auto& field) {
+    if (arguments.contains(name)) Read(name, arguments[name], field);
+  });
+  if (options.input_order != PixelFormat::kBgr && options.input_order != PixelFormat::kRgb)
+    Raise(PyExc_ValueError, "input_order is \"{}\"; expected bgr or rgb",
+          Name(options.input_order));
+  return options;
 }
 
-nb::dict FromOptions(const PreprocessOptions& options) {
-  const auto& [fit, source] = options.geometry;
+nb::dict FromOptions(const PlanOptions& options) {
   nb::dict arguments;
-  arguments["fit"] = std::visit([](const auto& each) { return FromFit(each); }, fit);
-  arguments["source"] = source ? nb::object(FromRect(*source)) : nb::none();
-  arguments["interpolation"] = Name(options.interpolation);
-  arguments["channels"] = Name(options.channels);
-  arguments["fill"] = FromValues(options.fill);
-  arguments["normalization"] = FromNormalization(options.normalization);
-  arguments["dtype"] = Name(options.type);
-  arguments["layout"] = Name(options.layout);
-  arguments["fill_mode"] = Name(options.fill_mode);
-  arguments["canvas"] = options.canvas ? nb::object(FromSize(*options.canvas)) : nb::none();
-  arguments["input_dtype"] =
-      options.input_type ? nb::object(nb::str(Name(*options.input_type))) : nb::none();
+  ForEachOption(options,
+                [&](const char* name, const auto& field) { arguments[name] = Write(field); });
   return arguments;
 }
 

@@ -7,11 +7,18 @@
 
 namespace twincv::python {
 
+// The library's options, and those that say how to take Python's images.
+struct PlanOptions : PreprocessOptions {
+  PixelFormat input_order = PixelFormat::kBgr;
+  nb::object background = nb::none();  // Any colour that Pillow takes.
+};
+
 Normalization ToNormalization(nb::handle normalization);
 // One for each four of that many channels.
 std::vector<Normalization> ToNormalizations(nb::handle normalization, int32_t channels);
-PreprocessOptions ToOptions(const nb::dict& arguments);
-nb::dict FromOptions(const PreprocessOptions& options);
+// An argument that is absent keeps its default.
+PlanOptions ToOptions(const nb::dict& arguments);
+nb::dict FromOptions(const PlanOptions& options);
 
 }  // namespace twincv::python
 

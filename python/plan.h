@@ -4,6 +4,7 @@
 #define TWINCV_PYTHON_PLAN_H_
 
 #include "python/frames.h"
+#include "python/options.h"
 
 namespace twincv::python {
 
@@ -16,8 +17,8 @@ struct Plan {
   TensorShape ShapeFor(int64_t count, nb::handle size) const;
   nb::list FromPlacements(const std::vector<Placement>& placements) const;
 
+  PlanOptions options;
   Preprocess preprocess;
-  PixelFormat order;
   // Not owned: modules keep them. A named tuple's own constructor takes as long as a small image.
   nb::handle new_tuple = nb::builtins()["tuple"].attr("__new__");
   nb::handle placement_class = nb::module_::import_("twincv._options").attr("Placement");

@@ -9,11 +9,7 @@
 namespace twincv::python {
 namespace {
 
-nb::dict Arguments(const Plan& plan) {
-  nb::dict arguments = FromOptions(plan.preprocess.options());
-  arguments["input_order"] = Name(plan.order);
-  return arguments;
-}
+nb::dict Arguments(const Plan& plan) { return FromOptions(plan.options); }
 
 nb::tuple Run(const Plan& plan, nb::handle images, nb::handle format, nb::handle matrix,
               nb::handle range, bool with_mask, nb::handle out, nb::handle stream,
@@ -31,6 +27,7 @@ nb::tuple Run(const Plan& plan, nb::handle images, nb::handle format, nb::handle
   call.Run([&] {
     Status status = plan.preprocess.Run(call.context(), views.batch(), tensor.view, placements);
     if (!status.ok() || !with_mask) return status;
+    NoteKernels(call.context());
     return WriteMask(call.context(), placements,
                      {mask.address, {shape.batch, 1, shape.size, mask.type}, call.memory()});
   });
@@ -58,16 +55,12 @@ bool AnyDiffersByPillowVersion(const nb::list& placements) {
 }  // namespace
 
 Plan::Plan(const nb::dict& arguments)
-    : preprocess(Check(Preprocess::Create(ToOptions(arguments)))),
-      order(ToEnum<PixelFormat>("input_order", arguments["input_order"])) {
-  if (order != PixelFormat::kBgr && order != PixelFormat::kRgb) {
-    Raise(PyExc_ValueError, "input_order is \"{}\"; expected bgr or rgb", Name(order));
-  }
-}
+    : options(ToOptions(arguments)), preprocess(Check(Preprocess::Create(options))) {}
 
 FrameList Plan::ReadImages(const char* name, nb::handle images, nb::handle format,
                            nb::handle matrix, nb::handle range) const {
-  FormatHint hint = {.bgr = order == PixelFormat::kBgr, .yuv = ToEncoding(matrix, range)};
+  FormatHint hint = {.bgr = options.input_order == PixelFormat::kBgr,
+                     .yuv = ToEncoding(matrix, range)};
   if (!format.is_none()) hint.format = ToEnum<PixelFormat>("format", format);
   return {name, images, hint};
 }

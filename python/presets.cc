@@ -62,28 +62,47 @@ int32_t ToSquareSide(const char* name, nb::handle size) {
   return width;
 }
 
+// From a name, torchvision's InterpolationMode, or Pillow's Resampling or its number.
+nb::object FilterName(nb::handle interpolation) {
+  nb::object value = nb::getattr(interpolation, "value", interpolation);
+  uint8_t number = 0;
+  if (!PyLong_CheckExact(value.ptr()) || !nb::try_cast(value, number) ||
+      number > static_cast<int>(Resample::kHamming))
+    return value;
+  return nb::str(Name(static_cast<Resample>(number)));
+}
+
 void SetPillow(nb::handle pillow, int32_t& version) {
   if (!pillow.is_none()) version = ToInteger("pillow", pillow);
 }
 
 nb::dict Ultralytics(nb::handle size, nb::handle stride, nb::handle mode, nb::handle like) {
-  return FromOptions(Check(presets::Ultralytics(
+  return FromOptions({Check(presets::Ultralytics(
       ToSideOrSize("size", size), ToInteger("stride", stride),
-      {IsSecond("mode", mode, "predict", "val"), IsSecond("like", like, "cpu", "cuda")})));
+      {IsSecond("mode", mode, "predict", "val"), IsSecond("like", like, "cpu", "cuda")}))});
 }
 
 nb::dict Torchvision(nb::handle resize, nb::handle crop, nb::handle interpolation, nb::handle mean,
-                     nb::handle std, nb::handle pipeline, nb::handle pillow) {
+                     nb::handle std, nb::handle version, nb::handle pillow) {
+  const nb::object number = CallMethod(CallMethod(nb::str(version), "lower"), "removeprefix", "v");
+  if (!number.equal(nb::str("1")) && !number.equal(nb::str("2")))
+    Raise(PyExc_ValueError, "version is {!r}; expected v1 or v2", version);
+  const bool is_v2 = number.equal(nb::str("2"));
+  const nb::object filter = FilterName(interpolation);
+  const bool is_exact = CallMethod(CallMethod(nb::str(filter), "lower"), "replace", "_", "-")
+                            .equal(nb::str("nearest-exact"));
   presets::TorchvisionConfig config = {
       .resize = ToSquareSide("resize", resize),
       .crop = ToSquareSide("crop", crop),
-      .interpolation = ToEnum<Resample>("interpolation", interpolation),
-      .pipeline = ToEnum<Pipeline>("pipeline", pipeline),
+      .interpolation = is_exact ? Resample::kNearest : ToEnum<Resample>("interpolation", filter),
+      .pipeline = is_v2 ? Pipeline::kTorchvision : Pipeline::kPillow,
       .squash = PySequence_Check(resize.ptr()) != 0 && nb::len(resize) == 2};
   SetPillow(pillow, config.pillow);
   if (!mean.is_none()) config.mean = ToValues("mean", mean);
   if (!std.is_none()) config.std = ToValues("std", std);
-  return FromOptions(Check(presets::Torchvision(config)));
+  PlanOptions options = {Check(presets::Torchvision(config)), PixelFormat::kRgb};
+  if (is_exact && is_v2) options.interpolation = Interpolation::kTorchNearestExact;
+  return FromOptions(options);
 }
 
 nb::dict Timm(const nb::dict& entries, nb::handle test, nb::handle pillow) {
@@ -91,17 +110,18 @@ nb::dict Timm(const nb::dict& entries, nb::handle test, nb::handle pillow) {
   auto config = Check(presets::TimmConfig::FromSettings(
       settings, test.is_none() ? std::nullopt : std::optional(ToFlag(test))));
   SetPillow(pillow, config.pillow);
-  return FromOptions(Check(presets::Timm(config)));
+  return FromOptions({Check(presets::Timm(config)), PixelFormat::kRgb});
 }
 
 nb::dict HuggingFace(const nb::dict& entries, nb::handle processor, nb::handle pillow) {
   const std::vector<Setting> settings = ToSettings(entries);
   auto config = Check(presets::HuggingFaceConfig::FromSettings(settings));
   SetPillow(pillow, config.pillow);
-  nb::dict arguments =
-      FromOptions(Check(presets::HuggingFace(config, ToEnum<Pipeline>("processor", processor))));
-  if (config.do_convert_rgb) arguments["background"] = nb::make_tuple(255, 255, 255);
-  return arguments;
+  PlanOptions options = {
+      Check(presets::HuggingFace(config, ToEnum<Pipeline>("processor", processor))),
+      PixelFormat::kRgb};
+  if (config.do_convert_rgb) options.background = nb::make_tuple(255, 255, 255);
+  return FromOptions(options);
 }
 
 }  // namespace

@@ -6,8 +6,13 @@
 namespace twincv::python {
 namespace {
 
-nb::tuple RunVerify(uint32_t seed, double seconds) {
-  const VerifyOptions options = {seed, seconds, ClaimThreads()};
+nb::tuple RunVerify(nb::handle seed, nb::handle seconds) {
+  VerifyOptions options = {.seconds = ToNumber("seconds", nb::float_(seconds)),
+                           .threads = ClaimThreads()};
+  const nb::object index = nb::steal(PyNumber_Index(seed.ptr()));
+  if (!index.is_valid()) throw nb::python_error();
+  if (!nb::try_cast(index, options.seed))
+    Raise(PyExc_ValueError, "seed is {}; expected 0 to {}", seed, UINT32_MAX);
   VerifyReport report;
   Check(WithoutGil([&] {
     const Result<VerifyReport> result = Verify(options);
@@ -28,7 +33,7 @@ nb::tuple RunVerify(uint32_t seed, double seconds) {
 
 nb::list Interpolations() {
   nb::list names;
-  for (int i = 0; i <= static_cast<int>(Interpolation::kTorchNearestExact); ++i)
+  for (int i = 0; Parse<Interpolation>(Name(static_cast<Interpolation>(i))).ok(); ++i)
     names.append(Name(static_cast<Interpolation>(i)));
   return names;
 }

@@ -159,13 +159,11 @@ std::vector<Crop> ListCrops(nb::handle crops) {
   return list;
 }
 
-// `crops` is a _Crops of the package. Returns the tensor, and the placements if there are any.
+// `crops` is a Crops of the package. Returns the tensor, and the placements if there are any.
 nb::tuple CropFrames(const Plan& plan, const nb::tuple& images, nb::handle crops, nb::handle size,
-                     nb::handle border, bool inverse, nb::handle out, nb::handle stream,
-                     nb::handle backend) {
-  const bool by_matrix = !border.is_none();
-  const PlanWarpOptions options = {by_matrix ? ToEnum<Border>("border", border) : Border::kConstant,
-                                   inverse};
+                     bool by_matrix, nb::handle border, bool inverse, nb::handle out,
+                     nb::handle stream, nb::handle backend) {
+  const PlanWarpOptions options = {ToEnum<Border>("border", border), inverse};
   FrameList sources = ReadImages(plan, "frames", images);
   Call call(sources.first(), backend, stream);
   sources.PlaceAsInput(call);

@@ -36,13 +36,18 @@ cc_library(
 cc_test(
     name = "twincv_test",
     srcs = PROGRAM + glob(
-        ["*.cc"],
-        exclude = ["cuda_*.cc"],
-    ) + if_cuda(glob(["cuda_*.cc"])),
+        [
+            "*/*_test.cc",
+            "kernels/*.cc",
+            "kernels/*.h",
+        ],
+        exclude = ["*/cuda_*.cc"],
+    ) + if_cuda(glob(["*/cuda_*.cc"])),
     copts = TEST_COPTS,
     deps = [
         ":support",
         "//cpu",
+        "//cv:internal",
         "@eigen",
     ] + if_cuda([
         "//cuda",
@@ -54,11 +59,11 @@ cc_test(
 cc_test(
     name = "threads_test",
     srcs = PROGRAM + [
-        "context_test.cc",
-        "detect_test.cc",
-        "faults_test.cc",
-        "same_bytes_test.cc",
-        "warp_same_bytes_test.cc",
+        "api/context_test.cc",
+        "api/faults_test.cc",
+        "detect/detect_test.cc",
+        "resize/same_bytes_test.cc",
+        "warp/same_bytes_test.cc",
     ],
     copts = TEST_COPTS,
     tags = ["manual"],

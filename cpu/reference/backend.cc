@@ -3,44 +3,55 @@
 #include "cpu/reference/detect.h"
 #include "cpu/reference/resize.h"
 #include "cpu/reference/resize_float64.h"
+#include "cpu/reference/rgb_to_yuv.h"
 #include "cpu/reference/warp.h"
 
 namespace twincv::internal::reference {
 namespace {
 
+constexpr char kResize[] = "cpu/reference/resize";
+constexpr char kFloat64[] = "cpu/reference/resize_float64";
+constexpr char kWarp[] = "cpu/reference/warp";
+constexpr char kDetect[] = "cpu/reference/detect";
+constexpr char kToYuv[] = "cpu/reference/rgb_to_yuv";
+
 class ReferenceBackend final : public HostBackend {
  public:
   std::string Description() const override { return "scalar, 1 thread"; }
 
+  std::vector<const char*> KernelNames() const override {
+    return {kResize, kFloat64, kWarp, kDetect, kToYuv};
+  }
+
   Status Reserve() override { return {}; }
 
   Status Resize(const ResizeCall& call) override {
+    kernel_log_.Add(kResize);
     for (int64_t i = 0; i < call.jobs.count; ++i) ResizeImage(call.jobs[i], call.writer);
     return {};
   }
 
   Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
+    kernel_log_.Add(kFloat64);
     for (int64_t i = 0; i < jobs.count; ++i) ResizeImageInFloat64(jobs[i]);
     return {};
   }
 
   Status Warp(const WarpCall& call) override {
+    kernel_log_.Add(kWarp);
     for (int64_t i = 0; i < call.jobs.count; ++i) WarpImage(call.stages, call.jobs[i]);
     return {};
   }
 
   Status Detect(const DetectCall& call) override {
+    kernel_log_.Add(kDetect);
     for (int64_t i = 0; i < call.results.batch; ++i) DetectInImage(call, i);
     return {};
   }
 
-  Status Encode(const EncodeCall& call) override {
-    for (int64_t i = 0; i < call.jobs.count; ++i) {
-      const EncodeJob job = call.jobs[i];
-      for (int32_t y = 0; y < job.size.height; y += 2) {
-        for (int32_t x = 0; x < job.size.width; x += 2) EncodeBlock(call.encoding, job, x, y);
-      }
-    }
+  Status ConvertToYuv(const ToYuvCall& call) override {
+    kernel_log_.Add(kToYuv);
+    for (int64_t i = 0; i < call.jobs.count; ++i) ImageToYuv(call.stages, call.jobs[i]);
     return {};
   }
 };

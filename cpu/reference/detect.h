@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "common/detect.h"
+#include "common/jobs/detect.h"
 
 namespace twincv::internal::reference {
 

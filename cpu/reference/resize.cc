@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "common/taps.h"
+#include "common/math/taps.h"
+#include "common/math/window_sum.h"
 
 namespace twincv::internal::reference {
 namespace {
@@ -58,32 +59,9 @@ struct Weights {
     }
   }
 
-  // `pixel_at` takes a source index.
-  template <typename Function>
-  PixelOf<Sum> Apply(const Function& pixel_at) const {
-    PixelOf<Sum> sums;
-    for (Sum& sum : sums.channel) sum = static_cast<Sum>(kEmptySum);
-    for (int32_t tap = 0; tap < reach.count(); ++tap) {
-      const auto pixel = pixel_at(reach.first + tap);
-      for (int c = 0; c < kMaxChannels; ++c)
-        sums.channel[c] += static_cast<Sum>(pixel.channel[c]) * list[tap];
-    }
-    return sums;
-  }
-
   Reach reach;
   std::vector<Sum> list;
 };
-
-float Finish(const ResizeJob& job, int /*shift*/, float sum) {
-  return RoundToDepth(job.reader.depth, sum * job.scale);
-}
-
-float Finish(const ResizeJob& job, int shift, int64_t sum) {
-  return static_cast<float>(job.arithmetic == Arithmetic::kLongSum
-                                ? RoundLongSum(sum, job)
-                                : RoundFixedSum(static_cast<int32_t>(sum), shift));
-}
 
 // A column of the output at a time: across every source row that it needs, then down. With
 // `rows_first` the two directions change places.
@@ -100,21 +78,19 @@ void SumWindows(const ResizeJob& job, const Writer& writer) {
   for (int32_t i = across.begin; i < across.end; ++i) {
     const Weights<Sum> window(across, i);
     for (int32_t line = lines.first; line < lines.end; ++line) {
-      PixelOf<Sum>& pixel = sums[line - lines.first] = window.Apply([&](int32_t index) {
-        return ReadPixel(job.source, job.reader, turned ? line : index, turned ? index : line);
-      });
-      if (job.arithmetic != Arithmetic::kFixed) continue;
-      for (Sum& sum : pixel.channel) {
-        sum = static_cast<Sum>(
-            RoundFixedSum(static_cast<int32_t>(sum), turned ? job.row_shift : job.column_shift));
-      }
+      PixelOf<Sum>& pixel = sums[line - lines.first] =
+          SumWindow(window.reach, window.list.data(), [&](int32_t index) {
+            return ReadPixel(job.source, job.reader, turned ? line : index, turned ? index : line);
+          });
+      for (Sum& sum : pixel.channel) sum = FinishFirstPass(job, sum);
     }
     for (int32_t j = down.begin; j < down.end; ++j) {
-      const PixelOf<Sum> total =
-          windows[j - down.begin].Apply([&](int32_t line) { return sums[line - lines.first]; });
+      const Weights<Sum>& second = windows[j - down.begin];
+      const PixelOf<Sum> total = SumWindow(second.reach, second.list.data(),
+                                           [&](int32_t line) { return sums[line - lines.first]; });
       PixelOf<float> pixel = {};
       for (int c = 0; c < job.reader.channels; ++c) {
-        pixel.channel[c] = Finish(job, turned ? job.column_shift : job.row_shift, total.channel[c]);
+        pixel.channel[c] = FinishSecondPass(job, job.reader.depth, total.channel[c]);
       }
       WritePixel(job, writer, turned ? j : i, turned ? i : j, pixel);
     }

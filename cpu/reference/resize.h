@@ -2,7 +2,7 @@
 #ifndef TWINCV_CPU_REFERENCE_RESIZE_H_
 #define TWINCV_CPU_REFERENCE_RESIZE_H_
 
-#include "common/resize.h"
+#include "common/jobs/resize.h"
 
 namespace twincv::internal::reference {
 

@@ -3,7 +3,7 @@
 #ifndef TWINCV_CPU_REFERENCE_RESIZE_FLOAT64_H_
 #define TWINCV_CPU_REFERENCE_RESIZE_FLOAT64_H_
 
-#include "common/resize_float64.h"
+#include "common/jobs/resize_float64.h"
 
 namespace twincv::internal::reference {
 

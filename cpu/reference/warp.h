@@ -3,7 +3,7 @@
 #ifndef TWINCV_CPU_REFERENCE_WARP_H_
 #define TWINCV_CPU_REFERENCE_WARP_H_
 
-#include "common/warp.h"
+#include "common/jobs/warp.h"
 
 namespace twincv::internal::reference {
 

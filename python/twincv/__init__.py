@@ -12,7 +12,7 @@ Bad input raises ``ValueError`` or ``TypeError`` and leaves ``out`` untouched. I
 probably a mistake gives an ``InputWarning``.
 """
 
-from twincv._backends import backends, set_threads
+from twincv._backends import backends, last_kernels, set_threads
 from twincv._core import VERSION
 from twincv._detect import Detections, ImageDetections, decode, detect, nms
 from twincv._identify import Identification, identify
@@ -53,6 +53,7 @@ __all__ = [
     "decode",
     "detect",
     "identify",
+    "last_kernels",
     "letterbox_matrix",
     "nms",
     "normalize",

@@ -18,6 +18,15 @@ def backends() -> list[str]:
     return ["reference", "cpu", *(["cuda"] if _core.has_cuda() else [])]
 
 
+def last_kernels() -> list[str]:
+    """The kernels that this thread's last operation ran or queued, in the order of their first use.
+
+    Each name, such as "cpu/resize/linear_u8", is a source file of twincv's. Names may change with a
+    release, and a result never depends on them.
+    """
+    return _core.last_kernels()
+
+
 def set_threads(count: int) -> None:
     """Limits the threads of each later call on the CPU.
 

@@ -103,14 +103,8 @@ def _run(
     _, head, device, _, shape, *_ = _arrays.describe("head", _head_among(head), False)
     if len(shape) not in (2, 3):
         raise ValueError(f"head has shape {shape}; expected three axes, or two for one image")
-    if options["classes"] is None:
-        options["classes"] = []
-    else:
+    if options["classes"] is not None:
         options["classes"] = np.ravel(_arrays.to_numpy("classes", options["classes"])).tolist()
-        if not options["classes"]:
-            raise ValueError("classes is empty; expected those to keep, or None for all")
-    if options["num_classes"] is None:
-        options["num_classes"] = 0
     listed = [] if placements is None else list_placements(placements)
     if placements is not None and not listed and (len(shape) == 2 or shape[0] > 0):
         warn("placements is empty, so no box is mapped back. Give one for each image, or None")

@@ -1,6 +1,6 @@
 """Plans: from frames to a model's input."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, Self, overload
 
 import numpy as np
@@ -14,15 +14,7 @@ from twincv._warnings import warn
 
 _UNCHANGED = ExplicitFit()
 _PLAIN = Normalization()
-_RGB: dict[str, Any] = {"input_order": "rgb"}
-_PILLOW_FILTERS = "nearest", "lanczos", "bilinear", "bicubic", "box", "hamming"  # By their numbers.
 _OPAQUE_FORMATS = {"rgba": "rgb", "bgra": "bgr", "gray_alpha": "rgb"}
-
-
-def _filter_name(interpolation: Any) -> Any:
-    """From a name, torchvision's InterpolationMode, or Pillow's Resampling or its number."""
-    value = getattr(interpolation, "value", interpolation)
-    return _PILLOW_FILTERS[value] if type(value) is int and 0 <= value < 6 else value
 
 
 class Preprocess:
@@ -65,26 +57,12 @@ class Preprocess:
         input_order: str = "bgr",
         input_dtype: Any = None,
     ) -> None:
+        self._plan = _core.Plan(locals())
         self._background = background
         self._watches_pillow = False
-        self._plan = _core.Plan(
-            {
-                "fit": fit,
-                "source": source,
-                "interpolation": interpolation,
-                "channels": channels,
-                "fill": fill,
-                "normalization": normalization,
-                "dtype": dtype,
-                "layout": layout,
-                "input_order": input_order,
-                "fill_mode": fill_mode,
-                "canvas": canvas,
-                "input_dtype": input_dtype,
-            }
-        )
-        self._takes_bytes = input_dtype is not None and dtype_name(input_dtype).lower() == "uint8"
-        self._alpha_format = f"{input_order.lower()}a"
+        checked = self.options
+        self._takes_bytes = checked["input_dtype"] == "uint8"
+        self._alpha_format = checked["input_order"] + "a"
 
     @classmethod
     def _preset(
@@ -140,17 +118,8 @@ class Preprocess:
         `pillow` is the major version whose bytes to give, 12 or 13. Without it they are 12's, and
         where Pillow 13 is installed a call warns of an image on which the two differ.
         """
-        pipeline = {"1": "pillow", "2": "torchvision"}.get(str(version).lower().removeprefix("v"))
-        if pipeline is None:
-            raise ValueError(f"version is {version!r}; expected v1 or v2")
-        name = _filter_name(interpolation)
-        is_exact = str(name).lower().replace("_", "-") == "nearest-exact"
-        preset = _core.torchvision(
-            resize, crop, "nearest" if is_exact else name, mean, std, pipeline, pillow
-        )
-        if is_exact and pipeline == "torchvision":
-            preset["interpolation"] = "torch_nearest_exact"
-        return cls._preset(preset | _RGB, changes, pillow)
+        preset = _core.torchvision(resize, crop, interpolation, mean, std, version, pillow)
+        return cls._preset(preset, changes, pillow)
 
     @classmethod
     def timm(
@@ -162,7 +131,7 @@ class Preprocess:
         test_input_size and test_crop_pct count, as when timm validates; if it has them, leaving
         `test` out gives a warning. `pillow` is as for `torchvision`.
         """
-        return cls._preset(_core.timm(_configs.timm(config), test, pillow) | _RGB, changes, pillow)
+        return cls._preset(_core.timm(_configs.timm(config), test, pillow), changes, pillow)
 
     @classmethod
     def huggingface(
@@ -181,24 +150,56 @@ class Preprocess:
         `torchvision`. A setting that cannot be reproduced raises a ValueError that names it.
         """
         preset = _core.huggingface(_configs.huggingface(config), processor, pillow)
-        return cls._preset(preset | _RGB, changes, pillow)
+        return cls._preset(preset, changes, pillow)
 
     @property
     def options(self) -> dict[str, Any]:
         """The constructor's arguments."""
-        return self._plan.arguments() | {"background": self._background}
+        return self._plan.arguments()
 
     @overload
     def __call__(
-        self, images: Any, format: str | None = None, *, return_mask: Literal[True], **options: Any
+        self,
+        images: Any,
+        format: str | None = None,
+        *,
+        return_mask: Literal[True],
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
     ) -> tuple[Any, list[Placement], Any]: ...
 
     @overload
     def __call__(
-        self, images: Any, format: str | None = None, **options: Any
+        self,
+        images: Any,
+        format: str | None = None,
+        *,
+        return_mask: Literal[False] = False,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
     ) -> tuple[Any, list[Placement]]: ...
 
-    def __call__(  # type: ignore[misc]
+    @overload
+    def __call__(
+        self,
+        images: Any,
+        format: str | None = None,
+        *,
+        return_mask: bool,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
+    ) -> tuple[Any, ...]: ...
+
+    def __call__(
         self,
         images: Any,
         format: str | None = None,
@@ -235,15 +236,23 @@ class Preprocess:
         size: int | Size | None = None,
         *,
         inverse: bool = False,
-        **options: Any,
+        border: str = "constant",
+        format: str | None = None,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
     ) -> Any:
         """`twincv.warp_affine` in place of the plan's fit. Returns the tensor.
 
-        The plan gives the interpolation, the border's value and, by default, the size. `options`
-        are `border` and those of a call: `format`, `matrix`, `range`, `out`, `stream`, `backend`.
+        The plan gives the interpolation, the border's value and, by default, the size. `format` and
+        the arguments after it are those of a call, so `matrix` is the YUV matrix.
         """
-        return self._warp(
-            images, lambda: _positions.matrices(matrices, False, inverse), size, **options
+        frames = *self._prepare(images, format, stream, backend), matrix, range
+        positions = _positions.matrices(matrices, False, inverse)
+        return _core.warp_to_tensor(
+            self._plan, frames, positions, size, border, out, stream, backend
         )
 
     def warp_perspective(
@@ -253,11 +262,19 @@ class Preprocess:
         size: int | Size | None = None,
         *,
         inverse: bool = False,
-        **options: Any,
+        border: str = "constant",
+        format: str | None = None,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
     ) -> Any:
         """The same for `twincv.warp_perspective`."""
-        return self._warp(
-            images, lambda: _positions.matrices(matrices, True, inverse), size, **options
+        frames = *self._prepare(images, format, stream, backend), matrix, range
+        positions = _positions.matrices(matrices, True, inverse)
+        return _core.warp_to_tensor(
+            self._plan, frames, positions, size, border, out, stream, backend
         )
 
     def remap(
@@ -269,11 +286,20 @@ class Preprocess:
         map_kind: str = "absolute",
         map_interpolation: str = "nearest",
         align_corners: bool = False,
-        **options: Any,
+        border: str = "constant",
+        format: str | None = None,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
     ) -> Any:
         """The same for `twincv.remap`. If the plan has no size, the map's is the default."""
-        style = map_kind, map_interpolation, align_corners
-        return self._warp(images, lambda: _positions.maps(map, *style), size, **options)
+        frames = *self._prepare(images, format, stream, backend), matrix, range
+        positions = _positions.maps(map, map_kind, map_interpolation, align_corners)
+        return _core.warp_to_tensor(
+            self._plan, frames, positions, size, border, out, stream, backend
+        )
 
     def crop(
         self,
@@ -282,7 +308,14 @@ class Preprocess:
         indices: Any = None,
         *,
         return_placements: bool = False,
-        **options: Any,
+        counts: Any = None,
+        size: int | Size | None = None,
+        format: str | None = None,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
     ) -> Any:
         """A tensor with an image for each box: what a call gives for that slice of its frame.
 
@@ -295,12 +328,18 @@ class Preprocess:
         gives the fill value. `counts` says how many are in use, for each frame if `boxes` has that
         axis; the other slots of `out` stay untouched, and those of a new tensor are 0.
 
-        `options` are `counts`, `size` and those of a call. `return_placements` adds a second
-        result, for boxes on the host without `counts`.
+        `size` is the tensor's, if the plan has none. `return_placements` adds a second result, for
+        boxes on the host without `counts`. The other arguments are those of a call.
         """
-        return self._crop(
-            "boxes", frames, boxes, indices, None, False, return_placements, **options
-        )
+        frames, format = self._prepare(frames, format, stream, backend)
+        crops = _positions.crops("boxes", boxes, indices, counts, frames, stream)
+        if return_placements and crops.indirect:
+            raise ValueError("return_placements needs boxes on the host, and no counts")
+        arguments = (frames, format, matrix, range), crops, size, False, "constant", False
+        tensor, placements = _core.crop(self._plan, *arguments, out, stream, backend)
+        if self._watches_pillow and placements:
+            self._review_pillow(placements)
+        return (tensor, placements) if return_placements else tensor
 
     def crop_affine(
         self,
@@ -310,12 +349,20 @@ class Preprocess:
         *,
         border: str = "constant",
         inverse: bool = False,
-        **options: Any,
+        counts: Any = None,
+        size: int | Size | None = None,
+        format: str | None = None,
+        matrix: str = "bt601",
+        range: str = "limited",
+        out: Any = None,
+        stream: Any = None,
+        backend: str | None = None,
     ) -> Any:
         """`crop` with a 2x3 matrix in place of each box, which gives what `warp_affine` does."""
-        if not isinstance(border, str):
-            raise TypeError(f"border is {border!r}; expected a name, as a string")
-        return self._crop("matrices", frames, matrices, indices, border, inverse, False, **options)
+        frames, format = self._prepare(frames, format, stream, backend)
+        crops = _positions.crops("matrices", matrices, indices, counts, frames, stream)
+        arguments = (frames, format, matrix, range), crops, size, True, border, bool(inverse)
+        return _core.crop(self._plan, *arguments, out, stream, backend)[0]
 
     def _prepare(self, images: Any, format: str | None, *where: Any) -> tuple[Any, str | None]:
         """Converts Pillow's wide modes and blends alpha. `where` is the stream and the backend."""
@@ -366,55 +413,6 @@ class Preprocess:
                 "Pillow 12, which the preset follows. Give it pillow=12 or pillow=13, as the model "
                 "was trained"
             )
-
-    def _warp(
-        self,
-        images: Any,
-        positions: Callable[[], Any],
-        size: int | Size | None,
-        *,
-        border: str = "constant",
-        format: str | None = None,
-        matrix: str = "bt601",
-        range: str = "limited",
-        out: Any = None,
-        stream: Any = None,
-        backend: str | None = None,
-    ) -> Any:
-        images = *self._prepare(images, format, stream, backend), matrix, range
-        return _core.warp_to_tensor(
-            self._plan, images, positions(), size, border, out, stream, backend
-        )
-
-    def _crop(
-        self,
-        name: str,
-        frames: Any,
-        shapes: Any,
-        indices: Any,
-        border: str | None,
-        inverse: bool,
-        placed: bool,
-        /,
-        *,
-        counts: Any = None,
-        size: int | Size | None = None,
-        format: str | None = None,
-        matrix: str = "bt601",
-        range: str = "limited",
-        out: Any = None,
-        stream: Any = None,
-        backend: str | None = None,
-    ) -> Any:
-        frames, format = self._prepare(frames, format, stream, backend)
-        crops = _positions.crops(name, shapes, indices, counts, frames, stream)
-        if placed and crops.indirect:
-            raise ValueError("return_placements needs boxes on the host, and no counts")
-        arguments = (frames, format, matrix, range), crops, size, border, bool(inverse)
-        results = _core.crop(self._plan, *arguments, out, stream, backend)
-        if self._watches_pillow and results[1]:
-            self._review_pillow(results[1])
-        return results if placed else results[0]
 
     def __getstate__(self) -> dict[str, Any]:
         return self.options | ({"watches_pillow": True} if self._watches_pillow else {})

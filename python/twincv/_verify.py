@@ -1,6 +1,5 @@
 """Checks the promise on this machine."""
 
-import operator
 from dataclasses import dataclass, field
 
 from twincv import _core
@@ -38,6 +37,4 @@ def verify(seed: int = 1, seconds: float = 0) -> VerifyReport:
     After the fixed cases come rounds of seeded ones: the first from `seed`, and more until
     `seconds` have passed or something differs.
     """
-    if not 0 <= operator.index(seed) < 2**32:
-        raise ValueError(f"seed is {seed}; expected 0 to {2**32 - 1}")
-    return VerifyReport(*_core.verify(operator.index(seed), float(seconds)))
+    return VerifyReport(*_core.verify(seed, seconds))

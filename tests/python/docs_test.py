@@ -64,3 +64,13 @@ def test_each_promise_has_a_row_and_a_parity_test():
     )
     tests = "".join(path.read_text() for path in ROOT.glob("tests/**/*_test.py"))
     assert set(rows) == set(re.findall(r'mark\.promise\("(.+?)"\)', tests))
+
+
+def test_each_kernel_is_a_file_with_a_row_in_the_architecture():
+    text = (ROOT / "docs/architecture.md").read_text()
+    named = {}
+    for path in (*ROOT.glob("cpu/*/**/*.*"), *ROOT.glob("cuda/*/**/*.*")):
+        for name in re.findall(r'(?:\.name|Name\[\]) = "((?:cpu|cuda)/.+?)"', path.read_text()):
+            named[name] = any((ROOT / name).with_suffix(end).exists() for end in (".cc", ".cu"))
+    assert len(named) > 30 and all(named.values())
+    assert set(named) == set(re.findall(r"^\| `((?:cpu|cuda)/[\w/]+\w)` \|", text, re.MULTILINE))

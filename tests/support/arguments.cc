@@ -171,7 +171,7 @@ TensorView Arguments::Tensor(TensorShape shape, bool noise) {
   if (noise) tensor.block = random.Noise(tensor.block.size());
   TensorView view = tensor.Upload(device);
   view.data = Pointer(view.data);
-  view.memory = Place();
+  view.memory = AnyMemory();
   view.shape.type = Named(shape.type);
   if (Spoils()) view.shape.size.width = random.Pick({0, -1, kMaxSide + 1, shape.size.width - 1});
   if (Spoils()) view.shape.channels = random.Pick({0, -1, kMaxTensorChannels + 1});

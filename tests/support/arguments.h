@@ -53,7 +53,7 @@ class Arguments {
   T* Pointer(T* usual) {
     return Spoils() ? nullptr : usual;
   }
-  Memory Place() { return Spoils() ? Memory::Cuda(77) : device.memory(); }
+  Memory AnyMemory() { return Spoils() ? Memory::Cuda(77) : device.memory(); }
 
   Size SmallSize();  // Never spoilt.
   Size AnySize();

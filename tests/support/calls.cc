@@ -42,7 +42,7 @@ struct Frames {
     return {draw.Pointer(draw.device.UploadList(views)),
             std::ssize(views),
             draw.Named(kind.format),
-            draw.Place(),
+            draw.AnyMemory(),
             kind.type,
             kind.yuv};
   }
@@ -248,7 +248,7 @@ Run CropsOf(Arguments& draw, const Frames& frames, const std::vector<Shape>& sha
   const IndirectCrops<Shape> crops = {
       draw.Pointer(draw.device.UploadList(shapes)), std::ssize(shapes),
       draw.random.OneIn(3) ? nullptr : draw.device.UploadList(owners),
-      draw.random.OneIn(3) ? nullptr : draw.device.UploadList(counts), draw.Place()};
+      draw.random.OneIn(3) ? nullptr : draw.device.UploadList(counts), draw.AnyMemory()};
   const IndirectBatch indirect = frames.Indirect(draw);
   return frames.With([=](const Preprocess& plan, Context& context, const ImageBatch& images) {
     if (form == 0) return plan.Crop(context, images, listed, tensor);
@@ -293,7 +293,7 @@ Detections AnyResults(Arguments& draw, int64_t batch, int32_t extras) {
   const int64_t all = batch * capacity;
   return {batch - draw.Spoils(),
           draw.Spoils() ? draw.random.Pick({-1, kMaxSide + 1}) : capacity,
-          draw.Place(),
+          draw.AnyMemory(),
           draw.Pointer(draw.Blank<int32_t>(batch)),
           draw.Pointer(draw.Blank<Box>(all)),
           draw.Pointer(draw.Blank<float>(all)),
@@ -365,7 +365,7 @@ Run AnyNms(Arguments& draw) {
   }
   const Candidates candidates = {batch,
                                  capacity,
-                                 draw.Place(),
+                                 draw.AnyMemory(),
                                  draw.Pointer(draw.device.UploadList(boxes)),
                                  draw.Pointer(draw.device.UploadList(scores)),
                                  draw.Pointer(draw.device.UploadList(classes)),

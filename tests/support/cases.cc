@@ -5,7 +5,8 @@
 #include <stdexcept>
 
 #include "common/errors.h"
-#include "common/saturate.h"
+#include "common/math/saturate.h"
+#include "common/pixel_format.h"
 
 namespace twincv::test {
 namespace {
@@ -149,7 +150,9 @@ int PackedChannels(PixelFormat format) {
                                               : 3;
 }
 
-bool IsYuv(PixelFormat format) { return format >= kNv12; }
+bool IsYuv(PixelFormat format) {
+  return internal::Describe(format).model == internal::ColorModel::kYuv;
+}
 
 TestImage TestImage::Dense(Size size, PixelFormat format, const Bytes& bytes, DataType type) {
   TestImage image = {size, format, {}, type};

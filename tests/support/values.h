@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "common/saturate.h"
+#include "common/math/saturate.h"
 
 namespace twincv::test {
 

@@ -89,6 +89,11 @@ class Context {
   const std::string& fallback_reason() const { return fallback_reason_; }
   std::string Description() const;  // Such as "cpu (avx2, 8 threads)".
 
+  // The kernels that the last operation ran or queued, such as "cpu/resize/linear_u8". Each name is
+  // a source file of twincv's, and may change with a release; the bytes never depend on it. The
+  // span is valid until the next operation, and the names for ever.
+  Span<const char* const> last_kernels() const;
+
   // Queues later calls on another stream of the same device. An error unless the backend is CUDA.
   Status SetStream(CudaStream stream);
 

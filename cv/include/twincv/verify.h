@@ -36,7 +36,8 @@ struct VerifyReport {
   std::string why_no_cuda;            // Empty if a GPU is among them.
   std::vector<Operation> operations;
   std::vector<Difference> differences;
-  std::string command;  // Repeats the last round, and so any difference.
+  std::string command;               // Repeats the last round, and so any difference.
+  std::vector<std::string> kernels;  // Those that the cases reached, sorted.
 
   bool passed() const { return !operations.empty() && differences.empty(); }
   std::string Table() const;

@@ -1,0 +1,21 @@
+// The colour conversions of the read stage, on rows.
+
+#ifndef TWINCV_CPU_READ_COLOR_H_
+#define TWINCV_CPU_READ_COLOR_H_
+
+#include <cstdint>
+
+#include "common/math/read.h"
+#include "cpu/simd/target.h"
+
+namespace twincv::internal::cpu {
+
+// From planes of components to planes of the reader's channels, which may be the same memory.
+// Channels are bytes at a depth of 8 bits, and otherwise floats; so are the components, but for
+// P010's. With `paired`, P010's U and V alternate in the second plane, as in a frame.
+void ConvertRow(const Simd& simd, const Reader& reader, const uint8_t* const* components,
+                bool paired, int32_t count, uint8_t* const* planes);
+
+}  // namespace twincv::internal::cpu
+
+#endif  // TWINCV_CPU_READ_COLOR_H_

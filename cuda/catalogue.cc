@@ -1,0 +1,39 @@
+#include "cuda/catalogue.h"
+
+#include "cuda/convert/rgb_to_yuv.h"
+#include "cuda/detect/kernels.h"
+#include "cuda/resize/float64.h"
+#include "cuda/resize/kernels.h"
+#include "cuda/warp/kernels.h"
+
+namespace twincv::internal::cuda {
+namespace {
+
+template <typename Visit>
+void ForEachTable(const Visit& visit) {
+  visit(ResizeKernels());
+  visit(WarpKernels());
+  visit(CandidateKernels());
+}
+
+}  // namespace
+
+std::vector<const char*> KernelNames(const KernelChooser& chooser) {
+  std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kNmsName};
+  ForEachTable([&](const auto& table) { chooser.AppendNames(table, names); });
+  return names;
+}
+
+std::vector<const void*> KernelFunctions(const KernelChooser& chooser) {
+  std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction(), NmsFunction()};
+  ForEachTable([&](const auto& table) {
+    for (const auto* kernel : table) {
+      if (!chooser.Supports(*kernel)) continue;
+      for (const auto function : kernel->functions)
+        functions.push_back(reinterpret_cast<const void*>(function));
+    }
+  });
+  return functions;
+}
+
+}  // namespace twincv::internal::cuda

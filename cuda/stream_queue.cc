@@ -1,0 +1,52 @@
+#include "cuda/stream_queue.h"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include "cuda/scratch.h"
+
+namespace twincv::internal::cuda {
+namespace {
+
+nvtxDomainHandle_t Domain() {
+  static const nvtxDomainHandle_t kDomain = nvtxDomainCreateA("twincv");
+  return kDomain;
+}
+
+void PushRange(const char* name) {
+  nvtxEventAttributes_t range = {};
+  range.version = NVTX_VERSION;
+  range.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
+  range.messageType = NVTX_MESSAGE_TYPE_ASCII;
+  range.message.ascii = name;
+  nvtxDomainRangePushEx(Domain(), &range);
+}
+
+}  // namespace
+
+StreamQueue::StreamQueue(const char* call, cudaStream_t stream, const KernelChooser& rows,
+                         int count, KernelLog& log)
+    : Queue(rows, count), stream_(stream), log_(log) {
+  PushRange(call);
+}
+
+StreamQueue::~StreamQueue() { nvtxDomainRangePop(Domain()); }
+
+cudaError_t StreamQueue::Run(const Launch& launch) {
+  log_.Add(launch.kernel);
+  void* arguments[] = {launch.parameters};
+  PushRange(launch.kernel);
+  const cudaError_t error =
+      cudaLaunchKernel(launch.function, launch.blocks, launch.threads, arguments, 0, stream_);
+  nvtxDomainRangePop(Domain());
+  return error;
+}
+
+cudaError_t StreamQueue::Clear(void* data, size_t bytes) {
+  return cudaMemsetAsync(data, 0, bytes, stream_);
+}
+
+cudaError_t StreamQueue::WithScratch(size_t bytes, const std::function<cudaError_t(void*)>& use) {
+  return cuda::WithScratch(bytes, stream_, use);
+}
+
+}  // namespace twincv::internal::cuda

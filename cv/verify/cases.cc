@@ -1,0 +1,431 @@
+// The cases are fixed, as cv/verify/trial.h explains. A new operation or option gets a new row at
+// the end.
+
+#include "cv/verify/cases.h"
+
+#include <algorithm>
+#include <cmath>
+#include "common/pixel_format.h"
+
+#include "common/math/saturate.h"
+#include "twincv/twincv.h"
+
+namespace twincv::internal {
+namespace {
+
+using enum DataType;
+using enum Interpolation;
+using enum PixelFormat;
+
+struct Kind {
+  PixelFormat format;
+  DataType type;
+  YuvEncoding yuv;
+};
+
+Kind KindOf(Trial& trial, PixelFormat format) {
+  const DataType type = format == kP010 ? kU16
+                        : Describe(format).model == ColorModel::kYuv
+                            ? kU8
+                            : trial.Pick({kU8, kU8, kU8, kU8, kU16, kI16, kF16, kF32});
+  return {format, type, {trial.UpTo(YuvMatrix::kBt2020), trial.UpTo(YuvRange::kFull)}};
+}
+
+Kind AnyKind(Trial& trial, PixelFormat last = kP010) {
+  return KindOf(trial, trial.OneIn(3) ? trial.Pick({kGray, kBgr, kBgr}) : trial.UpTo(last));
+}
+
+MutableImageView ImageOf(Trial& trial, const Kind& kind, Size size) {
+  return trial.Image(size, kind.format, kind.type, kind.yuv);
+}
+
+std::vector<ImageView> AnyImages(Trial& trial, const Kind& kind) {
+  std::vector<ImageView> images(trial.Pick({1, 1, 3}));
+  for (ImageView& image : images) image = ImageOf(trial, kind, trial.AnySize());
+  return images;
+}
+
+struct ImagePairs {
+  explicit ImagePairs(Trial& trial) {
+    const Kind kind = AnyKind(trial, kBgrPlanar);
+    sources = AnyImages(trial, kind);
+    for (const ImageView& source : sources) {
+      const Size half = {(source.size.width + 1) / 2, (source.size.height + 1) / 2};
+      destinations.push_back(ImageOf(trial, kind, trial.OneIn(5) ? half : trial.AnySize()));
+    }
+  }
+
+  std::vector<ImageView> sources;
+  std::vector<MutableImageView> destinations;
+};
+
+Normalization AnyNormalization(Trial& trial) {
+  return trial.Pick<Normalization>(
+      {{},
+       {.before = Scaling::Divide({255})},
+       {Scaling::Divide({255}), {trial.Real(0, 1)}, Scaling::Divide({trial.Real(1, 4) / 8})},
+       {.mean = {127.5f}, .after = Scaling::Multiply({trial.Real(1, 300)})}});
+}
+
+Interpolation AnyResizeFilter(Trial& trial) {
+  return trial.OneIn(4) ? kLinear : trial.UpTo(kTorchBicubic);
+}
+
+Interpolation AnyWarpFilter(Trial& trial) {
+  return trial.Pick({kNearest, kLinear, kLinear, kCubic, kCatmullRom, kLanczos4});
+}
+
+ChannelValues AnyFill(Trial& trial) { return {static_cast<float>(trial.Between(0, 255))}; }
+
+Preprocess PlanOf(Trial& trial, Interpolation interpolation, const Fit& fit = {}) {
+  return Require(Preprocess::Create({.geometry = {fit},
+                                     .interpolation = interpolation,
+                                     .channels = trial.Pick({kRgb, kRgb, kBgr, kGray}),
+                                     .fill = AnyFill(trial),
+                                     .normalization = AnyNormalization(trial),
+                                     .type = trial.OneIn(2) ? kF32 : trial.UpTo(kF32),
+                                     .layout = trial.UpTo(Layout::kNhwc)}));
+}
+
+TensorView TensorOf(Trial& trial, const Preprocess& plan, int64_t batch, Size size) {
+  const PreprocessOptions& options = plan.options();
+  return trial.Tensor(
+      {batch, options.channels == kGray ? 1 : 3, size, options.type, options.layout});
+}
+
+// Its determinant is at least 1/4.
+Affine AnyAffine(Trial& trial) {
+  const double along = trial.Real(1, 4) / 2;
+  const double across = trial.OneIn(3) ? 0 : trial.Real(-1, 1);
+  return {{along, across, trial.Real(-20, 20), -across, along, trial.Real(-20, 20)}};
+}
+
+WarpOptions AnyWarpOptions(Trial& trial) {
+  return {AnyWarpFilter(trial), trial.UpTo(Border::kTransparent), AnyFill(trial), trial.OneIn(2)};
+}
+
+Status TryResize(Trial& trial) {
+  const ImagePairs pairs(trial);
+  return Resize(trial.context(), pairs.sources, pairs.destinations, {AnyResizeFilter(trial)});
+}
+
+Status TryConvertColor(Trial& trial) {
+  const Kind from = AnyKind(trial);
+  const bool to_yuv =
+      Describe(from.format).model != ColorModel::kYuv && from.type == kU8 && trial.OneIn(2);
+  const Kind to = {to_yuv ? trial.Pick({kNv12, kNv21, kI420, kYv12})
+                          : trial.Pick({kGray, kRgb, kBgr, kRgba, kBgra}),
+                   from.format == kP010 ? trial.Pick({kU8, kU16}) : from.type, from.yuv};
+  const Size size = trial.AnySize();
+  const ImageView source = ImageOf(trial, from, size);
+  const MutableImageView destination = ImageOf(trial, to, size);
+  return ConvertColor(trial.context(), source, destination, {trial.UpTo(ChromaSampling::kTopLeft)});
+}
+
+Status TryConvertTensor(Trial& trial) {
+  TensorShape shape = {trial.Between(1, 2), trial.Pick({1, 3, 3, 4, 7}), trial.AnySize(),
+                       trial.OneIn(2) ? kU8 : trial.UpTo(kF32), trial.UpTo(Layout::kNhwc)};
+  const TensorView source = trial.Tensor(shape);
+  TensorOptions options = {.normalization = AnyNormalization(trial)};
+  if (shape.channels == 3 && trial.OneIn(2)) options.order = {2, 1, 0, 0};
+  if (trial.OneIn(3)) {
+    shape.size.width = trial.Between(1, shape.size.width);
+    options.crop = {source.shape.size.width - shape.size.width, 0, shape.size.width,
+                    shape.size.height};
+  }
+  shape.type = trial.UpTo(kF32);
+  shape.layout = trial.UpTo(Layout::kNhwc);
+  return ConvertTensor(trial.context(), source, trial.Tensor(shape), options);
+}
+
+Status TryPreprocess(Trial& trial) {
+  const std::vector<ImageView> images = AnyImages(trial, AnyKind(trial));
+  const Size size = trial.AnySize();
+  const Fit fit = trial.Pick<Fit>(
+      {Stretch{size}, Letterbox{size}, Letterbox{size, Anchor::kTopLeft, 32, false},
+       ShortSideCrop{trial.Between(1, 90), size}, ShortSide{trial.Between(1, 90), 200},
+       ExplicitFit{size, Rect{-3, 2, 50, 20}, {1, 2, 3, 4}}});
+  const Preprocess plan = PlanOf(trial, AnyResizeFilter(trial), fit);
+  const TensorShape shape = Require(plan.OutputShape(images));
+  std::vector<Placement> placements(images.size());
+  Require(plan.Run(trial.context(), images, trial.Tensor(shape), placements));
+  trial.Upload(placements);
+  return WriteMask(trial.context(), placements, trial.Tensor({shape.batch, 1, shape.size, kU8}));
+}
+
+Status TryWarpAffine(Trial& trial) {
+  const ImagePairs pairs(trial);
+  const Affine matrix = AnyAffine(trial);
+  return WarpAffine(trial.context(), pairs.sources, pairs.destinations, matrix,
+                    AnyWarpOptions(trial));
+}
+
+Status TryWarpPerspective(Trial& trial) {
+  const ImagePairs pairs(trial);
+  const Affine affine = AnyAffine(trial);
+  const double* m = affine.m;
+  const Homography matrix = {
+      {m[0], m[1], m[2], m[3], m[4], m[5], trial.Real(-1, 1) / 256, trial.Real(-1, 1) / 256, 1}};
+  return WarpPerspective(trial.context(), pairs.sources, pairs.destinations, matrix,
+                         AnyWarpOptions(trial));
+}
+
+Status TryRemap(Trial& trial) {
+  const ImagePairs pairs(trial);
+  const Size source = pairs.sources[0].size;
+  const Size size = trial.OneIn(2) ? pairs.destinations[0].size : trial.AnySize();
+  const MapKind kind = trial.UpTo(MapKind::kRelativeNormalized);
+  const bool hostile = trial.OneIn(4);
+  std::vector<float> values(int64_t{2} * size.width * size.height);
+  for (size_t i = 0; i < values.size(); ++i) {
+    values[i] = hostile && trial.OneIn(50) ? trial.Pick({NAN, INFINITY, -1e20f})
+                : kind == MapKind::kAbsolute
+                    ? trial.Real(-2, 2 + (i % 2 == 0 ? source.width : source.height))
+                    : trial.Real(-1, 1);
+  }
+  const Maps maps = {ImageView::Dense(trial.Upload(values), size, kGrayAlpha, trial.memory(), kF32),
+                     {},
+                     kind,
+                     trial.Pick({kNearest, kLinear, kCubic, kCatmullRom}),
+                     trial.OneIn(2)};
+  const WarpOptions options = AnyWarpOptions(trial);
+  return Remap(trial.context(), pairs.sources, pairs.destinations, maps,
+               {options.interpolation, options.border, options.border_value});
+}
+
+Status TryWarpToTensor(Trial& trial) {
+  const std::vector<ImageView> images = AnyImages(trial, AnyKind(trial));
+  const Preprocess plan = PlanOf(trial, AnyWarpFilter(trial));
+  const TensorView tensor = TensorOf(trial, plan, std::ssize(images), trial.AnySize());
+  const Affine matrix = AnyAffine(trial);
+  return plan.WarpAffine(trial.context(), images, matrix, tensor, {trial.UpTo(Border::kWrap)});
+}
+
+// Some of the boxes and frames are invalid, and some of the slots unused.
+Status TryCrop(Trial& trial) {
+  constexpr int32_t kSlots = 6;
+  const std::vector<ImageView> frames = AnyImages(trial, AnyKind(trial));
+  const int32_t growth = trial.growth();
+  const Size size = {trial.Between(1, 140 * growth), trial.Between(1, 40 * growth)};
+  std::vector<Box> boxes;
+  std::vector<Affine> matrices;
+  std::vector<int32_t> indices;
+  for (int32_t i = 0; i < kSlots; ++i) {
+    boxes.push_back({trial.Real(-5, 9), trial.Real(-5, 9), trial.Real(0, 300 * growth),
+                     trial.Real(0, 99 * growth)});
+    matrices.push_back(AnyAffine(trial));
+    indices.push_back(trial.OneIn(9) ? -1 : i % static_cast<int32_t>(frames.size()));
+  }
+  const int32_t* count = trial.Upload(std::vector{trial.Between(3, kSlots)});
+  const auto crop = [&]<typename Shape>(const Preprocess& plan, const std::vector<Shape>& shapes) {
+    const IndirectCrops<Shape> crops = {trial.Upload(shapes), kSlots, trial.Upload(indices), count,
+                                        trial.memory()};
+    return plan.Crop(trial.context(), ImageBatch(frames), crops,
+                     TensorOf(trial, plan, kSlots, size));
+  };
+  if (trial.OneIn(3)) return crop(PlanOf(trial, AnyWarpFilter(trial)), matrices);
+  const Fit fit = trial.Pick<Fit>({Stretch{size}, Letterbox{size}});
+  return crop(PlanOf(trial, AnyResizeFilter(trial), fit), boxes);
+}
+
+// Boxes gather around a few objects, as a detector's do, and many scores tie.
+template <typename Half>
+HeadView AnyHead(Trial& trial, const DecodeOptions& options, int32_t extras) {
+  const bool finished = options.layout == HeadLayout::kEndToEnd;
+  const bool transposed = options.layout == HeadLayout::kYolov8;
+  const int32_t first_class = finished || options.layout == HeadLayout::kYolov5 ? 5 : 4;
+  const int32_t first_extra = first_class + (finished ? 1 : options.num_classes);
+  const int64_t fields = first_extra + extras;
+  const int64_t batch = trial.Between(1, 2 * trial.growth());
+  const int64_t rows = trial.Between(1, trial.Pick({40, 400, 2500}) * trial.growth());
+  const int32_t objects = trial.Pick({1, 6});
+  std::vector<float> values(batch * rows * fields);
+  for (int64_t i = 0; i < std::ssize(values); ++i) {
+    const int64_t field = i % fields;
+    const int64_t row = i / fields % rows;
+    const int32_t place = field < 2 || field >= first_extra ? 90 * trial.Between(1, objects)
+                          : finished                        ? 600
+                                                            : 100;
+    float& value = values[transposed ? i - i % (rows * fields) + field * rows + row : i];
+    if (field < 4 || field >= first_extra) {
+      value = static_cast<float>(place) + trial.Real(-12, 12);
+    } else if (finished && field == first_class) {
+      value = static_cast<float>(trial.Between(0, options.num_classes - 1));
+    } else if (field < first_class || trial.OneIn(options.num_classes)) {
+      value = trial.Real(0, 1);
+    }
+  }
+  HeadView head = {nullptr,
+                   {batch, transposed ? fields : rows, transposed ? rows : fields},
+                   kF32,
+                   trial.memory()};
+  if (trial.OneIn(2)) {
+    head.data = trial.Upload(values);
+  } else {
+    std::vector<Half> halves(values.size());
+    for (size_t i = 0; i < values.size(); ++i) halves[i] = Saturate<Half>(values[i]);
+    head.data = trial.Upload(halves);
+    head.type = TypeTraits<Half>::kType;
+  }
+  return head;
+}
+
+Detections DetectionsOf(Trial& trial, int64_t batch, int32_t capacity, int32_t extras) {
+  const auto list = [&]<typename T>(T, int64_t each) {
+    return each == 0 ? nullptr : static_cast<T*>(trial.Noise(batch * each * int64_t{sizeof(T)}));
+  };
+  return {.batch = batch,
+          .capacity = capacity,
+          .memory = trial.memory(),
+          .counts = list(0, 1),
+          .boxes = list(Box(), capacity),
+          .scores = list(0.0f, capacity),
+          .classes = list(0, capacity),
+          .indices = list(0, capacity),
+          .dropped = list(0, 1),
+          .extras = list(0.0f, int64_t{capacity} * extras),
+          .extra_values = extras};
+}
+
+// Detect, and then Decode followed by Nms.
+template <typename Half>
+Status TryDetect(Trial& trial) {
+  const int32_t extras = trial.Pick({0, 0, 6});
+  DetectOptions options = {{.layout = trial.UpTo(HeadLayout::kEndToEnd),
+                            .num_classes = trial.Pick({1, 2, 9, 21}),
+                            .multi_label = trial.OneIn(4),
+                            .max_candidates = trial.Pick({30000, 30000, 100}),
+                            .keypoint_values = extras / 2},
+                           {trial.Pick({0.3, 0.5, 0.7}), trial.OneIn(3),
+                            trial.OneIn(4) ? NmsMethod::kOnePass : NmsMethod::kGreedy}};
+  const HeadView head = AnyHead<Half>(trial, options.decode, extras);
+  const int64_t batch = head.shape[0];
+  const std::vector<Placement> placements(
+      batch, {{0, 0, trial.Between(1, 2000), trial.Between(1, 2000)}, {0, 140, 640, 360}, {}});
+  // Without NMS, `dropped` also counts what the results have no room for.
+  DetectOptions limited = options;
+  if (options.decode.layout == HeadLayout::kEndToEnd)
+    limited.decode.max_candidates = Min(options.decode.max_candidates, 300);
+  Require(Detect(trial.context(), head, DetectionsOf(trial, batch, 300, extras), limited,
+                 Span<const Placement>(placements)));
+  options.decode.max_candidates = Min(options.decode.max_candidates, 1500);
+  const Detections decoded = DetectionsOf(trial, batch, 1500, extras);
+  Require(Decode(trial.context(), head, decoded, options.decode));
+  return Nms(trial.context(), decoded, DetectionsOf(trial, batch, 50, 0), options.nms);
+}
+
+// Pillow 13's filters and PyTorch's nearest ones, with the letterboxes of validation.
+Status TryMoreFilters(Trial& trial) {
+  const std::vector<ImageView> images = AnyImages(trial, AnyKind(trial));
+  const Size size = trial.AnySize();
+  const Fit fit = trial.Pick<Fit>(
+      {Stretch{size}, Stretch{size},
+       Letterbox{size, Anchor::kCenter, trial.Pick({0, 8}), true, SideRounding::kUp, true},
+       ExplicitFit{size, Rect{size.width / 3, -2, size.width, size.height}}});
+  const auto filter = static_cast<Interpolation>(trial.Between(
+      static_cast<int32_t>(kPillow13Nearest), static_cast<int32_t>(kTorchNearestExact)));
+  const Preprocess plan = PlanOf(trial, filter, fit);
+  return plan.Run(trial.context(), images, trial.Tensor(Require(plan.OutputShape(images))));
+}
+
+Status TryResizeByScale(Trial& trial) {
+  const Kind kind = AnyKind(trial, kBgrPlanar);
+  const auto factor = [&] {
+    return trial.OneIn(2) ? 1.0 / trial.Between(1, 3) : trial.Between(30, 170) / 100.0;
+  };
+  const ScaleFactors scale =
+      trial.OneIn(4) ? ScaleFactors{0.5, 0.5} : ScaleFactors{factor(), factor()};
+  const auto [width, height] = trial.AnySize();
+  const ImageView source = ImageOf(trial, kind, {width + 2, height + 2});
+  const MutableImageView destination =
+      ImageOf(trial, kind, Require(ScaledSize(source.size, scale)));
+  return Resize(trial.context(), source, destination,
+                {trial.OneIn(3) ? kArea : trial.UpTo(kCatmullRom), scale});
+}
+
+Status TryResizeInFloat64(Trial& trial) {
+  TensorShape shape = {trial.Between(1, 2), 1, trial.AnySize(), trial.Pick({kU16, kI32, kF32})};
+  const TensorView source = trial.Tensor(shape);
+  shape.size = trial.AnySize();
+  const TensorView destination = trial.Tensor(shape);
+  return ResizeInFloat64(trial.context(), source, destination,
+                         trial.Pick({kPillowNearest, kPillowBox, kPillowBicubic, kPillow13Bilinear,
+                                     kPillow13Hamming, kPillow13Bicubic}));
+}
+
+Status TryBlendAlpha(Trial& trial) {
+  const Size size = trial.AnySize();
+  const ImageView source = trial.Image(size, trial.Pick({kGrayAlpha, kRgba, kBgra}), kU8);
+  const MutableImageView destination = trial.Image(size, trial.Pick({kRgb, kBgr}), kU8);
+  const ChannelValues background = {AnyFill(trial)[0], AnyFill(trial)[0], 255};
+  return ConvertColor(trial.context(), source, destination, {.background = background});
+}
+
+// A GPU takes its tallest tiles only when a batch fills it, which would take the reference minutes.
+// So the batch repeats one image, as often as the backend needs, and all results must equal the
+// first.
+Status TryFullBatch(Trial& trial) {
+  constexpr int64_t kGpuPixels = 40 << 20;
+  constexpr int64_t kGpuBytes = 128 << 20;
+  const Kind kind = AnyKind(trial);
+  const Size size = {trial.Between(250, 400), trial.Between(250, 300)};
+  const ImageView image = ImageOf(
+      trial, kind, trial.OneIn(5) ? size : Size{trial.Between(200, 700), trial.Between(200, 500)});
+  const bool warps = trial.OneIn(3);
+  const Preprocess plan =
+      PlanOf(trial, warps ? AnyWarpFilter(trial) : AnyResizeFilter(trial), Stretch{size});
+  TensorShape shape = Require(plan.OutputShape(image));
+  const int64_t bytes = shape.bytes();
+  Context& context = trial.context();
+  shape.batch = context.backend() == BackendKind::kCuda
+                    ? Min(kGpuBytes / bytes, kGpuPixels / (int64_t{size.width} * size.height))
+                : context.backend() == BackendKind::kCpu ? 4
+                                                         : 1;
+  const Buffer buffer = Require(context.Allocate(shape.bytes()));
+  const TensorView tensor = {buffer.data(), shape, trial.memory()};
+  const ImageBatch batch = ImageBatch::Strided(image, shape.batch, 0);
+  Require(warps ? plan.WarpAffine(context, batch, AnyAffine(trial), tensor)
+                : plan.Run(context, batch, tensor));
+  std::vector<uint8_t> results(buffer.size());
+  Require(context.Copy(results.data(), buffer.data(), results.size()));
+  if (!std::equal(results.begin() + bytes, results.end(), results.begin()))
+    return {StatusCode::kBackendError, "the results for one image differ within its batch"};
+  results.resize(bytes);
+  trial.Upload(results);
+  return {};
+}
+
+constexpr CheckedOperation kOperations[] = {
+    {"resize", TryResize, 0x5B0CD54B7EF83AAF},
+    {"convert_color", TryConvertColor, 0xE422FA8DA3F29FEB},
+    {"convert_tensor", TryConvertTensor, 0x618D2C82FD0B1C4E},
+    {"preprocess", TryPreprocess, 0xDFA1102278FDF722},
+    {"warp_affine", TryWarpAffine, 0x4AD950FC6D57042E},
+    {"warp_perspective", TryWarpPerspective, 0xD11D45E42CAAD7CB},
+    {"remap", TryRemap, 0x2CBB6E0A32EBBC97},
+    {"warp_to_tensor", TryWarpToTensor, 0x77A28C957A940C1E},
+    {"crop", TryCrop, 0xBA04FB4465F1BBA2},
+    {"detect", TryDetect<Float16>, 0xBE5AB403DB318872},
+    {"more_filters", TryMoreFilters, 0xBD5E52FAA407A5FE},
+    {"resize_by_scale", TryResizeByScale, 0x0F8150DF6A1CBEAE},
+    {"resize_float64", TryResizeInFloat64, 0xF945F05C1A6D499F},
+    {"blend_alpha", TryBlendAlpha, 0xADAE6F1249C3756B},
+    {"detect_bfloat16", TryDetect<BFloat16>, 0x92E33DA3E513CA8F},
+    {"large_resize", TryResize, 0xCB6C54C0686CBAEC, true},
+    {"large_color", TryConvertColor, 0x45CDA6B90E84C17D, true},
+    {"large_tensor", TryConvertTensor, 0xE24A2CC421DE4705, true},
+    {"large_preprocess", TryPreprocess, 0x11F9804B141BEE0B, true},
+    {"large_filters", TryMoreFilters, 0xF22BDE1D2AAA72F7, true},
+    {"large_affine", TryWarpAffine, 0xC4F8AABE4737DD4B, true},
+    {"large_remap", TryRemap, 0xC149869211AA1B85, true},
+    {"large_to_tensor", TryWarpToTensor, 0x2545D22F972E1467, true},
+    {"large_crop", TryCrop, 0x635215DF38F947F4, true},
+    {"large_detect", TryDetect<Float16>, 0xA3FC9D455FE99927, true},
+    {"full_batch", TryFullBatch, 0x7CF772CFF38BEF92, true},
+};
+
+}  // namespace
+
+Span<const CheckedOperation> CheckedOperations() { return kOperations; }
+
+}  // namespace twincv::internal
