@@ -31,11 +31,13 @@ bool HasPrefix(Span<const Setting> settings, std::string_view prefix) {
 // A processor_config.json holds the image processor's settings beside those of its other parts.
 std::vector<Setting> OwnSettings(Span<const Setting> settings) {
   constexpr std::string_view kNested = "image_processor.";
-  if (!HasPrefix(settings, kNested)) return {settings.begin(), settings.end()};
+  const bool is_nested = HasPrefix(settings, kNested);
   std::vector<Setting> own;
   for (const auto& [name, value] : settings) {
-    if (name.starts_with(kNested)) own.push_back({name.substr(kNested.size()), value});
-    if (name == "model_type") own.push_back({name, value});
+    if (is_nested && !name.starts_with(kNested) && name != "model_type") continue;
+    own.push_back({name.substr(name.starts_with(kNested) ? kNested.size() : 0), {}});
+    // The variant's own copy constructor crashes in libstdc++ 12 if its allocation fails.
+    std::visit([&](auto copy) { own.back().value = std::move(copy); }, value);
   }
   return own;
 }
