@@ -213,9 +213,14 @@ int Variant(const ResizeCase& which) {
   return step == 1 ? kPlanar : step == 3 ? kPacked3 : kDropsAlpha;
 }
 
+// Of the jobs that keep their size, it takes those of plans that pad and those that convert colour.
+// The others may repeat or skip channels in ways that no instance has.
 bool CanRun(const ResizeCase& which) {
-  return which.job.arithmetic == Arithmetic::kTwoTaps && which.FitsByteTile() &&
-         !which.job.reader.AddsAlpha();
+  const ResizeJob& job = which.job;
+  const bool converts = job.reader.conversion != Conversion::kNone;
+  return job.arithmetic == Arithmetic::kTwoTaps && which.FitsByteTile() &&
+         !job.reader.AddsAlpha() &&
+         (which.indirect || !job.IsUnchanged() || which.HasPadding() || converts);
 }
 
 Tiling Prepare(ResizeLaunch& launch, const LaunchSize& batch) {

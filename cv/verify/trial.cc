@@ -19,6 +19,11 @@ void Require(const Status& status) {
   if (!status.ok()) throw std::runtime_error(status.message());
 }
 
+Context& Trial::context() {
+  kernels_.insert(context_.last_kernels().begin(), context_.last_kernels().end());
+  return context_;
+}
+
 Size Trial::AnySize() {
   if (largest_.width > 0)
     return {Between(largest_.width / 3, largest_.width),

@@ -7,6 +7,8 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <set>
+#include <string_view>
 #include <vector>
 
 #include "twincv/context.h"
@@ -37,7 +39,8 @@ class Trial {
     if (large) largest_ = Pick<Size>({{6600, 40}, {2300, 110}, {700, 420}, {700, 420}, {70, 3600}});
   }
 
-  Context& context() { return context_; }
+  // Each operation asks for this, so the kernels of the one before it are noted here.
+  Context& context();
   Memory memory() const { return context_.memory(); }
 
   int32_t Between(int32_t lowest, int32_t highest) {
@@ -75,6 +78,12 @@ class Trial {
   // Of all that memory, so a write to an input or to padding shows too.
   uint64_t Hash();
 
+  // The kernels that have run.
+  const std::set<std::string_view>& kernels() {
+    context();
+    return kernels_;
+  }
+
  private:
   uint64_t Next() { return Mix(state_ += 0x9E3779B97F4A7C15); }
   void* Upload(const void* data, size_t bytes);
@@ -83,6 +92,7 @@ class Trial {
   uint64_t state_;
   Size largest_;  // Empty unless the trial is large.
   std::vector<Buffer> buffers_;
+  std::set<std::string_view> kernels_;
 };
 
 }  // namespace twincv::internal

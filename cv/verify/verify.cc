@@ -68,6 +68,7 @@ class Verifier {
       Run(row, uint64_t{seed} + 1, FixedCasesOf(row) / kFixedCasesForEachSeeded,
           Concat("seed ", seed));
     report_.command = Concat("twincv verify --seed ", seed);
+    report_.kernels = std::vector<std::string>(kernels_.begin(), kernels_.end());
   }
 
   const VerifyReport& report() const { return report_; }
@@ -84,13 +85,6 @@ class Verifier {
       report_.differences.push_back({name, report_.backends[backend], std::move(detail)});
   }
 
-  void NoteKernels(const Context& context) {
-    for (const std::string_view name : context.last_kernels()) {
-      const auto place = std::ranges::lower_bound(report_.kernels, name);
-      if (place == report_.kernels.end() || *place != name) report_.kernels.emplace(place, name);
-    }
-  }
-
   // Returns the hash of the reference's results.
   uint64_t Run(size_t row, uint64_t stream, int cases, const std::string& label) {
     const internal::CheckedOperation& operation = internal::CheckedOperations()[row];
@@ -102,7 +96,7 @@ class Verifier {
           internal::Trial trial(contexts_[backend], Mix(stream << 24 | row << 12 | index),
                                 operation.large);
           TWINCV_RETURN_IF_ERROR(operation.run(trial));
-          if (backend > 0) NoteKernels(contexts_[backend]);
+          if (backend > 0) kernels_.insert(trial.kernels().begin(), trial.kernels().end());
           return trial.Hash();
         });
         if (backend == 0) expected = *hash;
@@ -120,6 +114,7 @@ class Verifier {
 
   std::vector<Context> contexts_;
   VerifyReport report_;
+  std::set<std::string_view> kernels_;
 };
 
 }  // namespace

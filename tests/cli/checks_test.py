@@ -16,6 +16,7 @@ def test_verify(cli):
     report = json.loads(result.stdout)
     assert result.returncode == 0 and report["passed"] and not report["differences"]
     assert report["command"] == "twincv verify --seed 4294967295"
+    assert {"cpu/resize/linear_u8", "cpu/detect/candidates_across_rows"} <= set(report["kernels"])
     assert all(row["hash"] == row["expected_hash"] for row in report["operations"])
     for flag in ("--seed=-1", "--seed=4294967296", "--seconds=-1", "--seconds=nan", "--seconds=x"):
         assert flag[2:6] in cli("verify", flag).stderr
