@@ -15,10 +15,25 @@ _FLAGS = [
     "--expt-relaxed-constexpr",
     "-Xfatbin=-compress-all",
     "-Xcompiler=-fPIC,-ffp-contract=off,-Wall,-Wextra",
-    # One PTX for the oldest architecture serves them all, which halves the build's time.
-    "-arch=compute_75",
-    "-code=compute_75,sm_" + ",sm_".join(ARCHITECTURES),
 ]
+
+# These use instructions that the oldest GPUs lack, and their rows are not chosen there.
+_NEEDS_SM_80 = ["tensor_cores_u8.cu"]
+
+# Takes a file to write, the headers on one line, and nvcc's command. It lists the headers that the
+# source does not include, so that Bazel does not compile it again when one of them changes.
+_COMPILE = """
+set -e
+"${@:3}" -MD -MF "$1.d"
+for header in $2; do grep -qF "/${header##*/}" "$1.d" || echo "$header"; done >"$1"
+rm "$1.d"
+"""
+
+def _architecture_flags(source):
+    """One PTX for the oldest architecture serves them all, which halves the build's time."""
+    oldest = 80 if source.basename in _NEEDS_SM_80 else 75
+    codes = ["sm_" + each for each in ARCHITECTURES if int(each) >= oldest]
+    return ["-arch=compute_{}".format(oldest), "-code=" + ",".join(["compute_{}".format(oldest)] + codes)]
 
 def _nvcc_objects(ctx):
     context = cc_common.merge_compilation_contexts(
@@ -27,15 +42,19 @@ def _nvcc_objects(ctx):
     objects = []
     for source in ctx.files.srcs:
         output = ctx.actions.declare_file(source.short_path.replace("/", "_").lstrip("._") + ".pic.o")
-        arguments = ctx.actions.args().add_all(_FLAGS)
+        unused = ctx.actions.declare_file(output.basename + ".unused")
+        headers = depset(ctx.files.hdrs, transitive = [context.headers])
+        arguments = ctx.actions.args().add(unused).add_joined(headers, join_with = " ").add(NVCC)
+        arguments.add_all(_FLAGS + _architecture_flags(source))
         arguments.add("-I" + (ctx.label.workspace_root or "."))
         arguments.add_all(context.includes, format_each = "-I%s")
         arguments.add_all(["-c", source, "-o", output])
         ctx.actions.run(
-            executable = NVCC,
-            arguments = [arguments],
-            inputs = depset([source] + ctx.files.hdrs, transitive = [context.headers]),
-            outputs = [output],
+            executable = "bash",
+            arguments = ["-c", _COMPILE, "nvcc", arguments],
+            inputs = depset([source], transitive = [headers]),
+            outputs = [output, unused],
+            unused_inputs_list = unused,
             mnemonic = "Nvcc",
             progress_message = "Compiling {} with nvcc".format(source.short_path),
             use_default_shell_env = True,
