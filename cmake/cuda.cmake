@@ -31,5 +31,11 @@ target_include_directories(twincv SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DI
 set(flags -std=c++20
           --fmad=false --ftz=false --prec-div=true --prec-sqrt=true
           --expt-relaxed-constexpr -Xcompiler=-ffp-contract=off -Xfatbin=-compress-all
-          -Xptxas=--disable-warnings -arch=compute_75 -code=compute_75,${code})
+          -Xptxas=--disable-warnings)
 target_compile_options(twincv PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
+
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cuda/*.cu)
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS "-arch=compute_75;-code=compute_75,${code}")
+# This one uses instructions that the oldest GPUs lack, and its row is not chosen there.
+string(REGEX REPLACE ",sm_7[0-9]" "" code ",${code}")
+set_source_files_properties(cuda/resize/tensor_cores_u8.cu PROPERTIES COMPILE_OPTIONS "-arch=compute_80;-code=compute_80${code}")

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <new>
 #include <string>
@@ -21,6 +22,14 @@
 
 namespace twincv::internal {
 
+// The largest resize that a context is to be ready for.
+struct Reservation {
+  Interpolation interpolation;
+  int64_t images;
+  Size source;
+  Size output;
+};
+
 // Serves one thread at a time and validates nothing. Methods may throw; the API catches.
 class Backend {
  public:
@@ -34,9 +43,10 @@ class Backend {
   virtual std::vector<const char*> KernelNames() const = 0;
   KernelChooser& chooser() { return chooser_; }
   KernelLog& kernel_log() { return kernel_log_; }
+  std::function<bool()>& cancel_check() { return cancel_check_; }
 
-  // After this, no call on images but ResizeInFloat64 allocates, unless this is the reference.
-  virtual Status Reserve() = 0;
+  // After this, no such resize allocates, nor any warp or conversion, unless this is the reference.
+  virtual Status Reserve(const Reservation& most) = 0;
   virtual Status Resize(const ResizeCall& call) = 0;
   virtual Status ResizeInFloat64(const Jobs<Float64Job>& jobs) = 0;
   virtual Status ConvertToYuv(const ToYuvCall& call) = 0;
@@ -55,6 +65,7 @@ class Backend {
  protected:
   KernelChooser chooser_;
   KernelLog kernel_log_;
+  std::function<bool()> cancel_check_;
 };
 
 // A backend whose calls finish before they return.

@@ -128,7 +128,8 @@ struct Names<Interpolation> {
                                                   {kPillow13Bicubic, "pillow13_bicubic"},
                                                   {kPillow13Lanczos, "pillow13_lanczos"},
                                                   {kTorchNearest, "torch_nearest"},
-                                                  {kTorchNearestExact, "torch_nearest_exact"}};
+                                                  {kTorchNearestExact, "torch_nearest_exact"},
+                                                  {kTorchLanczos, "torch_lanczos"}};
 };
 
 template <>

@@ -77,7 +77,7 @@ class CpuBackend final : public HostBackend {
     return names;
   }
 
-  Status Reserve() override {
+  Status Reserve(const Reservation& /*most*/) override {
     ReserveWorkspaces(MaxThreads());
     OnThreads(MaxThreads(), [](Workspace&) {});  // Starts TBB.
     return {};
@@ -133,11 +133,12 @@ class CpuBackend final : public HostBackend {
     ReserveWorkspaces(threads);
     for (int i = 0; i < threads; ++i) workspaces_[i]->Get<DetectScratch>().Reserve(call);
     BandQueue queue(batch, 1, threads);
+    Cancellation cancellation(cancel_check_);
     OnThreads(threads, [&](Workspace& workspace) {
-      while (const std::optional<Band> band = queue.Take())
-        DetectInImage(candidates, call, band->image, workspace);
+      for (std::optional<Band> band; !cancellation.requested() && (band = queue.Take());)
+        DetectInImage(candidates, call, band->image, cancellation, workspace);
     });
-    return {};
+    return cancellation.status();
   }
 
  private:

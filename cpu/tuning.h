@@ -62,6 +62,13 @@ inline constexpr double kPermutedBlockStep = 2;
 // from this step on.
 inline constexpr double kFloatOneLoopStep = 1.25;
 
+// Pillow's and PyTorch's filters are summed in pairs of taps up to this many. About this many
+// source pixels are transposed at a time, 15 KB of colour with AVX-512. The ring of summed rows has
+// this many words, and a taller window makes the strips narrower.
+inline constexpr int32_t kMaxPairTaps = 512;
+inline constexpr int32_t kPairChunkPixels = 160;
+inline constexpr int32_t kPairRingWords = 1 << 17;
+
 // Windows of up to this many taps over 8-bit colour are summed a pixel to a block.
 inline constexpr int32_t kMaxBlockTaps = 32;
 
@@ -96,6 +103,10 @@ inline constexpr int32_t kTileColumns = 128;
 inline constexpr int32_t kTileRows = 32;
 inline constexpr size_t kTileBytes = size_t{1} << 20;
 inline constexpr int kTilePixelsPerTap = 32;
+// With 8 bits, single taps are fetched and converted beyond this many. A run also takes single
+// taps where more than one pixel in the second count lies at an edge.
+inline constexpr int kTilePixelsPerSingleTap = 3;
+inline constexpr int kSingleTapsPerEdge = 12;
 // Where only some rows are converted, a tile is this much wider and lower, so that reads are long.
 inline constexpr int32_t kTileFlatness = 8;
 

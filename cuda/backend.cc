@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <utility>
+
 #include "common/errors.h"
 #include "cuda/capture.h"
 #include "cuda/catalogue.h"
@@ -10,6 +12,8 @@
 #include "cuda/driver.h"
 #include "cuda/resize/float64.h"
 #include "cuda/resize/launch.h"
+#include "cuda/resize/tensor_cores/launch.h"
+#include "cuda/scratch.h"
 #include "cuda/stream_queue.h"
 #include "cuda/warp/launch.h"
 
@@ -38,12 +42,28 @@ cudaError_t OnDevice(int device, const Function& function) {
 }
 
 // CUDA otherwise loads a kernel at its first launch, which allocates and may synchronise.
-cudaError_t LoadKernels() {
+cudaError_t LoadKernels(const KernelChooser& chooser, const Gpu& gpu) {
   const RelaxedCapture relaxed;
-  for (const void* kernel : KernelFunctions({})) {
+  for (const void* kernel : KernelFunctions(chooser)) {
     cudaFuncAttributes attributes{};
     if (const cudaError_t error = cudaFuncGetAttributes(&attributes, kernel)) return error;
+    const int rest = gpu.shared_bytes - static_cast<int>(attributes.sharedSizeBytes);
+    if (const cudaError_t error =
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, rest))
+      return error;
   }
+  return cudaSuccess;
+}
+
+cudaError_t Measure(int device, Gpu& gpu, KernelChooser& chooser) {
+  int major = 0;
+  for (const auto& [value, attribute] :
+       {std::pair{&gpu.multiprocessors, cudaDevAttrMultiProcessorCount},
+        {&gpu.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin},
+        {&major, cudaDevAttrComputeCapabilityMajor}}) {
+    if (const cudaError_t error = cudaDeviceGetAttribute(value, attribute, device)) return error;
+  }
+  chooser.features = major >= 8 ? kByteMatrices : 0;
   return cudaSuccess;
 }
 
@@ -57,8 +77,10 @@ std::string DescribeDevice(int device) {
 
 class CudaBackend final : public StreamBackend {
  public:
-  CudaBackend(cudaStream_t stream, int device, int multiprocessors)
-      : stream_(stream), device_(device), multiprocessors_(multiprocessors) {}
+  CudaBackend(cudaStream_t stream, int device, const Gpu& gpu, const KernelChooser& chooser)
+      : stream_(stream), device_(device), gpu_(gpu) {
+    chooser_ = chooser;
+  }
 
   Memory memory() const override { return Memory::Cuda(device_); }
   std::string Description() const override { return DescribeDevice(device_); }
@@ -66,7 +88,16 @@ class CudaBackend final : public StreamBackend {
 
   std::vector<const char*> KernelNames() const override { return cuda::KernelNames(chooser_); }
 
-  Status Reserve() override { return {}; }  // Open has loaded the kernels.
+  // Open has loaded the kernels.
+  Status Reserve(const Reservation& most) override {
+    if (!IsAntialiased(SamplingOf(most.interpolation)) ||
+        (chooser_.features & kByteMatrices) == 0 || most.images == 0)
+      return {};
+    return Do("allocate", [&] {
+      return WithScratch(TensorScratchBytes(most.images, most.source, most.output), stream_,
+                         [](void*) { return cudaSuccess; });
+    });
+  }
 
   Status Resize(const ResizeCall& call) override {
     return Enqueue("launch a resize", LaunchResize, call);
@@ -124,7 +155,7 @@ class CudaBackend final : public StreamBackend {
 
   template <typename Call>
   Status Enqueue(const char* action, cudaError_t (*launch)(const Call&, Queue&), const Call& call) {
-    StreamQueue queue(action, stream_, chooser_, multiprocessors_, kernel_log_);
+    StreamQueue queue(action, stream_, chooser_, gpu_, kernel_log_);
     return Do(action, [&] { return launch(call, queue); });
   }
 
@@ -139,7 +170,7 @@ class CudaBackend final : public StreamBackend {
 
   cudaStream_t stream_;
   const int device_;
-  const int multiprocessors_;
+  const Gpu gpu_;
 };
 
 // A primary context ends with its last reference, and would take the loaded kernels and all buffers
@@ -171,18 +202,17 @@ Result<std::unique_ptr<Backend>> Open(CUstream_st* stream, int device) {
     return Invalid("device is ", device, "; expected 0 to ", count - 1,
                    ", or -1 for the current one");
   }
+  Gpu gpu = {};
+  KernelChooser chooser;
+  TWINCV_RETURN_IF_ERROR(ToStatus(Measure(device, gpu, chooser), "query the device"));
   // Fails on a GPU that this build has no code for, or one that is taken or full.
   cudaError_t error = device == *current ? cudaSuccess : KeepPrimaryContext(device);
-  if (error == cudaSuccess) error = OnDevice(device, LoadKernels);
+  if (error == cudaSuccess) error = OnDevice(device, [&] { return LoadKernels(chooser, gpu); });
   if (error != cudaSuccess) {
     const std::string name = DescribeDevice(device);
     return Unavailable("the kernels do not load on ", name, ": ", TakeError(error));
   }
-  int multiprocessors = 0;
-  TWINCV_RETURN_IF_ERROR(
-      ToStatus(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
-               "query the device"));
-  return std::unique_ptr<Backend>(std::make_unique<CudaBackend>(stream, device, multiprocessors));
+  return std::unique_ptr<Backend>(std::make_unique<CudaBackend>(stream, device, gpu, chooser));
 }
 
 }  // namespace twincv::internal::cuda

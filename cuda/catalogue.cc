@@ -14,21 +14,25 @@ void ForEachTable(const Visit& visit) {
   visit(ResizeKernels());
   visit(WarpKernels());
   visit(CandidateKernels());
+  visit(NmsKernels());
 }
 
 }  // namespace
 
 std::vector<const char*> KernelNames(const KernelChooser& chooser) {
-  std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kNmsName};
+  std::vector<const char*> names = {kFloat64Name, kRgbToYuvName};
   ForEachTable([&](const auto& table) { chooser.AppendNames(table, names); });
   return names;
 }
 
 std::vector<const void*> KernelFunctions(const KernelChooser& chooser) {
-  std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction(), NmsFunction()};
+  std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction()};
   ForEachTable([&](const auto& table) {
     for (const auto* kernel : table) {
       if (!chooser.Supports(*kernel)) continue;
+      if constexpr (requires { kernel->batch->append_functions; }) {
+        if (kernel->batch != nullptr) kernel->batch->append_functions(functions);
+      }
       for (const auto function : kernel->functions)
         functions.push_back(reinterpret_cast<const void*>(function));
     }

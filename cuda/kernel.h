@@ -20,7 +20,7 @@ int OnlyVariant(const Case& /*any*/) {
 constexpr int PixelSizeIndex(int values) { return values == 1 ? 0 : values - 2; }
 constexpr int TapsIndex(int taps) { return std::bit_width(taps - 1u); }
 
-template <typename Case, typename Parameters>
+template <typename Case, typename Parameters, typename Batch = void>
 struct Kernel {
   const void* FunctionFor(const Case& which) const {
     return reinterpret_cast<const void*>(functions[variant(which)]);
@@ -35,6 +35,8 @@ struct Kernel {
   int (*variant)(const Case&) = OnlyVariant;
   // Sets the parameters that are this kernel's own, and gives the shape of its tiles.
   Tiling (*prepare)(Parameters&, const LaunchSize&);
+  // Unless it is null, this takes the place of the three above: the kernel makes its own launches.
+  const Batch* batch = nullptr;
 };
 
 }  // namespace twincv::internal::cuda

@@ -85,7 +85,7 @@ cudaError_t LaunchTiles(Queue& queue, const char* kernel, const void* function,
   grid.tile_rows = tiling.most_rows;
   while (grid.tile_rows > tiling.fewest_rows &&
          int64_t{images} * tiling.across * DivideRoundingUp(height, grid.tile_rows) <
-             int64_t{queue.multiprocessors} * tiling.tiles_per_multiprocessor)
+             int64_t{queue.gpu.multiprocessors} * tiling.tiles_per_multiprocessor)
     grid.tile_rows /= 2;
   const int32_t band = kMaxGridSide * grid.tile_rows;
   for (grid.first_row = 0; grid.first_row < height; grid.first_row += band) {
@@ -101,7 +101,7 @@ cudaError_t LaunchTiles(Queue& queue, const char* kernel, const void* function,
 template <typename Row, typename Case, typename Parameters>
 cudaError_t LaunchRow(Queue& queue, const Row& row, const Case& which, Parameters& parameters,
                       Size size, int32_t images) {
-  const Tiling tiling = row.prepare(parameters, {size, images, queue.multiprocessors});
+  const Tiling tiling = row.prepare(parameters, {size, images, queue.gpu.multiprocessors});
   return LaunchTiles(queue, row.name, row.FunctionFor(which), parameters, tiling, size.height,
                      images);
 }

@@ -12,17 +12,26 @@
 
 namespace twincv::internal::cuda {
 
+// A bit of KernelChooser::features: int8 matrix products of 16x8x32, from sm_80 on.
+inline constexpr uint32_t kByteMatrices = 1;
+
+struct Gpu {
+  int multiprocessors;
+  int32_t shared_bytes;  // The most that a block can be given.
+};
+
 struct Launch {
   const char* kernel;  // The name of its row.
   const void* function;
   dim3 blocks;
   int threads;
-  void* parameters;  // The function's one argument.
+  void* parameters;          // The function's one argument.
+  int32_t shared_bytes = 0;  // Beyond those that it declares.
 };
 
 class Queue {
  public:
-  Queue(const KernelChooser& rows, int count) : chooser(rows), multiprocessors(count) {}
+  Queue(const KernelChooser& rows, const Gpu& device) : chooser(rows), gpu(device) {}
 
   virtual cudaError_t Run(const Launch& launch) = 0;
   virtual cudaError_t Clear(void* data, size_t bytes) = 0;
@@ -30,7 +39,7 @@ class Queue {
   virtual cudaError_t WithScratch(size_t bytes, const std::function<cudaError_t(void*)>& use) = 0;
 
   const KernelChooser& chooser;
-  const int multiprocessors;
+  const Gpu gpu;
 
  protected:
   ~Queue() = default;

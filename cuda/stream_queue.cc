@@ -24,8 +24,8 @@ void PushRange(const char* name) {
 }  // namespace
 
 StreamQueue::StreamQueue(const char* call, cudaStream_t stream, const KernelChooser& rows,
-                         int count, KernelLog& log)
-    : Queue(rows, count), stream_(stream), log_(log) {
+                         const Gpu& device, KernelLog& log)
+    : Queue(rows, device), stream_(stream), log_(log) {
   PushRange(call);
 }
 
@@ -35,8 +35,8 @@ cudaError_t StreamQueue::Run(const Launch& launch) {
   log_.Add(launch.kernel);
   void* arguments[] = {launch.parameters};
   PushRange(launch.kernel);
-  const cudaError_t error =
-      cudaLaunchKernel(launch.function, launch.blocks, launch.threads, arguments, 0, stream_);
+  const cudaError_t error = cudaLaunchKernel(launch.function, launch.blocks, launch.threads,
+                                             arguments, launch.shared_bytes, stream_);
   nvtxDomainRangePop(Domain());
   return error;
 }

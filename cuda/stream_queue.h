@@ -10,7 +10,7 @@ namespace twincv::internal::cuda {
 
 class StreamQueue final : public Queue {
  public:
-  StreamQueue(const char* call, cudaStream_t stream, const KernelChooser& rows, int count,
+  StreamQueue(const char* call, cudaStream_t stream, const KernelChooser& rows, const Gpu& device,
               KernelLog& log);
   StreamQueue(const StreamQueue&) = delete;
   StreamQueue& operator=(const StreamQueue&) = delete;

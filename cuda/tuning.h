@@ -4,6 +4,7 @@
 #define TWINCV_CUDA_TUNING_H_
 
 #include <cstddef>
+#include <cstdint>
 
 namespace twincv::internal::cuda {
 
@@ -60,6 +61,38 @@ inline constexpr int kWindowBlocks = 3;
 inline constexpr int kWindowWords = 128;
 inline constexpr int kKeptTaps = 40;
 
+// A block on the tensor cores has this many warps, and a multiprocessor holds up to this many
+// blocks.
+inline constexpr int kTensorWarps = 8;
+inline constexpr int kTensorBlocks = 2;
+inline constexpr int kTensorStaticBytes = 1408;
+// Its tile has up to this many outputs of the first pass, and this many strips of the second.
+inline constexpr int kMaxTensorTileWidth = 128;
+inline constexpr int kMaxTensorBandStrips = 64;
+// Starting a tile costs as much as this many lines. The second figure scales the square of its
+// height.
+inline constexpr int kTensorTileOverheadLines = 48;
+inline constexpr double kTensorBandStretch = 2;
+// Short filters go there only in calls of this many output pixels. If they enlarge or crop, they
+// also need more than this many taps, and more still to enlarge into interleaved pixels.
+inline constexpr int64_t kMinTensorPixels = 1 << 15;
+inline constexpr int kMaxShortTaps = 3;
+inline constexpr int kMaxInterleavedShortTaps = 5;
+// A launch that writes weights lists this many images, or else up to this many. It has about this
+// many blocks for each multiprocessor.
+inline constexpr int kFewTensorPlans = 2;
+inline constexpr int kManyTensorPlans = 88;
+inline constexpr int kTensorWeightBlocks = 6;
+// A batch whose weights would take more than this is done in parts.
+inline constexpr int64_t kTensorScratchBytes = 120 << 20;
+// An image of an indirect batch has room for its weights up to this reduction, and blocks for this
+// one.
+inline constexpr double kMaxIndirectTensorStep = 12;
+inline constexpr double kUsualIndirectStep = 2;
+// The general kernel then looks for the images that were left over, with up to this many rows a
+// block.
+inline constexpr int kLeftoverRows = 1024;
+
 // A tile of the resize in float64 has this many warps.
 inline constexpr int kFloat64Warps = 8;
 
@@ -95,6 +128,8 @@ inline constexpr int kScoresAtOnce = 16;
 inline constexpr int kClassesForAWarp = 8;
 // NMS sorts up to this many keys at a time, with a thread for each.
 inline constexpr int kSortedKeys = 1024;
+// Where more boxes than that may come to suppress, blocks of this many threads share an image.
+inline constexpr int kSuppressThreads = 128;
 // A batch whose scratch would be more than this is done in parts.
 inline constexpr size_t kDetectScratchBytes = size_t{64} << 20;
 inline constexpr int kPlacementsPerLaunch = 64;

@@ -1,5 +1,6 @@
 #include "twincv/context.h"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cpu/backend.h"
@@ -124,6 +125,13 @@ Status Context::SetStream(CudaStream stream) {
   });
 }
 
+Status Context::SetCancelCheck(std::function<bool()> check) {
+  return ContextState::Use(*this, [&](ContextState& state) {
+    state.backend->cancel_check() = std::move(check);
+    return Status();
+  });
+}
+
 Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size) {
   return ContextState::Use(*this, [&](ContextState& state) {
     TWINCV_RETURN_IF_ERROR(plan.Check());
@@ -133,7 +141,13 @@ Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size
     state.yuv_jobs.reserve(max_batch);
     state.warp_jobs.reserve(max_batch);
     state.regions.reserve(8 * max_batch);  // Three planes in, three out, and two of a map.
-    return state.backend->Reserve();
+    // A fit that keeps the aspect ratio can give either side its longest output.
+    ImageView largest;
+    largest.size = max_size;
+    const Size output = plan.OutputShape(largest)->size;
+    const int32_t side = std::max(output.width, output.height);
+    return state.backend->Reserve({plan.options().interpolation, max_batch, max_size,
+                                   plan.fixed_size().value_or(Size{side, side})});
   });
 }
 

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "python/torch_tensor.h"
+
 namespace twincv::python {
 namespace {
 
@@ -34,15 +36,15 @@ const Helpers& GetHelpers() {
 }
 
 // NumPy's own arrays need no help from Python. Returns false for all that is unusual.
-bool ReadBuffer(nb::handle value, Array& array) {
+bool ReadBuffer(nb::handle value, int least_axes, Array& array) {
   Py_buffer buffer;
   if (PyObject_GetBuffer(value.ptr(), &buffer, PyBUF_RECORDS_RO) != 0) {
     PyErr_Clear();
     return false;
   }
   const size_t type = kTypeCodes.find(buffer.format[0]);
-  const bool usual = type != std::string_view::npos && buffer.format[1] == 0 && buffer.ndim >= 2 &&
-                     buffer.ndim <= Axes::kCapacity;
+  const bool usual = type != std::string_view::npos && buffer.format[1] == 0 &&
+                     buffer.ndim >= least_axes && buffer.ndim <= Axes::kCapacity;
   for (int axis = 0; usual && axis < buffer.ndim; ++axis) {
     array.shape.Append(buffer.shape[axis]);
     array.strides.Append(buffer.strides[axis]);
@@ -62,7 +64,7 @@ Array Describe(Label label, nb::handle value, bool writing) {
   if (!type.ok()) {
     Raise(PyExc_TypeError, "{} has dtype {}; expected {}", label.Text(), fields[6], label.dtypes);
   }
-  if (shape.size() < 2 || shape.size() > Axes::kCapacity) {
+  if (std::cmp_less(shape.size(), label.least_axes) || shape.size() > Axes::kCapacity) {
     Raise(PyExc_ValueError, "{} has shape {}; expected (H, W), (H, W, C) or (N, H, W, C)",
           label.Text(), shape);
   }
@@ -108,10 +110,10 @@ nb::handle Array::Numpy() { return GetHelpers().numpy; }
 
 Array Array::From(Label label, nb::handle value, bool writing) {
   Array array;
-  if (value.type().is(GetHelpers().ndarray) && ReadBuffer(value, array)) {
+  if (value.type().is(GetHelpers().ndarray) && ReadBuffer(value, label.least_axes, array)) {
     array.data = nb::borrow(value);
     array.framework = Numpy();
-  } else {
+  } else if (!ReadTorchTensor(label, value, writing, array)) {
     array = Describe(label, value, writing);
   }
   // A YUV frame has more rows than its height. Beyond that, not even a copy is attempted.
@@ -125,12 +127,13 @@ Array Array::From(Label label, nb::handle value, bool writing) {
 }
 
 Array Array::Empty(nb::handle framework, const Axes& shape, DataType type, Memory memory) {
+  constexpr Label kLabel = {.name = "the result", .least_axes = 1};
   if (framework.is(Numpy()) && type != DataType::kBF16) {
-    return From({"the result"}, CallPython(GetHelpers().empty, shape.Tuple(),
-                                           kTypeCodes.substr(static_cast<size_t>(type), 1)));
+    return From(kLabel, CallPython(GetHelpers().empty, shape.Tuple(),
+                                   kTypeCodes.substr(static_cast<size_t>(type), 1)));
   }
   const int device = memory == Memory::Host() ? -1 : memory.device;
-  return From({"the result"}, CallMethod(framework, "empty", shape.Tuple(), Name(type), device));
+  return From(kLabel, CallMethod(framework, "empty", shape.Tuple(), Name(type), device));
 }
 
 bool Array::is_pillow() const { return framework.is(GetHelpers().pillow); }

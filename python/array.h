@@ -19,6 +19,7 @@ struct Label {
   int64_t index = -1;
   const char* dtypes =
       "uint8, int8, uint16, int16, int32, float16, bfloat16 or float32";  // Those it accepts.
+  int least_axes = 2;
 
   nb::str Text() const;
 };
@@ -59,7 +60,8 @@ struct Array {
   Axes strides;  // In bytes.
   bool writable = false;
 
-  // Raises unless `value` has two to four axes, none above the limits, and a known dtype.
+  // Raises unless `value` has from the least to four axes, none above the limits, and a known
+  // dtype.
   static Array From(Label label, nb::handle value, bool writing = false);
   static Array Empty(nb::handle framework, const Axes& shape, DataType type, Memory memory);
   static nb::handle Numpy();

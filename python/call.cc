@@ -109,7 +109,7 @@ Array Call::Input(const Array& array, int row_axes) {
 }
 
 Array Call::Checked(nb::handle out, const Axes& shape, DataType type) const {
-  Array array = Array::From({"out"}, out, true);
+  Array array = Array::From({.name = "out", .least_axes = std::min(shape.size(), 2)}, out, true);
   if (array.type != type)
     Raise(PyExc_TypeError, "out has dtype {}; expected {}", Name(array.type), Name(type));
   if (array.shape != shape)

@@ -13,6 +13,7 @@ void Check(const Status& status) {
     for (const char* warning : status.warnings()) Warn(nb::str(warning));
     return;
   }
+  if (status.code() == StatusCode::kCancelled) throw nb::python_error();  // From IsInterrupted.
   PyErr_SetString(status.code() == StatusCode::kOutOfMemory    ? PyExc_MemoryError
                   : status.code() == StatusCode::kBackendError ? PyExc_RuntimeError
                                                                : PyExc_ValueError,

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "python/gil.h"
+
 namespace twincv::python {
 namespace {
 
@@ -38,6 +40,8 @@ Context& ContextFor(BackendKind backend, int device) {
              : backend == BackendKind::kCpu ? Context::Cpu(threads)
                                             : Context::Reference(),
              threads};
+    // A context that cannot be used says so when it is.
+    static_cast<void>(entry.context.SetCancelCheck(IsInterrupted));
   }
   return entry.context;
 }

@@ -19,8 +19,7 @@ int32_t ToCapacity(const char* name, nb::handle value) {
   return capacity;
 }
 
-// The arrays of a twincv.Detections, in the order of its fields. Those for each image have a second
-// axis.
+// The arrays of a twincv.Detections, in the order of its fields.
 struct Outputs {
   Outputs(Call& call, nb::handle out, int64_t batch, int32_t capacity, int32_t extras)
       : results{batch, capacity, call.memory()} {
@@ -36,8 +35,8 @@ struct Outputs {
     add(results.classes, {batch, capacity});
     add(results.indices, {batch, capacity});
     add(results.extras, {batch, capacity, extras});
-    add(results.counts, {batch, 1});
-    add(results.dropped, {batch, 1});
+    add(results.counts, {batch});
+    add(results.dropped, {batch});
     results.extra_values = extras;
   }
 
@@ -45,10 +44,10 @@ struct Outputs {
   nb::list arrays;
 };
 
-// `nms` is None for decoding alone.
-nb::list DetectInHead(nb::handle value, const nb::dict& decode, nb::handle nms, nb::handle limit,
-                      const nb::list& placement_list, nb::handle out, nb::handle stream,
-                      nb::handle backend) {
+// `nms` is None for decoding alone. Returns the arrays, and whether a GPU makes them.
+nb::tuple DetectInHead(nb::handle value, const nb::dict& decode, nb::handle nms, nb::handle limit,
+                       const nb::list& placement_list, nb::handle out, nb::handle stream,
+                       nb::handle backend) {
   std::vector<int32_t> classes;
   if (!decode["classes"].is_none()) {
     for (const nb::handle label : decode["classes"]) classes.push_back(ToInteger("classes", label));
@@ -92,7 +91,7 @@ nb::list DetectInHead(nb::handle value, const nb::dict& decode, nb::handle nms, 
     return suppresses ? Detect(call.context(), head, outputs.results, all, placements)
                       : Decode(call.context(), head, outputs.results, options, placements);
   });
-  return outputs.arrays;
+  return nb::make_tuple(outputs.arrays, call.memory() != Memory::Host());
 }
 
 // Returns the indices and the counts.
@@ -118,7 +117,7 @@ nb::tuple Suppress(nb::handle boxes, nb::handle scores, nb::handle classes, nb::
                         call.memory()};
   const Array indices =
       call.Output(nb::none(), {results.batch, results.capacity}, DataType::kI32, 2);
-  const Array kept = call.Output(nb::none(), {results.batch, 1}, DataType::kI32, 2);
+  const Array kept = call.Output(nb::none(), {results.batch}, DataType::kI32, 1);
   results.indices = reinterpret_cast<int32_t*>(indices.address);
   results.counts = reinterpret_cast<int32_t*>(kept.address);
   call.Run([&] { return Nms(call.context(), candidates, results, options); });

@@ -253,6 +253,7 @@ FrameList::FrameList(const char* name, nb::handle value, const FormatHint& hint)
     entries.push_back(ReadFrames({name}, value, hint));
     return;
   }
+  entries.reserve(nb::len(value));
   for (const nb::handle each : value) {
     const Label label = {name, std::ssize(entries)};
     const Frames& frames = entries.emplace_back(ReadFrames(label, each, hint));

@@ -1,5 +1,6 @@
 #include "python/gil.h"
 
+#include <chrono>
 #include <mutex>
 #include <vector>
 
@@ -37,6 +38,21 @@ void Drop(void* object) {
 }
 
 }  // namespace
+
+bool IsInterrupted() {
+  // Getting the GIL from a busy thread takes milliseconds.
+  constexpr std::chrono::milliseconds kInterval(50);
+  thread_local auto last = std::chrono::steady_clock::now();
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last < kInterval) return false;
+  last = now;
+  return ParkingAtExit([] {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    const bool raised = PyErr_CheckSignals() != 0;
+    PyGILState_Release(state);
+    return raised;
+  });
+}
 
 std::shared_ptr<void> ShareAcrossThreads(nb::object object) {
   // Only the main thread runs pending calls, and it may be asleep.

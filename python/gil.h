@@ -51,6 +51,10 @@ auto WithoutGil(const Function& function) {
   return function();
 }
 
+// For long work without the GIL: now and then, runs Python's signal handlers. If one raises, as
+// that of Ctrl-C does, the exception is left set and this returns true.
+bool IsInterrupted();
+
 // A reference that any thread may drop, without the GIL. Python lets go of the object soon after.
 std::shared_ptr<void> ShareAcrossThreads(nb::object object);
 

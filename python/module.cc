@@ -5,6 +5,7 @@
 #include "python/array.h"
 #include "python/bindings.h"
 #include "python/contexts.h"
+#include "python/torch_tensor.h"
 
 namespace twincv::python {
 namespace {
@@ -39,6 +40,28 @@ nb::tuple ReadCapsule(nb::handle capsule) {
                         tensor->dtype.code, tensor->dtype.bits * tensor->dtype.lanes);
 }
 
+// The address and number of the bytes in a capsule of Arrow's C data interface that has a list of
+// bytes for each pixel.
+nb::tuple ReadArrowValues(nb::handle capsule) {
+  struct ArrowArray {  // As far as it is used.
+    int64_t length;
+    int64_t null_count;
+    int64_t offset;
+    int64_t buffer_count;
+    int64_t child_count;
+    const uint8_t* const* buffers;  // Of validity, and of values.
+    const ArrowArray* const* children;
+  };
+  const auto* lists =
+      static_cast<const ArrowArray*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array"));
+  if (lists == nullptr) throw nb::python_error();
+  if (lists->child_count != 1 || lists->offset != 0 || lists->children[0]->buffer_count != 2)
+    Raise(PyExc_ValueError, "an Arrow array has another layout than lists of values");
+  const ArrowArray& values = *lists->children[0];
+  return nb::make_tuple(reinterpret_cast<uintptr_t>(values.buffers[1] + values.offset),
+                        values.length);
+}
+
 }  // namespace
 }  // namespace twincv::python
 
@@ -56,6 +79,8 @@ NB_MODULE(_core, module) {
   Define(module, "after_fork", AfterFork);
   Define(module, "at_exit", StopReleasing);
   Define(module, "read_capsule", ReadCapsule);
+  Define(module, "read_arrow_values", ReadArrowValues);
+  Define(module, "register_torch", RegisterTorch);
   Array::Numpy();
   BindOperations(module);
   BindPreprocess(module);

@@ -77,11 +77,19 @@ TensorShape Plan::ShapeFor(int64_t count, nb::handle size) const {
   return shape;
 }
 
+// Placements are immutable, so a run of equal ones shares an object.
 nb::list Plan::FromPlacements(const std::vector<Placement>& placements) const {
   nb::list list;
-  for (const auto& [source, resized, content] : placements) {
-    list.append(new_tuple(placement_class,
-                          nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content))));
+  nb::object last;
+  for (size_t i = 0; i < placements.size(); ++i) {
+    const auto& [source, resized, content] = placements[i];
+    const Placement& before = placements[i == 0 ? 0 : i - 1];
+    if (i == 0 || source != before.source || resized != before.resized ||
+        content != before.content) {
+      last = new_tuple(placement_class,
+                       nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content)));
+    }
+    list.append(last);
   }
   return list;
 }

@@ -51,7 +51,9 @@ for step in "$@"; do
       ;;
     bench)
       if python3 -c 'import numpy' 2>/dev/null; then python3 compare.py --suite bin/suite --docs docs; else bin/suite; fi
-      [[ ! -d twincv ]] || python3 sweep.py cuda --docs docs
+      [[ -d twincv ]] || continue
+      python3 antialiased.py --docs docs
+      python3 sweep.py cuda --docs docs
       ;;
     *)
       echo "usage: ./run [test] [wheels] [sanitize] [bench]" >&2

@@ -35,6 +35,12 @@ struct Sampler {
   bool rows_first;       // For kFixed, with both shifts above 0.
   bool divides = false;  // For kLongSum: whether `scale` is a divisor.
 
+  // Whether it is one of Pillow's or PyTorch's filters on 8-bit values, which round to bytes after
+  // each pass.
+  TWINCV_HD bool RoundsEachPass() const {
+    return arithmetic == Arithmetic::kFixed && column_shift > 0;
+  }
+
   TWINCV_HD bool IsUnchanged() const {
     return columns.sampling == Sampling::kUnchanged && rows.sampling == Sampling::kUnchanged;
   }
@@ -53,7 +59,8 @@ TWINCV_HD int TorchBitsFor(double largest) {
 // search goes inward from both edges, and stops once no uncut window could lower the answer.
 TWINCV_HD_COLD int TorchBits(const Axis& axis) {
   constexpr int32_t kCutWindows = 6;
-  const int fewest_inside = TorchBitsFor(1.2 / Max(axis.step, 1.0));
+  constexpr double kLargestUncut = 1.02;  // Times the step. Bicubic comes closest, with 1.009.
+  const int fewest_inside = TorchBitsFor(kLargestUncut / Max(axis.step, 1.0));
   int bits = kPillowBits;
   double largest = 0;
   for (int32_t i = 0; i < axis.resized_length && (i < kCutWindows || bits > fewest_inside); ++i) {
@@ -85,7 +92,7 @@ TWINCV_HD constexpr InterpolationInfo Describe(Interpolation interpolation) {
       I::kPillowBox, I::kPillowBilinear, I::kPillowHamming, I::kPillowBicubic, I::kPillowLanczos,
       I::kTorchBilinear, I::kTorchBicubic, I::kPillow13Nearest, I::kPillow13Box,
       I::kPillow13Bilinear, I::kPillow13Hamming, I::kPillow13Bicubic, I::kPillow13Lanczos,
-      I::kTorchNearest, I::kTorchNearestExact));
+      I::kTorchNearest, I::kTorchNearestExact, I::kTorchLanczos));
   constexpr InterpolationInfo kInOrder[] = {
       {kOpenCv, kNearest},         {kOpenCv, kLinear},        {kOpenCv, kOpenCvCubic},
       {kOpenCv, kCoverage},        {kOpenCv, kLanczos4},      {kOpenCv, kCatmullRom},
@@ -94,7 +101,7 @@ TWINCV_HD constexpr InterpolationInfo Describe(Interpolation interpolation) {
       {kTorch, kTriangle},         {kTorch, kPillowCubic},    {kPillow13, kPillowNearest},
       {kPillow13, kBox},           {kPillow13, kTriangle},    {kPillow13, kHamming},
       {kPillow13, kPillowCubic},   {kPillow13, kLanczos3},    {kTorch, kTorchNearest},
-      {kTorch, kTorchExact}};
+      {kTorch, kTorchExact},       {kTorch, kLanczos3}};
   return kInOrder[static_cast<int>(interpolation)];
 }
 

@@ -99,6 +99,44 @@ TWINCV_HD Reach FoldWeights(const Axis& axis, int32_t output, float* folded) {
   return reach;
 }
 
+// An antialiased filter around one resized pixel. As in Pillow, its window stops at the edges, and
+// its values are then divided by their sum, taken from the first to the last.
+struct PlacedFilter {
+  TWINCV_HD PlacedFilter(const Axis& axis, int32_t resized)
+      : centre((resized + 0.5) * axis.step), narrowing(1 / Max(axis.step, 1.0)) {
+    const double support = SupportOf(axis);
+    reach = {Max(static_cast<int32_t>(centre - support + 0.5), 0),
+             Min(static_cast<int32_t>(centre + support + 0.5), axis.source_length)};
+  }
+
+  double centre;
+  double narrowing;
+  Reach reach;  // Counted from source_begin.
+};
+
+TWINCV_HD double FilterValue(Sampling sampling, double centre, double narrowing, int32_t index) {
+  const double x = (index - centre + 0.5) * narrowing;
+  switch (sampling) {
+    case Sampling::kBox:
+      return BoxFilter(x);
+    case Sampling::kTriangle:
+      return TriangleFilter(x);
+    case Sampling::kHamming:
+      return HammingFilter(x);
+    case Sampling::kPillowCubic:
+      return BicubicFilter(x);
+    default:
+      return Lanczos3Filter(x);
+  }
+}
+
+TWINCV_HD double FilterDivisor(double total) { return total == 0 ? 1 : total; }
+
+// To fixed point, with halves away from zero.
+TWINCV_HD int32_t RoundFilterWeight(double weight, int bits) {
+  return static_cast<int32_t>(weight * (1 << bits) + std::copysign(0.5, weight));
+}
+
 class Window {
  public:
   Window() = default;
@@ -130,7 +168,7 @@ class Window {
     constexpr bool kFixed = std::is_integral_v<Sum>;
     if (IsAntialiased(sampling_)) {
       const double weight = ExactWeight(tap);
-      return static_cast<Sum>(kFixed ? weight * (1 << bits_) + std::copysign(0.5, weight) : weight);
+      return kFixed ? static_cast<Sum>(RoundFilterWeight(weight, bits_)) : static_cast<Sum>(weight);
     }
     if (sampling_ == Sampling::kBoxSum) return 1;
     if (sampling_ == Sampling::kUnchanged) return static_cast<Sum>(1 << bits_);
@@ -162,33 +200,18 @@ class Window {
                                   : weights_[1];
   }
 
-  // Pillow's windows stop at the edges, and are then scaled to sum to one.
   TWINCV_HD void PlaceAntialiased(const Axis& axis, int32_t resized) {
-    const double support = SupportOf(axis);
-    centre_ = (resized + 0.5) * axis.step;
-    narrowing_ = 1 / Max(axis.step, 1.0);
-    reach_ = {Max(static_cast<int32_t>(centre_ - support + 0.5), 0),
-              Min(static_cast<int32_t>(centre_ + support + 0.5), axis.source_length)};
-
+    const PlacedFilter filter(axis, resized);
+    reach_ = filter.reach;
+    centre_ = filter.centre;
+    narrowing_ = filter.narrowing;
     double total = 0;
     for (int32_t index = reach_.first; index < reach_.end; ++index) total += Unscaled(index);
-    total_ = total == 0 ? 1 : total;
+    total_ = FilterDivisor(total);
   }
 
   TWINCV_HD_COLD double Unscaled(int32_t index) const {
-    const double x = (index - centre_ + 0.5) * narrowing_;
-    switch (sampling_) {
-      case Sampling::kBox:
-        return BoxFilter(x);
-      case Sampling::kTriangle:
-        return TriangleFilter(x);
-      case Sampling::kHamming:
-        return HammingFilter(x);
-      case Sampling::kPillowCubic:
-        return BicubicFilter(x);
-      default:
-        return Lanczos3Filter(x);
-    }
+    return FilterValue(sampling_, centre_, narrowing_, index);
   }
 
   Reach reach_;

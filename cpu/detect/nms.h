@@ -1,14 +1,14 @@
-// Sorts and suppresses one image's candidates. They are sorted only as far as NMS gets, and each is
-// tested against the boxes that suppress, a vector at a time.
+// Sorts and suppresses one image's candidates. They are sorted only as far as NMS gets.
 
 #ifndef TWINCV_CPU_DETECT_NMS_H_
 #define TWINCV_CPU_DETECT_NMS_H_
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
+#include "common/cancellation.h"
 #include "common/jobs/detect.h"
+#include "cpu/detect/blockers.h"
 #include "cpu/detect/kernels.h"
 
 namespace twincv::internal::cpu {
@@ -21,12 +21,11 @@ struct DetectScratch {
 
   std::unique_ptr<Key[]> keys;
   int64_t key_capacity = 0;
-  std::vector<float> corners[4];
-  std::vector<int32_t> groups;
+  Blockers blockers;
 };
 
 void DetectInImage(const CandidateKernel& candidates, const DetectCall& call, int64_t image,
-                   Workspace& workspace);
+                   Cancellation& cancellation, Workspace& workspace);
 
 }  // namespace twincv::internal::cpu
 

@@ -23,7 +23,7 @@ class ReferenceBackend final : public HostBackend {
     return {kResize, kFloat64, kWarp, kDetect, kToYuv};
   }
 
-  Status Reserve() override { return {}; }
+  Status Reserve(const Reservation& /*most*/) override { return {}; }
 
   Status Resize(const ResizeCall& call) override {
     kernel_log_.Add(kResize);
@@ -45,8 +45,10 @@ class ReferenceBackend final : public HostBackend {
 
   Status Detect(const DetectCall& call) override {
     kernel_log_.Add(kDetect);
-    for (int64_t i = 0; i < call.results.batch; ++i) DetectInImage(call, i);
-    return {};
+    Cancellation cancellation(cancel_check_);
+    for (int64_t i = 0; i < call.results.batch && !cancellation.requested(); ++i)
+      DetectInImage(call, i, cancellation);
+    return cancellation.status();
   }
 
   Status ConvertToYuv(const ToYuvCall& call) override {

@@ -5,7 +5,7 @@
 
 namespace twincv::internal::reference {
 
-void DetectInImage(const DetectCall& call, int64_t image) {
+void DetectInImage(const DetectCall& call, int64_t image, Cancellation& cancellation) {
   std::vector<Key> keys;
   for (int32_t row = 0; row < call.head.rows; ++row)
     call.head.ForEachKey(image, row, [&](Key key) { keys.push_back(key); });
@@ -16,6 +16,7 @@ void DetectInImage(const DetectCall& call, int64_t image) {
   for (int64_t i = 0;
        i < Min<int64_t>(std::ssize(keys), call.max_candidates) && count < call.results.capacity;
        ++i) {
+    if (cancellation.IsRequestedAt(i)) return;
     const Candidate candidate = call.head.CandidateOf(image, keys[i]);
     const bool stays = std::ranges::none_of(blockers, [&](const Candidate& better) {
       return call.GroupOf(better) == call.GroupOf(candidate) &&

@@ -5,11 +5,12 @@
 
 #include <cstdint>
 
+#include "common/cancellation.h"
 #include "common/jobs/detect.h"
 
 namespace twincv::internal::reference {
 
-void DetectInImage(const DetectCall& call, int64_t image);
+void DetectInImage(const DetectCall& call, int64_t image, Cancellation& cancellation);
 
 }  // namespace twincv::internal::reference
 

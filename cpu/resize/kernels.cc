@@ -3,15 +3,24 @@
 namespace twincv::internal::cpu {
 
 extern const ResizeKernel kCopyRows, kLinearU8, kCubicLanczosU8, kNearest16And32Bit,
-    kHalve16And32Bit, kLinear16And32Bit, kHorizontalPixelsU8, kHorizontalWholeWindows,
-    kHorizontalPermutes, kHorizontalShuffles, kHorizontalTransposed;
+    kHalve16And32Bit, kAntialiasedVnni, kAntialiasedMultiplyAdd, kHorizontalPixelsU8,
+    kHorizontalWholeWindows, kHorizontalPermutes, kHorizontalShuffles, kHorizontalTransposed;
 
 namespace {
 
 constexpr const ResizeKernel* kTable[] = {
-    &kCopyRows,           &kLinearU8,           &kCubicLanczosU8,       &kNearest16And32Bit,
-    &kHalve16And32Bit,    &kLinear16And32Bit,   &kHorizontalPixelsU8,   &kHorizontalWholeWindows,
-    &kHorizontalPermutes, &kHorizontalShuffles, &kHorizontalTransposed,
+    &kCopyRows,
+    &kLinearU8,
+    &kCubicLanczosU8,
+    &kNearest16And32Bit,
+    &kHalve16And32Bit,
+    &kAntialiasedVnni,
+    &kAntialiasedMultiplyAdd,
+    &kHorizontalPixelsU8,
+    &kHorizontalWholeWindows,
+    &kHorizontalPermutes,
+    &kHorizontalShuffles,
+    &kHorizontalTransposed,
 };
 
 }  // namespace

@@ -79,6 +79,10 @@ TargetList Detect() {
 #endif
 #endif
   list.Add(HWY_STATIC_DISPATCH(Describe)(InstructionSet::kBaseline));
+#if HWY_ARCH_X86
+  if (Simd& best = list.targets[0]; best.lanes == kMaxLanes && __builtin_cpu_supports("avx512vnni"))
+    best.features |= kDotProducts;
+#endif
   return list;
 }
 

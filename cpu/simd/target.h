@@ -33,6 +33,7 @@ inline ptrdiff_t RowsAhead(int64_t pitch, int32_t rows) {
 // Bits of Simd::features.
 inline constexpr uint32_t kFusedMultiplyAdd = 1;
 inline constexpr uint32_t kWidePermutes = 2;  // Across two 64-byte vectors, in one instruction.
+inline constexpr uint32_t kDotProducts = 4;   // AVX-512 VNNI.
 
 // The instructions that vector code is compiled for. The baseline is the whole library's.
 enum class InstructionSet : uint8_t { kAvx512, kAvx2, kSse4, kBaseline };

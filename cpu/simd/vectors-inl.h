@@ -81,6 +81,15 @@ HWY_INLINE void TransposeBlocks(WordVector* v) {
   }
 }
 
+// Bytes 0 and 2 of each word, or 1 and 3, as two values of 16 bits.
+HWY_INLINE WordVector EvenBytes(WordVector words) {
+  return hn::And(words, hn::Set(Words(), 0x00FF00FF));
+}
+
+HWY_INLINE WordVector OddBytes(WordVector words) {
+  return hn::BitCast(Words(), hn::ShiftRight<8>(hn::BitCast(hn::ScalableTag<uint16_t>(), words)));
+}
+
 // Loads and widens kFloats integers of up to 16 bits.
 template <typename T>
 HWY_INLINE hn::Vec<Ints> LoadInts(const uint8_t* bytes) {

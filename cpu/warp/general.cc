@@ -5,6 +5,7 @@
 
 #include "cpu/simd/rows.h"
 #include "cpu/warp/edges.h"
+#include "cpu/warp/single_taps.h"
 
 namespace twincv::internal::cpu {
 namespace {
@@ -41,8 +42,13 @@ void Run(const WarpCase& which, const Rect& place, RowWriter& writer, Workspace&
             WidenRow(simd, row.type, row.planes[c], count,
                      reinterpret_cast<uint8_t*>(scratch.background[c].at));
         }
-        if (run.end > 0) FetchWindows(simd, pixels, run);
-        BlendWindows(simd, pixels.layout, run, scratch.background, count, bytes, scratch.sampled);
+        PixelLayout layout = pixels.layout;
+        if (TakesSingleTaps(which, pixels, run, count)) {
+          layout = FetchSingleTaps(which, count, runs, workspace);
+        } else if (run.end > 0) {
+          FetchWindows(simd, pixels, run);
+        }
+        BlendWindows(simd, layout, run, scratch.background, count, bytes, scratch.sampled);
         if (run.edge_count > 0)
           SampleEdges(which, scratch.background, runs, workspace, scratch.sampled);
 
@@ -58,9 +64,10 @@ void Run(const WarpCase& which, const Rect& place, RowWriter& writer, Workspace&
 
 }  // namespace
 
-extern const WarpKernel kGeneralWarp = {.name = "cpu/warp/general",
-                                        .can_run = Always,
-                                        .reserve = ReserveRuns<Scratch, EdgeScratch>,
-                                        .run = Run};
+extern const WarpKernel kGeneralWarp = {
+    .name = "cpu/warp/general",
+    .can_run = Always,
+    .reserve = ReserveRuns<Scratch, EdgeScratch, SingleTapScratch>,
+    .run = Run};
 
 }  // namespace twincv::internal::cpu

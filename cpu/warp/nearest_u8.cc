@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "cpu/warp/runs.h"
+#include "cpu/warp/single_taps.h"
 
 namespace twincv::internal::cpu {
 namespace {
@@ -66,13 +66,19 @@ void CopyPixels(const WarpCase& which, const Rect& place, RowWriter& writer, Wor
   for (int c = 0; c < kStep; ++c)
     background[c] =
         static_cast<uint8_t>(stages.background.channel[stages.reader.output_channel_from[c]]);
-  const RunScratch& scratch = workspace.Get<RunScratch>();
-  const PointRun& run = scratch.run;
+  RunScratch& scratch = workspace.Get<RunScratch>();
+  PointRun& run = scratch.run;
   RunWalker(which, workspace)
       .Walk(place, [&](const PackedPixels& pixels, int32_t x, int32_t y, int32_t count) {
         uint8_t* out = writer.InPlace(true, x, y);
         if (!run.mixed && run.begin == 0 && run.end >= count)
           return CopyWords<kStep, true>(pixels.data, run, background, count, out);
+        if (TakesSingleTaps(which, pixels, run, count)) {
+          FetchSingleTaps(which, count, scratch, workspace);
+          for (int32_t i = 0; i < count; ++i) run.offsets.at[i] = i * int{sizeof(uint32_t)};
+          return CopyWords<kStep, true>(reinterpret_cast<const uint8_t*>(run.words[0].at), run,
+                                        background, count, out);
+        }
         if (which.job.border == Border::kTransparent) {
           CopyInside<kStep>(pixels.data, run, count, out);
         } else {
@@ -104,7 +110,9 @@ void Run(const WarpCase& which, const Rect& place, RowWriter& writer, Workspace&
 
 }  // namespace
 
-extern const WarpKernel kNearestU8Warp = {
-    .name = "cpu/warp/nearest_u8", .can_run = CanRun, .reserve = ReserveRuns<>, .run = Run};
+extern const WarpKernel kNearestU8Warp = {.name = "cpu/warp/nearest_u8",
+                                          .can_run = CanRun,
+                                          .reserve = ReserveRuns<SingleTapScratch>,
+                                          .run = Run};
 
 }  // namespace twincv::internal::cpu

@@ -30,12 +30,21 @@ inline int LoadedBytes(const PixelLayout& layout, int taps) {
   return WordsOf(layout, taps) == 1 ? 4 : DivideRoundingUp(WordsOf(layout, taps), 4) * kBlockBytes;
 }
 
+// For a reader that IsPacked.
+inline PixelLayout PackedLayout(const Reader& reader) {
+  PixelLayout layout = {reader.source_type, reader.channels, reader.components[0].step, {}};
+  for (int c = 0; c < reader.channels; ++c) layout.offsets[c] = reader.components[c].offset;
+  return layout;
+}
+
 // Pixels from which whole windows can be loaded.
 struct PackedPixels {
   PixelLayout layout;
   const uint8_t* data;  // The pixel at the corner of `firsts`.
   int32_t pitch;
   Rect firsts;  // Where in the image the first tap of such a window may be.
+  // If so there is no `data`, and the windows' taps are to be fetched one by one.
+  bool is_virtual = false;
 };
 
 struct PointRun {

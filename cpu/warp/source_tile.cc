@@ -9,14 +9,16 @@
 namespace twincv::internal::cpu {
 namespace {
 
+// Whether every byte of the rows has an offset of 32 bits.
+bool HasNearRows(int64_t pitch, int32_t row_bytes, int32_t rows) {
+  return Magnitude(pitch) <= static_cast<uint64_t>((INT32_MAX - row_bytes) / rows);
+}
+
 // The pixels of `area` are at `data`, with `row_bytes` that may be read in each row.
 PackedPixels MakePacked(const PixelLayout& layout, int taps, const uint8_t* data, int64_t pitch,
                         const Rect& area, int32_t row_bytes) {
   const int32_t spare = row_bytes - LoadedBytes(layout, taps);
-  // Offsets have 32 bits.
-  const bool near =
-      Magnitude(pitch) <= static_cast<uint64_t>((INT32_MAX - row_bytes) / area.height);
-  if (spare < 0 || !near) return {layout, nullptr, 0, {}};
+  if (spare < 0 || !HasNearRows(pitch, row_bytes, area.height)) return {layout, nullptr, 0, {}};
   return {layout,
           data,
           static_cast<int32_t>(pitch),
@@ -25,6 +27,17 @@ PackedPixels MakePacked(const PixelLayout& layout, int taps, const uint8_t* data
 }
 
 }  // namespace
+
+// It loads whole words, at offsets of 32 bits.
+bool HasSingleTaps(const WarpJob& job, const Reader& reader) {
+  bool fits = job.size.height > 0 && (reader.IsPacked() || reader.depth == DataType::kU8);
+  for (int c = 0; fits && c < reader.inputs; ++c) {
+    const int plane = reader.components[c].plane;
+    const int32_t row_bytes = job.source.row_bytes[plane];
+    fits = row_bytes >= 4 && HasNearRows(job.source.pitches[plane], row_bytes, job.size.height);
+  }
+  return fits;
+}
 
 SourceTiles::SourceTiles(const WarpCase& which, Workspace& workspace)
     : job_(which.job),
@@ -48,8 +61,7 @@ bool SourceTiles::SkipsRows() const {
 }
 
 PackedPixels SourceTiles::SourcePixels() const {
-  PixelLayout layout = {reader_.source_type, reader_.channels, reader_.components[0].step, {}};
-  for (int c = 0; c < reader_.channels; ++c) layout.offsets[c] = reader_.components[c].offset;
+  const PixelLayout layout = PackedLayout(reader_);
   if (job_.size.height == 0) return {layout, nullptr, 0, {}};
   return MakePacked(layout, taps_, job_.source.planes[0], job_.source.pitches[0], Whole(job_.size),
                     job_.source.row_bytes[0]);
@@ -94,10 +106,16 @@ PackedPixels SourceTiles::Under(StripLocator& locator, const Rect& tile) {
   const PixelLayout layout = PlainLayout(rows_.type(), reader_.channels);
   const ptrdiff_t pixel_bytes = layout.PixelBytes();
   const int64_t pixels = int64_t{area.width} * area.height;
-  if (pixels == 0 || pixels * pixel_bytes > static_cast<int64_t>(kTileBytes) ||
-      pixels > int64_t{tile.width} * tile.height * taps_ * taps_ * kTilePixelsPerTap) {
-    return {layout, nullptr, 0, {}};
-  }
+  const bool fits = pixels > 0 && pixels * pixel_bytes <= static_cast<int64_t>(kTileBytes);
+  const int64_t converted = SkipsRows() ? int64_t{area.width} * tile.height * taps_ : pixels;
+  const int64_t taps = int64_t{tile.width} * tile.height * taps_ * taps_;
+  if ((!fits || converted > taps * kTilePixelsPerSingleTap) && HasSingleTaps(job_, reader_))
+    return {layout,
+            nullptr,
+            0,
+            {0, 0, job_.size.width - taps_ + 1, job_.size.height - taps_ + 1},
+            true};
+  if (!fits || converted > taps * kTilePixelsPerTap) return {layout, nullptr, 0, {}};
   const auto pitch = static_cast<int32_t>(area.width * pixel_bytes);
   const auto convert = [&](int32_t top, int32_t bottom) {
     for (int32_t y = Max(top, area.y); y < Min(bottom, area.y + area.height); ++y)

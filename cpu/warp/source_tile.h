@@ -1,6 +1,6 @@
 // The packed pixels from which a tile of a warp's output loads its windows. They are the source
 // itself if that is packed. Otherwise the part of it under the tile is first converted into
-// scratch.
+// scratch, unless it is much larger than the tile.
 
 #ifndef TWINCV_CPU_WARP_SOURCE_TILE_H_
 #define TWINCV_CPU_WARP_SOURCE_TILE_H_
@@ -11,6 +11,9 @@
 #include "cpu/warp/positions.h"
 
 namespace twincv::internal::cpu {
+
+// Whether single_taps.h can read a source.
+bool HasSingleTaps(const WarpJob& job, const Reader& reader);
 
 class SourceTiles {
  public:

@@ -16,24 +16,13 @@ constexpr int kWarps = kTileColumns / kWarpSize;
 
 template <Conversion kConversion>
 __device__ Quad ConvertQuad(const ResizeLaunch& launch, const Quad& loaded) {
-  if (kConversion == Conversion::kNone) return loaded;
-  const QuadPlan::Shuffle* inputs = launch.quads.inputs;
-  const uint32_t in[3] = {loaded[inputs[0]], loaded[inputs[1]], loaded[inputs[2]]};
-  int32_t values[3][4];
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    if (kConversion == Conversion::kRgbToGray) {
-      values[0][i] = RgbToGray({ByteOf(in[0], i), ByteOf(in[1], i), ByteOf(in[2], i)});
-      continue;
-    }
-    const int32_t luma = LumaTerm(ByteOf(in[0], i), launch.reader.yuv) + kYuvBias;
-    const Rgb chroma = ChromaTerms(ByteOf(in[1], i & 2), ByteOf(in[1], i | 1), launch.reader.yuv);
-    values[0][i] = (luma + chroma.r) >> kYuvBits;
-    values[1][i] = (luma + chroma.g) >> kYuvBits;
-    values[2][i] = (luma + chroma.b) >> kYuvBits;
+  if constexpr (kConversion == Conversion::kNone) {
+    return loaded;
+  } else {
+    const QuadPlan::Shuffle* inputs = launch.quads.inputs;
+    const uint32_t in[3] = {loaded[inputs[0]], loaded[inputs[1]], loaded[inputs[2]]};
+    return ConvertWords<kConversion>(launch.reader.yuv, in);
   }
-  if (kConversion == Conversion::kRgbToGray) return {{PackQuad(values[0])}};
-  return {{PackQuad(values[0]), PackQuad(values[1]), PackQuad(values[2])}};
 }
 
 template <Conversion kConversion, int kWords, bool kWhole, int kRows>

@@ -28,6 +28,38 @@ __device__ inline uint32_t PackQuad(const int32_t* values) {
   return PackBytes(values[0], values[1], PackBytes(values[2], values[3]));
 }
 
+// Transposes the 4x4 bytes of four words.
+__device__ __forceinline__ void TransposeBytes(uint32_t* words) {
+  const uint32_t mixed[4] = {
+      Permute(words[0], words[1], 0x5140), Permute(words[2], words[3], 0x5140),
+      Permute(words[0], words[1], 0x7362), Permute(words[2], words[3], 0x7362)};
+#pragma unroll
+  for (int i = 0; i < 4; ++i)
+    words[i] = Permute(mixed[i & 2], mixed[i | 1], i % 2 == 0 ? 0x5410 : 0x7632);
+}
+
+// Converts the colour of four pixels. `in` has a word each of R, G and B, or one of Y and one of
+// U V U V. The result has a word for each channel.
+template <Conversion kConversion>
+__device__ __forceinline__ Quad ConvertWords(const YuvToRgbMatrix& matrix, const uint32_t* in) {
+  static_assert(kConversion == Conversion::kRgbToGray || kConversion == Conversion::kYuvToRgb);
+  int32_t values[3][4];
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    if (kConversion == Conversion::kRgbToGray) {
+      values[0][i] = RgbToGray({ByteOf(in[0], i), ByteOf(in[1], i), ByteOf(in[2], i)});
+      continue;
+    }
+    const int32_t luma = LumaTerm(ByteOf(in[0], i), matrix) + kYuvBias;
+    const Rgb chroma = ChromaTerms(ByteOf(in[1], i & 2), ByteOf(in[1], i | 1), matrix);
+    values[0][i] = (luma + chroma.r) >> kYuvBits;
+    values[1][i] = (luma + chroma.g) >> kYuvBits;
+    values[2][i] = (luma + chroma.b) >> kYuvBits;
+  }
+  if (kConversion == Conversion::kRgbToGray) return {{PackQuad(values[0])}};
+  return {{PackQuad(values[0]), PackQuad(values[1]), PackQuad(values[2])}};
+}
+
 // Where a thread finds its kWords words in each row.
 template <int kWords>
 class QuadReader {

@@ -3,6 +3,7 @@
 namespace twincv::internal::cuda {
 
 extern const CandidateKernel kCandidatesWithinRows, kGeneralCandidates;
+extern const NmsKernel kNmsOfMany, kNms;
 
 namespace {
 
@@ -11,7 +12,18 @@ constexpr const CandidateKernel* kTable[] = {
     &kGeneralCandidates,
 };
 
+constexpr const NmsKernel* kNmsTable[] = {
+    &kNmsOfMany,
+    &kNms,
+};
+
 }  // namespace
+
+Span<const NmsKernel* const> NmsKernels() { return kNmsTable; }
+
+const NmsKernel& ChooseKernel(const KernelChooser& chooser, const DetectCall& which) {
+  return chooser.Choose(kNmsTable, which);
+}
 
 Span<const CandidateKernel* const> CandidateKernels() { return kTable; }
 

@@ -1,5 +1,5 @@
-// The table of kernels that find the candidates in a detector's head, and the parameters that they
-// share with NMS.
+// The tables of kernels that find the candidates in a detector's head and that suppress them, and
+// their parameters.
 
 #ifndef TWINCV_CUDA_DETECT_KERNELS_H_
 #define TWINCV_CUDA_DETECT_KERNELS_H_
@@ -20,12 +20,20 @@ struct Blocker {
 struct DetectLaunch {
   DetectCall call;
   int32_t first_image;
-  // Scratch, by the launch's images: how many keys each has, those keys in any order, and the boxes
-  // that suppress.
+  // Scratch, by the launch's images: how many keys each has, those keys in any order, and the NMS
+  // kernel's own.
   int32_t* found;
   Key* keys;
-  Blocker* blockers;
+  uint8_t* scratch;
+  size_t scratch_pitch;
   Placement placements[kPlacementsPerLaunch];  // Those from host memory.
+
+  // For the launch's image with this index.
+  TWINCV_HD const Placement* PlacementOf(int32_t index) const {
+    return call.placements == nullptr ? nullptr
+           : call.placements_on_host  ? &placements[index]
+                                      : &call.placements[first_image + index];
+  }
 };
 
 // The grid of such a kernel has a row of blocks for each image.
@@ -34,10 +42,18 @@ using CandidateKernel = Kernel<Head, DetectLaunch>;
 Span<const CandidateKernel* const> CandidateKernels();
 const CandidateKernel& ChooseKernel(const KernelChooser& chooser, const Head& which);
 
-inline constexpr char kNmsName[] = "cuda/detect/nms";
+struct NmsKernel {
+  const char* name;
+  uint32_t needs = 0;
+  bool (*can_run)(const DetectCall&) = Always;
+  bool (*is_faster)(const DetectCall&) = Always;
+  Span<const Function<DetectLaunch>> functions;
+  size_t (*scratch_bytes)(const DetectCall&);  // For one image.
+  cudaError_t (*launch)(DetectLaunch&, int32_t images, Queue&);
+};
 
-// It takes a block of kSortedKeys threads for each image.
-const void* NmsFunction();
+Span<const NmsKernel* const> NmsKernels();
+const NmsKernel& ChooseKernel(const KernelChooser& chooser, const DetectCall& which);
 
 }  // namespace twincv::internal::cuda
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "cuda/detect/kernels.h"
+#include "cuda/detect/staying.cuh"
 #include "cuda/detect/top_k.cuh"
 
 namespace twincv::internal::cuda {
@@ -66,12 +67,7 @@ __device__ int DecideWarps(const DetectCall& call, const Blocker& own, bool stay
   int turn = 0;
   for (; turn * kWarpSize < count && room > 0; ++turn) {
     if (turn == warp) {
-      // Each round settles at least one more lane, from the lowest up.
-      unsigned staying = __ballot_sync(kAllLanes, stays && better == 0);
-      for (unsigned before = kAllLanes; greedy && staying != before;) {
-        before = staying;
-        staying = __ballot_sync(kAllLanes, stays && (better & before) == 0);
-      }
+      const unsigned staying = Staying(stays, better, greedy);
       if (lane == 0) {
         memory.staying[turn] = staying;
         memory.blocking[turn] = call.suppression == Suppression::kNone ? 0
@@ -111,10 +107,8 @@ __global__ void __launch_bounds__(kSortedKeys)
   const int32_t image = launch.first_image + blockIdx.x;
   const int32_t found = launch.found[blockIdx.x];
   const int32_t capacity = call.results.capacity;
-  const Placement* placement = call.placements == nullptr ? nullptr
-                               : call.placements_on_host  ? &launch.placements[blockIdx.x]
-                                                          : &call.placements[image];
-  Blocker* blockers = launch.blockers + int64_t{blockIdx.x} * call.MaxBlockers();
+  const Placement* placement = launch.PlacementOf(blockIdx.x);
+  auto* blockers = reinterpret_cast<Blocker*>(launch.scratch + blockIdx.x * launch.scratch_pitch);
   KeySelector selector(launch.keys + blockIdx.x * call.head.MaxCandidates(), found, select_memory);
   int32_t kept = 0;
   int32_t blocker_count = 0;
@@ -139,8 +133,19 @@ __global__ void __launch_bounds__(kSortedKeys)
   call.Finish(image, Min(kept, capacity), found, threadIdx.x, kSortedKeys);
 }
 
+constexpr Function<DetectLaunch> kFunctions[] = {Suppress};
+constexpr char kName[] = "cuda/detect/nms";
+
+size_t ScratchBytes(const DetectCall& call) { return call.MaxBlockers() * sizeof(Blocker); }
+
+cudaError_t LaunchNms(DetectLaunch& launch, int32_t images, Queue& queue) {
+  return queue.Run(
+      {kName, reinterpret_cast<const void*>(Suppress), dim3(images), kSortedKeys, &launch});
+}
+
 }  // namespace
 
-const void* NmsFunction() { return reinterpret_cast<const void*>(Suppress); }
+extern const NmsKernel kNms = {
+    .name = kName, .functions = kFunctions, .scratch_bytes = ScratchBytes, .launch = LaunchNms};
 
 }  // namespace twincv::internal::cuda

@@ -25,6 +25,27 @@ struct SelectMemory {
   int32_t collected;
 };
 
+// Sorts the keys of the first `count` threads; the others have kNoKey. It is a bitonic network,
+// with shuffles between the lanes of a warp.
+__device__ inline void SortKeys(Key& key, int32_t count, Key (&exchange)[2][kSortedKeys]) {
+  const int thread = threadIdx.x;
+  int side = 0;
+  for (int run = 2; run < 2 * count; run *= 2) {
+    for (int distance = run / 2; distance > 0; distance /= 2) {
+      Key other;
+      if (distance < kWarpSize) {
+        other = __shfl_xor_sync(kAllLanes, key, distance);
+      } else {
+        exchange[side][thread] = key;
+        __syncthreads();
+        other = exchange[side][thread ^ distance];
+        side ^= 1;
+      }
+      if ((other < key) == (((thread & run) == 0) == ((thread & distance) == 0))) key = other;
+    }
+  }
+}
+
 class KeySelector {
  public:
   __device__ KeySelector(const Key* keys, int32_t count, SelectMemory& memory)
@@ -59,7 +80,7 @@ class KeySelector {
       taken_ += count;
       __syncthreads();
     }
-    Sort(key, count);
+    SortKeys(key, count, memory_.keys);
     return count;
   }
 
@@ -111,26 +132,6 @@ class KeySelector {
       lowest += Key{static_cast<unsigned>(fitting)} << shift;
       if (room <= kSortedKeys / 2) return lowest - 1;
       highest = lowest + Min(highest - lowest, (Key{1} << shift) - 1);
-    }
-  }
-
-  // A bitonic network, with shuffles between the lanes of a warp.
-  __device__ void Sort(Key& key, int32_t count) {
-    const int thread = threadIdx.x;
-    int side = 0;
-    for (int run = 2; run < 2 * count; run *= 2) {
-      for (int distance = run / 2; distance > 0; distance /= 2) {
-        Key other;
-        if (distance < kWarpSize) {
-          other = __shfl_xor_sync(kAllLanes, key, distance);
-        } else {
-          memory_.keys[side][thread] = key;
-          __syncthreads();
-          other = memory_.keys[side][thread ^ distance];
-          side ^= 1;
-        }
-        if ((other < key) == (((thread & run) == 0) == ((thread & distance) == 0))) key = other;
-      }
     }
   }
 

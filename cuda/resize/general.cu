@@ -329,8 +329,8 @@ __global__ void __launch_bounds__(kSide* kWindowWarps, kWindowBlocks)
   __shared__ ImageJob job;
   __shared__ WindowMemory<Sum> memory;
 
-  const TileBounds tile = BoundsOf(launch, kSide);
-  if (tile.empty()) return;
+  TileBounds tile = BoundsOf(launch, kSide);
+  if (tile.empty() || (launch.done != nullptr && launch.done[blockIdx.z] != 0)) return;
   if (threadIdx.x == 0) {
     launch.job_source == ResizeLaunch::JobSource::kListed ? CopyListedJob(launch, job)
                                                           : LowerIndirect(launch, &job);
@@ -338,8 +338,14 @@ __global__ void __launch_bounds__(kSide* kWindowWarps, kWindowBlocks)
   __syncthreads();
   // An indirect batch goes to every kernel that one of its images might need.
   if (job.arithmetic != kArithmetic) return;
-  SampleTile<Total>(launch, job, tile, memory);
-  WritePixels(launch, job, tile, memory.lines);
+#pragma unroll 1
+  for (int32_t remaining = tile.rows;; tile.y += kSide) {
+    tile.rows = Min(remaining, kSide);
+    SampleTile<Total>(launch, job, tile, memory);
+    WritePixels(launch, job, tile, memory.lines);
+    if ((remaining -= kSide) <= 0) return;
+    __syncthreads();
+  }
 }
 
 constexpr Function<ResizeLaunch> kFunctions[] = {SumWindows<Arithmetic::kFloat>,
@@ -356,8 +362,9 @@ bool CanRun(const ResizeCase& which) {
          (which.indirect || !which.job.IsUnchanged());
 }
 
-Tiling Prepare(ResizeLaunch& /*launch*/, const LaunchSize& batch) {
-  return {DivideRoundingUp(batch.size.width, kSide), kWindowWarps * kWarpSize, kSide, kWindowWarps,
+Tiling Prepare(ResizeLaunch& launch, const LaunchSize& batch) {
+  return {DivideRoundingUp(batch.size.width, kSide), kWindowWarps * kWarpSize,
+          launch.done != nullptr ? kLeftoverRows : kSide, kWindowWarps,
           kGeneralTilesPerMultiprocessor};
 }
 

@@ -6,13 +6,13 @@
 
 namespace twincv::internal::cuda {
 
-extern const ResizeKernel kCopyU8, kCopyToPlanes, kLinearU8, kGeneralCopy, kShortFilterU8,
-    kShortFilter16And32Bit, kGeneralResize;
+extern const ResizeKernel kCopyU8, kCopyToPlanes, kLinearU8, kGeneralCopy, kTensorCoresU8,
+    kShortFilterU8, kShortFilter16And32Bit, kGeneralResize;
 
 namespace {
 
 constexpr const ResizeKernel* kTable[] = {
-    &kCopyU8,        &kCopyToPlanes,          &kLinearU8,      &kGeneralCopy,
+    &kCopyU8,        &kCopyToPlanes,          &kLinearU8,      &kGeneralCopy, &kTensorCoresU8,
     &kShortFilterU8, &kShortFilter16And32Bit, &kGeneralResize,
 };
 

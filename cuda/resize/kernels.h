@@ -4,6 +4,8 @@
 #define TWINCV_CUDA_RESIZE_KERNELS_H_
 
 #include <cstdint>
+#include <functional>
+#include <vector>
 
 #include "common/jobs/resize.h"
 #include "cuda/convert/quad_plan.h"
@@ -27,6 +29,7 @@ struct ResizeLaunch {
   QuadPlan quads;  // For convert/copy_u8.cu.
   enum class JobSource : uint8_t { kListed, kIndirect, kCrops } job_source;
   IndirectImages indirect;  // Crops use all of it but the batch.
+  const int32_t* done;  // Unless it is null: for each image, whether another kernel has made it.
   union {
     ImageJob jobs[kJobsPerLaunch];
     CropJobs<ImageJob> crops;
@@ -46,13 +49,33 @@ struct ResizeCase {
   const ResizeJob& job;
   const Writer& writer;
   const Grid& grid;
+  const Gpu& gpu;
+  int64_t images;  // In the call.
   // If so, each block works out its own job from a view or a box in device memory, and `job` has
   // only the reader and an arithmetic. A kernel leaves alone the images that need another
   // arithmetic.
   bool indirect;
 };
 
-using ResizeKernel = Kernel<ResizeCase, ResizeLaunch>;
+using JobFilter = std::function<bool(const ResizeJob&)>;
+// Runs the images of a launch for which `done`, in device memory, has a 0.
+using Leftovers = std::function<cudaError_t(const int32_t* done, int32_t images)>;
+
+struct IndirectSizes {
+  int32_t images;
+  Size output;
+  Size largest_source;  // As far as the host knows.
+};
+
+// A kernel that takes a whole batch at once, whatever its sizes.
+struct BatchKernel {
+  cudaError_t (*run_listed)(const ResizeCall&, const JobFilter& takes, Queue&);
+  // Takes images of every arithmetic. It leaves over only some of the case's own.
+  cudaError_t (*run_indirect)(ResizeLaunch&, const IndirectSizes&, Queue&, const Leftovers&);
+  void (*append_functions)(std::vector<const void*>&);
+};
+
+using ResizeKernel = Kernel<ResizeCase, ResizeLaunch, BatchKernel>;
 
 Span<const ResizeKernel* const> ResizeKernels();
 const ResizeKernel& ChooseKernel(const KernelChooser& chooser, const ResizeCase& which);

@@ -27,9 +27,11 @@ Result<Interpolation> internal::InterpolationOf(const char* name, Resample resam
   if (resample == Resample::kNearest) return kTorchNearest;
   if (resample == Resample::kBilinear) return kTorchBilinear;
   if (resample == Resample::kBicubic) return kTorchBicubic;
-  return Invalid(name, " is ", resample,
-                 "; expected nearest, bilinear or bicubic on torchvision's tensors (the pillow "
-                 "pipeline has it)");
+  if (resample == Resample::kLanczos) return kTorchLanczos;
+  return Invalid(
+      name, " is ", resample,
+      "; expected nearest, bilinear, bicubic or lanczos on torchvision's tensors (the pillow "
+      "pipeline has it)");
 }
 
 ExplicitFit internal::StretchAndCrop(Size resized, Size crop, CropRounding rounding) {

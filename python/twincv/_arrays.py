@@ -13,6 +13,7 @@ from twincv._frameworks import (
     NUMPY,
     PILLOW,
     Description,
+    PaddedRgb,
     Shape,
     framework_of,
     is_instance,
@@ -37,6 +38,8 @@ def describe(name: str, value: Any, writing: bool) -> Description:
     """Any array. Those of other libraries come through twincv._foreign or the buffer protocol."""
     if framework := framework_of(value):
         return framework.describe(value)
+    if isinstance(value, PaddedRgb):
+        return PILLOW.describe(value)
     if isinstance(value, np.ndarray):
         return NUMPY.describe(value if writing else _native(value))
     if is_instance(value, "PIL.Image", "Image") and not writing:
@@ -129,7 +132,7 @@ def share_memory(*places: tuple[int, Shape, Shape, int]) -> bool:
     """For two arrays on one device, each as its address, shape, strides and size of a value."""
     first, second = (_foreign.view_at(*place) for place in places)
     try:
-        return bool(np.shares_memory(first, second, _SHARING_WORK))  # type: ignore[call-arg, unused-ignore]
+        return bool(np.shares_memory(first, second, _SHARING_WORK))  # type: ignore[arg-type, call-arg, unused-ignore]
     except RuntimeError:
         return True
 

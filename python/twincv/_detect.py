@@ -1,13 +1,15 @@
 """From a detector's output to boxes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
 import numpy as np
 
 from twincv import _arrays, _core
+from twincv._frameworks import framework_of
 from twincv._options import Placement, list_placements
 from twincv._warnings import warn
 
@@ -52,6 +54,8 @@ class Detections:
     def __iter__(self) -> Iterator[ImageDetections]:
         return (self[image] for image in range(len(self)))
 
+
+_ARRAYS_OF = attrgetter(*(field.name for field in fields(Detections)))
 
 # Results on a GPU, which get their warnings when they are first read: the call itself cannot wait.
 _UNREVIEWED: WeakSet[Detections] = WeakSet()
@@ -100,7 +104,10 @@ def _run(
     stream: Any,
     backend: str | None,
 ) -> Detections:
-    _, head, device, _, shape, *_ = _arrays.describe("head", _head_among(head), False)
+    head = _head_among(head)
+    if type(head) is not np.ndarray and not framework_of(head):
+        head = _arrays.describe("head", head, False)[1]
+    shape = tuple(head.shape)
     if len(shape) not in (2, 3):
         raise ValueError(f"head has shape {shape}; expected three axes, or two for one image")
     if options["classes"] is not None:
@@ -112,25 +119,11 @@ def _run(
         raise TypeError(
             f"out is a {type(out).__name__}; expected the Detections of an earlier call"
         )
-    given = (
-        None
-        if out is None
-        else (
-            out.boxes,
-            out.scores,
-            out.classes,
-            out.indices,
-            out.extras,
-            out.counts[:, None],
-            out.dropped[:, None],
-        )
-    )
+    given = None if out is None else _ARRAYS_OF(out)
     head = head if len(shape) == 3 else head[None]
-    *lists, counts, dropped = _core.detect(
-        head, options, nms, limit, listed, given, stream, backend
-    )
-    found = Detections(*[*lists, counts[:, 0], dropped[:, 0]]) if out is None else out
-    if _runs_on_gpu(backend, device):
+    arrays, on_gpu = _core.detect(head, options, nms, limit, listed, given, stream, backend)
+    found = Detections(*arrays) if out is None else out
+    if on_gpu:
         _UNREVIEWED.add(found)
     return found
 
@@ -277,7 +270,7 @@ def nms(
         options = iou_threshold, False, method
         indices, kept = _core.nms(*lists, options, max_detections, stream, backend)
         indices = framework.cast(indices, "int64")
-        results = [indices[image, :count] for image, (count,) in enumerate(kept.tolist())]
+        results = [indices[image, :count] for image, count in enumerate(kept.tolist())]
         if _runs_on_gpu(backend, device):
             _review(lists[0], None, [both[1]] * both[0] if counts is None else lists[3])
     return results if len(front) == 2 else results[0]

@@ -46,6 +46,11 @@ def view_at(address: int, shape: Shape, strides: Shape, size: int) -> Any:
     return np.asarray(_HostMemory(None, address, shape, strides, f"|V{size}"))
 
 
+def bytes_at(owner: Any, address: int, shape: Shape) -> Any:
+    """A dense NumPy array of host memory, which keeps `owner`."""
+    return np.asarray(_HostMemory(owner, address, shape, None, "|u1"))
+
+
 def _unpack(capsule: Any, memory: type[_Memory]) -> tuple[_Memory, str]:
     """The interfaces have no bfloat16, so that comes as int16, beside its name."""
     address, shape, steps, code, bits = _core.read_capsule(capsule)

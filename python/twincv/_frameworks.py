@@ -1,6 +1,6 @@
 """Where each framework's arrays are in memory, and how to make more of them.
 
-PyTorch and CuPy are asked directly. Their DLPack export takes longer than a small operation does,
+PyTorch and CuPy are asked directly. Their `__dlpack__` takes longer than a small operation does,
 and may order streams by events, which a graph capture does not allow.
 """
 
@@ -8,10 +8,12 @@ import operator
 import sys
 import threading
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+
+from twincv import _core
 
 HOST = -1  # Any other device is a CUDA device's index.
 
@@ -113,6 +115,10 @@ class Framework:
         return handle, None if device == HOST or handle == current else self.scope(device, handle)
 
 
+class PaddedRgb(np.ndarray[Any, Any]):
+    """The (H, W, 4) memory of a Pillow image of the mode RGB. The fourth byte has no meaning."""
+
+
 class _Pillow(Framework):
     def as_image(self, data: Any) -> Any:
         has_mode = data.dtype == np.uint8 or (data.ndim == 2 and data.dtype in ("u2", "f4"))
@@ -140,9 +146,24 @@ def _check_storage(data: Any, span: int) -> None:
         )
 
 
+@cache
+def _register(torch: Any, framework: Framework) -> None:
+    """From PyTorch 2.10 on, the extension can then read plain tensors by itself."""
+    if hasattr(torch.Tensor, "__dlpack_c_exchange_api__"):
+        core = torch._C
+        modes = core._len_torch_dispatch_stack, core._len_torch_function_stack
+        _core.register_torch(torch.Tensor, framework, (core._get_tracing_state, *modes))
+
+
+@cache
+def _torch_place(torch: Any, dtype: str, device: int) -> tuple[Any, Any]:
+    return getattr(torch, dtype), torch.device("cpu" if device == HOST else f"cuda:{device}")
+
+
 class _Torch(Framework):
     def describe(self, data: Any) -> Description:
         torch = sys.modules["torch"]
+        _register(torch, self)
         _refuse_tracing(torch)
         if not (data.is_cpu or data.is_cuda) or data.layout != torch.strided:
             raise ValueError(
@@ -157,8 +178,8 @@ class _Torch(Framework):
 
     def empty(self, shape: Shape, dtype: str, device: int) -> Any:
         torch = sys.modules["torch"]
-        place = "cpu" if device == HOST else device
-        return torch.empty(shape, dtype=getattr(torch, dtype), device=place)
+        kind, place = _torch_place(torch, dtype, device)
+        return torch.empty(shape, dtype=kind, device=place)
 
     def dense(self, data: Any) -> Any:
         return data.detach().contiguous()
@@ -199,7 +220,8 @@ class _Torch(Framework):
         return (data.double() if data.is_floating_point() else data).numpy(force=True)
 
     def current_stream(self, device: int) -> int:
-        return int(sys.modules["torch"].cuda.current_stream(device).cuda_stream)
+        # The public function makes a Stream object, which takes microseconds.
+        return int(sys.modules["torch"]._C._cuda_getCurrentRawStream(device))
 
     def scope(self, device: int, stream: int) -> Any:
         return sys.modules["torch"].cuda.stream(self._stream(device, stream))

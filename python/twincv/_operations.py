@@ -42,8 +42,8 @@ def resize(
       "pillow_bicubic", "pillow_lanczos". A Pillow image of any mode gets the bytes and the mode of
       ``Image.resize``.
     - Pillow 13: the same with "pillow13_".
-    - PyTorch: "torch_nearest", "torch_nearest_exact", and antialiased "torch_bilinear" and
-      "torch_bicubic".
+    - PyTorch: "torch_nearest", "torch_nearest_exact", and antialiased "torch_bilinear",
+      "torch_bicubic" and "torch_lanczos".
     """
     is_plain = type(image) is np.ndarray and image.dtype.char in "BHhef"
     if not is_plain and isinstance(interpolation, str):
@@ -57,6 +57,8 @@ def resize(
             if out is not None:  # It gets a Pillow image's own values, such as its indices.
                 results = [np.asarray(each) if _pillow.is_image(each) else each for each in results]
             return _arrays.deliver(results if listed else results[0], out, stream)
+        if out is None and layout is HWC and _pillow.has_images(image):
+            return _pillow.resize_in_place(image, size, scale, name, stream, backend)
     return _core.resize(image, size, scale, interpolation, layout, out, stream, backend)
 
 

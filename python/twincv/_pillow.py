@@ -3,6 +3,7 @@
 Pillow converts between modes here, which is the same in all its versions. It resamples nothing.
 """
 
+import math
 import sys
 from functools import cache
 from importlib import metadata
@@ -10,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from twincv import _core, _labels
-from twincv._frameworks import is_instance
-from twincv._warnings import warn
+from twincv import _core, _foreign, _labels
+from twincv._frameworks import PaddedRgb, is_instance
+from twincv._warnings import HWC, warn
 
 _WIDE_TYPES = {"I": "i4", "F": "f4"} | dict.fromkeys(["I;16", "I;16L", "I;16B", "I;16N"], "u2")
 _FILTERS = {name for name in _core.interpolations() if name.startswith("pillow")}
@@ -23,13 +24,39 @@ def is_image(value: Any) -> bool:
     return is_instance(value, "PIL.Image", "Image")
 
 
-def has_modes(images: Any) -> bool:
-    """Whether it is, or lists, a Pillow image that is neither plain grey nor RGB."""
+def has_images(images: Any) -> bool:
+    """Whether it is, or lists, a Pillow image."""
     kind = getattr(sys.modules.get("PIL.Image"), "Image", ())
     if not isinstance(images, list | tuple):
-        return isinstance(images, kind) and images.mode not in ("L", "RGB")
-    has_images = any(issubclass(each, kind) for each in set(map(type, images)))
-    return has_images and any(map(has_modes, images))
+        return isinstance(images, kind)
+    return any(issubclass(each, kind) for each in set(map(type, images)))
+
+
+def has_modes(images: Any) -> bool:
+    """Whether it is, or lists, a Pillow image that is neither plain grey nor RGB."""
+    listed = images if isinstance(images, list | tuple) else [images]
+    return has_images(images) and any(
+        is_image(each) and each.mode not in ("L", "RGB") for each in listed
+    )
+
+
+def in_place(image: Any) -> Any:
+    """An RGB image's own memory, where Pillow can lend it. Anything else stays as it is."""
+    if not (is_image(image) and image.mode == "RGB" and hasattr(image, "__arrow_c_array__")):
+        return image
+    image.load()
+    # Pillow's export crashes on an image that maps another's memory, and ignores padded rows.
+    if image.readonly or sys.modules["PIL.Image"].core.get_alignment() > 4 or 0 in image.size:
+        return image
+    try:
+        capsule = image.__arrow_c_array__()[1]
+        address, count = _core.read_arrow_values(capsule)
+    except ValueError:  # It is in several blocks.
+        return image
+    shape = image.height, image.width, 4
+    if count != math.prod(shape):
+        return image
+    return _foreign.bytes_at(capsule, address, shape).view(PaddedRgb)
 
 
 @cache
@@ -49,7 +76,7 @@ def for_plan(image: Any, background: Any, takes_bytes: bool) -> Any:
     if image.mode in _WIDE_TYPES and (takes_bytes or background is not None):
         return image.convert("RGB")
     if background is None or not image.has_transparency_data:
-        return image
+        return in_place(image)
     pillow = sys.modules["PIL.Image"]
     return pillow.alpha_composite(pillow.new("RGBA", image.size, background), image.convert("RGBA"))
 
@@ -107,3 +134,18 @@ def resize(image: Any, size: Any, scale: Any, interpolation: str, *where: Any) -
         premultiplied = image.convert(_PREMULTIPLIED[image.mode])
         return resize(premultiplied, size, scale, interpolation, *where).convert(image.mode)
     return like(image, plain([np.asarray(band) for band in image.split()], "hwc"))
+
+
+def resize_in_place(images: Any, size: Any, scale: Any, interpolation: str, *where: Any) -> Any:
+    """A grey or RGB image, or a list with some. `where` is the stream and the backend."""
+    listed = isinstance(images, list | tuple)
+    given = images if listed else [images]
+    lent = [in_place(each) for each in given]
+    if not all(isinstance(each, PaddedRgb) for each in lent):
+        return _core.resize(images, size, scale, interpolation, HWC, None, *where)
+    arrays = [np.asarray(each) for each in lent]
+    results = [
+        sys.modules["PIL.Image"].frombytes("RGB", each.shape[1::-1], each, "raw", "RGBX")
+        for each in _core.resize(arrays, size, scale, interpolation, HWC, None, *where)
+    ]
+    return results if listed else results[0]

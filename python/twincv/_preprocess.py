@@ -365,9 +365,9 @@ class Preprocess:
         return _core.crop(self._plan, *arguments, out, stream, backend)[0]
 
     def _prepare(self, images: Any, format: str | None, *where: Any) -> tuple[Any, str | None]:
-        """Converts Pillow's wide modes and blends alpha. `where` is the stream and the backend."""
+        """Readies Pillow images and blends alpha. `where` is the stream and the backend."""
         if self._background is None and (
-            type(images) is np.ndarray or not _pillow.has_modes(images)
+            type(images) is np.ndarray or not _pillow.has_images(images)
         ):
             return images, format
         source = self._alpha_format if format is None else str(format).lower()

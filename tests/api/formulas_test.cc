@@ -161,7 +161,8 @@ TEST(WindowTest, TorchsPrecisionIsThatOfTheLargestOfAllWeights) {
   test::Random random(0);
   for (int trial = 0; trial < test::Cases(20000); ++trial) {
     const Interpolation interpolation =
-        random.Pick({Interpolation::kTorchBilinear, Interpolation::kTorchBicubic});
+        random.Pick({Interpolation::kTorchBilinear, Interpolation::kTorchBicubic,
+                     Interpolation::kTorchLanczos});
     const Axis axis = AxisOf(interpolation, random.Between(1, 200), random.Between(1, 100));
     if (axis.sampling == Sampling::kUnchanged) continue;
     double largest = 0;

@@ -201,6 +201,26 @@ TEST_P(DetectTest, ErrorsWriteNothing) {
 
 INSTANTIATE_FOR_BACKENDS(DetectTest, AllBackends());
 
+TEST(CancelTest, NmsOnTheHostEndsWhenAskedAndTheContextGoesOnWorking) {
+  constexpr int32_t kCount = 3500;
+  std::vector<Box> boxes;
+  for (float x = 0; boxes.size() < kCount; ++x) boxes.push_back({x, 0, x + 1, 1});
+  const Floats scores(kCount, 1);
+  for (const auto make : {Context::Reference, +[] { return Context::Cpu(); }}) {
+    Context context = make();
+    const DetectionBuffer results = *DetectionBuffer::Allocate(context, 1, kCount);
+    const auto run = [&] {
+      return Nms(context, {1, kCount, Memory::Host(), boxes.data(), scores.data()}, results, {0.5});
+    };
+    int checks = 0;
+    ASSERT_OK(context.SetCancelCheck([&] { return ++checks == 2; }));
+    EXPECT_EQ(run().code(), StatusCode::kCancelled);
+    EXPECT_EQ(checks, 2);
+    EXPECT_OK(run());
+    EXPECT_EQ(results.counts[0], kCount);
+  }
+}
+
 class DetectSameBytesTest : public BackendTest {
  protected:
   // Detect, and then Decode followed by Nms.
@@ -287,6 +307,44 @@ TEST_P(DetectSameBytesTest, Clusters) {
       const DetectionBuffer results = DirtyResults(on, kBatch, 300);
       const HeadView head = {on.UploadList(values), {kBatch, rows, 5}, DataType::kF32, on.memory()};
       Require(Detect(on.context(), head, results, {{kYolov8Transposed}}));
+      return BytesOf(on, results);
+    };
+    ASSERT_TRUE(SameBytes(run(device()), run(reference_))) << i;
+  }
+}
+
+// As in a large aerial photo: most stay. A few boxes are huge, far away, inverted or not numbers.
+TEST_P(DetectSameBytesTest, ThousandsOfScatteredBoxes) {
+  for (int i = 0; i < Cases(12); ++i) {
+    Random random(i);
+    const int32_t count = random.Pick({3100, 4097, 6000});
+    const int32_t classes = random.Pick({1, 3, 80});
+    std::vector<Box> boxes(2 * count);
+    Floats scores;
+    std::vector<int32_t> labels;
+    for (Box& box : boxes) {
+      const auto at = [&](int32_t most) { return static_cast<float>(random.Between(1, most)); };
+      const float x = at(i % 2 == 0 ? 1500 : 40000);
+      const float y = at(i % 2 == 0 ? 1500 : 20);
+      box = {x, y, x + at(random.OneIn(200) ? 2000 : 50), y + at(50)};
+      if (random.OneIn(100))
+        (random.OneIn(2) ? box.x1 : box.y2) =
+            random.Pick({NAN, INFINITY, -INFINITY, 3e38f, -3e38f});
+      scores.push_back(at(1000));
+      labels.push_back(random.Between(1, classes) - 2);
+    }
+    const NmsOptions options = {random.Pick({0.0, 0.1, 0.5}), false,
+                                i % 3 == 0 ? NmsMethod::kOnePass : NmsMethod::kGreedy};
+    const int32_t capacity = random.Pick({count, count, 3080});
+    const auto run = [&](Device& on) {
+      const DetectionBuffer results = DirtyResults(on, 2, capacity);
+      const Candidates candidates = {2,
+                                     count,
+                                     on.memory(),
+                                     on.UploadList(boxes),
+                                     on.UploadList(scores),
+                                     on.UploadList(labels)};
+      Require(Nms(on.context(), candidates, results, options));
       return BytesOf(on, results);
     };
     ASSERT_TRUE(SameBytes(run(device()), run(reference_))) << i;

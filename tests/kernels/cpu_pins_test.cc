@@ -56,9 +56,9 @@ TEST(PinsTest, Avx2) {
 }
 
 TEST(PinsTest, Avx512) {
-  ExpectPins(std::make_unique<DryCpu>(
-                 Simd{"avx512", InstructionSet::kAvx512, 16, kFusedMultiplyAdd | kWidePermutes}),
-             &Pin::avx512);
+  ExpectPins(std::make_unique<DryCpu>(Simd{"avx512", InstructionSet::kAvx512, 16,
+                                           kFusedMultiplyAdd | kWidePermutes | kDotProducts}),
+             &Pin::avx512, "cpu/resize/antialiased/multiply_add");
 }
 
 }  // namespace

@@ -8,7 +8,9 @@
 #include "cuda/resize/float64.h"
 #include "cuda/resize/launch.h"
 #include "cuda/warp/launch.h"
+#include "cv/internal.h"
 #include "tests/kernels/pins.h"
+#include "tests/support/cases.h"
 
 namespace twincv::test {
 namespace {
@@ -18,7 +20,9 @@ using namespace internal::cuda;  // NOLINT(google-build-using-namespace)
 
 class DryCuda final : public DryBackend, Queue {
  public:
-  DryCuda() : Queue(chooser_, 132) {}
+  DryCuda(const Gpu& device, uint32_t features) : Queue(chooser_, device) {
+    chooser_.features = features;
+  }
 
   std::vector<const char*> KernelNames() const override { return cuda::KernelNames(chooser_); }
 
@@ -35,6 +39,8 @@ class DryCuda final : public DryBackend, Queue {
   }
   Status Detect(const DetectCall& call) override { return StatusOf(LaunchDetect(call, *this)); }
 
+  int launches() const { return launches_; }
+
  private:
   static Status StatusOf(cudaError_t error) {
     return error == cudaSuccess ? Status() : Status(StatusCode::kBackendError, "failed");
@@ -42,6 +48,7 @@ class DryCuda final : public DryBackend, Queue {
 
   cudaError_t Run(const Launch& launch) override {
     kernel_log_.Add(launch.kernel);
+    ++launches_;
     EXPECT_EQ(std::ranges::count(KernelFunctions(chooser_), launch.function), 1)
         << launch.kernel << " is not preloaded";
     return cudaSuccess;
@@ -50,9 +57,50 @@ class DryCuda final : public DryBackend, Queue {
   cudaError_t WithScratch(size_t bytes, const std::function<cudaError_t(void*)>& use) override {
     return use(Allocate(bytes)->get());
   }
+
+  int launches_ = 0;
 };
 
-TEST(PinsTest, Hopper) { ExpectPins(std::make_unique<DryCuda>(), &Pin::cuda); }
+constexpr Gpu kHopper = {132, 227 << 10};
+constexpr Gpu kTuring = {40, 64 << 10};
+
+TEST(PinsTest, Hopper) {
+  ExpectPins(std::make_unique<DryCuda>(kHopper, kByteMatrices), &Pin::cuda);
+}
+
+TEST(PinsTest, TuringNeverGetsTheTensorCores) {
+  Context context = ContextWith(BackendKind::kCuda, std::make_unique<DryCuda>(kTuring, 0));
+  for (const Pin& pin : Pins()) {
+    ASSERT_OK(pin.call(context)) << pin.what;
+    for (const std::string_view name : context.last_kernels())
+      EXPECT_FALSE(name.ends_with("tensor_cores_u8")) << pin.what;
+  }
+}
+
+TEST(LaunchesTest, PhotosOfAnySizesAndFormatsTakeAFew) {
+  auto owned = std::make_unique<DryCuda>(kHopper, kByteMatrices);
+  const DryCuda& backend = *owned;
+  Context context = ContextWith(BackendKind::kCuda, std::move(owned));
+  const Buffer pixels = *context.Allocate(8 << 20);
+  Random random(0);
+  std::vector<ImageView> images;
+  for (int i = 0; i < 256; ++i) {
+    const Size size = random.OneIn(9)
+                          ? Size{256, 300}
+                          : Size{2 * random.Between(100, 600), 2 * random.Between(100, 600)};
+    const PixelFormat format =
+        size.width == 256
+            ? PixelFormat::kRgb
+            : random.Pick({PixelFormat::kRgb, PixelFormat::kRgbPlanar, PixelFormat::kNv12});
+    images.push_back(ImageView::Dense(pixels.data(), size, format, context.memory()));
+  }
+  const Preprocess plan = *Preprocess::Create(*presets::Torchvision());
+  const TensorShape shape = *plan.OutputShape(images);
+  const Buffer output = *context.Allocate(shape.bytes());
+  ASSERT_OK(plan.Run(context, images, {output.data(), shape, context.memory()}));
+  // Three write weights, one resizes, and the others crop what already has its size.
+  EXPECT_LE(backend.launches(), 6);
+}
 
 }  // namespace
 }  // namespace twincv::test

@@ -92,6 +92,15 @@ Call Detecting(HeadLayout layout, int64_t second_axis, int64_t third_axis) {
   };
 }
 
+Status SuppressMany(Context& context) {
+  constexpr int32_t kCount = 10000;
+  Addresses memory(context);
+  const Candidates boxes = {1, kCount, context.memory(),
+                            static_cast<const Box*>(memory.Take(kCount * sizeof(Box))),
+                            static_cast<const float*>(memory.Take(kCount * sizeof(float)))};
+  return Nms(context, boxes, *DetectionBuffer::Allocate(context, 1, kCount), {0.5});
+}
+
 Status WarpNv12(Context& context) {
   Addresses memory(context);
   return Preprocess::Create(presets::Ultralytics())
@@ -124,6 +133,7 @@ std::vector<Pin> Pins() {
   const char* const short_bytes = "resize/short_filter_u8";
   const char* const short_values = "resize/short_filter_16_32bit";
   const char* const general = "resize/general";
+  const char* const tensor = "resize/tensor_cores_u8";
   const PreprocessOptions yolo = presets::Ultralytics();
   const PreprocessOptions torchvision = *presets::Torchvision();
   const PreprocessOptions vit = *presets::HuggingFace({});
@@ -134,16 +144,22 @@ std::vector<Pin> Pins() {
   };
   const auto by_backend = [](const char* what, const Call& call, const char* cpu,
                              const char* cuda) { return Pin{what, call, cpu, cpu, cuda}; };
+  const auto antialiased = [](const char* what, const Call& call, const char* cuda) {
+    return Pin{what, call, "resize/antialiased/multiply_add", "resize/antialiased/vnni", cuda};
+  };
   return {
       everywhere("Ultralytics", Planned(yolo, k1080p, kBgr), linear),
       everywhere("Ultralytics on NV12", Planned(yolo, {1280, 720}, kNv12), linear),
       by_backend("Ultralytics that only pads", Planned(yolo, {640, 480}, kBgr), copy, linear),
-      by_backend("torchvision", Planned(torchvision, {500, 375}, kRgb), pixels, short_bytes),
-      by_backend("torchvision on a large photo", Planned(torchvision, {4032, 3024}, kRgb), pixels,
-                 general),
-      by_backend("timm", Planned(*presets::Timm({}), {640, 480}, kRgb), pixels, short_bytes),
-      by_backend("ViT on planes", Planned(vit, {640, 480}, kRgbPlanar), transposed, general),
-      by_backend("ViT on NV12", Planned(vit, k1080p, kNv12), transposed, general),
+      antialiased("torchvision", Planned(torchvision, {500, 375}, kRgb), short_bytes),
+      antialiased("torchvision on a large photo", Planned(torchvision, {4032, 3024}, kRgb), tensor),
+      antialiased("timm", Planned(*presets::Timm({}), {640, 480}, kRgb), tensor),
+      antialiased("ViT on planes", Planned(vit, {640, 480}, kRgbPlanar), tensor),
+      antialiased("ViT on NV12", Planned(vit, k1080p, kNv12), tensor),
+      antialiased("bicubic that grows", Resizing({640, 480}, k1080p, kRgb, kU8, kPillowBicubic),
+                  short_bytes),
+      by_backend("a strip of a panorama",
+                 Resizing({30000, 40}, {10, 10}, kRgb, kU8, kPillowBicubic), transposed, general),
       by_backend("cubic that grows", Resizing({1280, 720}, k1080p, kBgr, kU8, kCubic),
                  "resize/cubic_lanczos_u8", short_bytes),
       by_backend("cubic that shrinks", Resizing(k1080p, {640, 360}, kBgr, kU8, kCubic), pixels,
@@ -153,8 +169,8 @@ std::vector<Pin> Pins() {
                  "resize/nearest_16_32bit", short_values),
       by_backend("a halved depth map", Resizing(k1080p, {960, 540}, kGray, kU16, kLinear),
                  "resize/halve_16_32bit", short_values),
-      {"floats that shrink", Resizing(k1080p, {1280, 720}, kBgr, kF32, kLinear), shuffles,
-       "resize/linear_16_32bit", short_values},
+      {"floats that shrink", Resizing(k1080p, {1280, 720}, kBgr, kF32, kLinear), shuffles, permutes,
+       short_values},
       {"a depth map that grows", Resizing({518, 518}, k1080p, kGray, kF32, kCubic), shuffles,
        permutes, short_values},
       by_backend("a depth map that shrinks", Resizing(k1080p, {640, 384}, kGray, kF32, kCubic),
@@ -176,7 +192,7 @@ std::vector<Pin> Pins() {
       by_backend("a warp of NV12", WarpNv12, "warp/general", "warp/converted_u8"),
       by_backend("linear crops", Cropping(kLinear), nullptr, linear),
       by_backend("antialiased crops", Cropping(kPillowBicubic), nullptr,
-                 "resize/linear_u8 resize/general"),
+                 "resize/tensor_cores_u8 resize/general"),
       by_backend("YOLOv8", Detecting(HeadLayout::kYolov8, 84, 8400),
                  "detect/candidates_across_rows detect/nms",
                  "detect/candidates_general detect/nms"),
@@ -184,12 +200,16 @@ std::vector<Pin> Pins() {
                  "detect/candidates_within_rows detect/nms"),
       everywhere("YOLO26", Detecting(HeadLayout::kEndToEnd, 300, 6),
                  "detect/candidates_general detect/nms"),
+      by_backend("NMS of 10,000 boxes", SuppressMany, "detect/candidates_general detect/nms",
+                 "detect/candidates_general detect/nms_many"),
   };
 }
 
-void ExpectPins(std::unique_ptr<internal::Backend> backend, const char* Pin::* column) {
+void ExpectPins(std::unique_ptr<internal::Backend> backend, const char* Pin::* column,
+                const char* shadowed) {
   const std::vector<const char*> rows = backend->KernelNames();
   std::set<std::string> unpinned(rows.begin(), rows.end());
+  unpinned.erase(shadowed);
   Context context = internal::ContextWith(BackendKind::kCuda, std::move(backend));
   for (const Pin& pin : Pins()) {
     if (pin.*column == nullptr) continue;

@@ -18,7 +18,7 @@ class DryBackend : public internal::Backend {
  public:
   Memory memory() const final { return Memory::Cuda(); }
   std::string Description() const final { return "dry"; }
-  Status Reserve() final { return {}; }
+  Status Reserve(const internal::Reservation& /*most*/) final { return {}; }
   Result<std::shared_ptr<void>> Allocate(size_t bytes) final;
   Status Copy(void* /*destination*/, const void* /*source*/, size_t /*bytes*/) final { return {}; }
   Status Synchronize() final { return {}; }
@@ -37,8 +37,10 @@ struct Pin {
 
 std::vector<Pin> Pins();
 
-// Checks each pin, and that every row of the backend has one.
-void ExpectPins(std::unique_ptr<internal::Backend> backend, const char* Pin::* column);
+// Checks each pin, and that every row of the backend has one, but for a row that is `shadowed`
+// by its twin for newer instructions.
+void ExpectPins(std::unique_ptr<internal::Backend> backend, const char* Pin::* column,
+                const char* shadowed = "");
 
 }  // namespace twincv::test
 

@@ -63,7 +63,9 @@ def test_halves_round_as_pytorchs(dtype):
 
 
 @pytest.mark.promise("torchvision presets")
-@pytest.mark.parametrize("interpolation", ["bilinear", "bicubic", "nearest", "nearest-exact"])
+@pytest.mark.parametrize(
+    "interpolation", ["bilinear", "bicubic", "lanczos", "nearest", "nearest-exact"]
+)
 def test_torchvision(real, interpolation):
     rng = np.random.default_rng(0)
     mode = v1.InterpolationMode(interpolation)
@@ -154,6 +156,7 @@ def test_transformers(real, model, processor):
         ("ViT", {"size": 9, "do_rescale": False, "do_normalize": False}),
         ("ViT", {"size": 30, "rescale_factor": 1 / 127.5, "image_mean": 1.0}),
         ("ViT", {"size": 30, "resample": 0}),
+        ("ViT", {"size": 30, "resample": 1}),
         ("ViT", {"size": 30, "do_normalize": None}),
         ("ViT", {"size": 30, "auto_map": {"AutoImageProcessor": "own.Processor"}}),
         ("CLIP", {"size": {"height": 33, "width": 20}, "do_center_crop": None}),

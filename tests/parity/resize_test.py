@@ -59,7 +59,7 @@ def test_pillow_on_photos(name, real):
 
 
 @pytest.mark.promise("PyTorch resize")
-@pytest.mark.parametrize("name", ["bilinear", "bicubic"])
+@pytest.mark.parametrize("name", ["bilinear", "bicubic", "lanczos"])
 def test_pytorch(name, real):
     def theirs(image, size):
         source = torch.from_numpy(image).permute(2, 0, 1)[None]

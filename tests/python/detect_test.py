@@ -1,6 +1,8 @@
 """Detection as Python's users call it."""
 
+import dataclasses
 import pickle
+import signal
 
 import numpy as np
 import pytest
@@ -26,6 +28,28 @@ def test_nms():
     assert [each.tolist() for each in batch] == [[0, 2], [0]]
     assert tc.nms([], [], 0.5).shape == tc.nms(BOXES[:0], BOXES[:0, 0], 0.5).shape == (0,)
     assert tc.nms(BOXES, [3, 2, 1], 0.5).dtype == np.int64
+
+
+@pytest.mark.parametrize("backend", ["cpu", "reference"])
+def test_ctrl_c_ends_nms(backend):
+    # Every box meets every other, and none goes: hours of work.
+    shifts = np.random.default_rng(0).uniform(0, 500, (1_000_000, 2))
+    boxes = np.hstack([shifts, shifts + 1000]).astype(np.float32)
+    scores = np.ones(len(boxes), np.float32)
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.5)
+            tc.nms(boxes, scores, 1.0, backend=backend)
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert tc.nms(BOXES, [3, 2, 1], 0.5, backend=backend).tolist() == [0, 2]
+
+
+def test_out_may_have_strided_counts():
+    found = tc.detect(HEADS, "yolov8")
+    out = dataclasses.replace(tc.detect(HEADS[::-1], "yolov8"), counts=np.zeros(4, np.int32)[::2])
+    assert same(tc.detect(HEADS, "yolov8", out=out), found)
 
 
 def test_detect_is_decode_then_nms():

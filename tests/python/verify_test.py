@@ -48,7 +48,7 @@ def test_identify_floats_and_batches():
 
 def test_identify_names_nothing_for_another_picture():
     found = tc.identify(IMAGE, cv2.resize(IMAGE[::-1], (50, 37)))
-    assert found.interpolation is None and not found.exact and len(found.differences) == 22
+    assert found.interpolation is None and not found.exact and len(found.differences) == 23
     with pytest.raises(TypeError, match="source is uint8 and resized is float32"):
         tc.identify(IMAGE, IMAGE.astype(np.float32))
     with pytest.raises(ValueError, match="same axes"):

@@ -37,6 +37,7 @@ double Weight(Interpolation interpolation, double signed_x) {
     case kLanczos4:
       return x < 4 ? Sinc(x) * Sinc(x / 4) : 0;
     case kPillowLanczos:
+    case kTorchLanczos:
       return x < 3 ? Sinc(x) * Sinc(x / 3) : 0;
     case kPillowHamming:
       return x < 1 ? Sinc(x) * (0.54 + 0.46 * std::cos(std::numbers::pi * x)) : 0;
@@ -77,7 +78,7 @@ TEST(OracleTest, WideTypesAreWithinTheirBounds) {
     Random random(index);
     const Interpolation interpolation = random.Pick(
         {kLinear, kCubic, kArea, kLanczos4, kCatmullRom, kPillowBilinear, kPillowHamming,
-         kPillowBicubic, kPillowLanczos, kTorchBilinear, kTorchBicubic});
+         kPillowBicubic, kPillowLanczos, kTorchBilinear, kTorchBicubic, kTorchLanczos});
     const DataType type = index % 2 == 0
                               ? DataType::kF32
                               : random.Pick({DataType::kU16, DataType::kI16, DataType::kF16});

@@ -75,7 +75,7 @@ TEST(PresetsTest, WhatCannotBeReproducedIsRefusedByName) {
       {{{"crop_pct", 0.9}}, "crop_pct is 0.9"},
       {{{"do_resize", "yes"s}}, "do_resize is \"yes\""},
       {{{"resample", 9.0}}, "resample is 9"},
-      {{{"resample", 1.0}}, "resample is lanczos"},
+      {{{"resample", 4.0}}, "resample is box"},
       {{{"image_std", std::vector{1.0, 2.0}}}, "image_std is [1, 2]"},
       {{{"rescale_factor", 0.0}}, "rescale_factor is 0"},
       {{{"do_resize", false}}, "do_center_crop is true"},

@@ -89,7 +89,7 @@ PreprocessOptions Arguments::AnyOptions(Size source, bool warps) {
   const PixelFormat channels = random.Pick({kRgb, kBgr, kGray});
   PreprocessOptions options = {
       warps && !Spoils() ? Geometry() : AnyGeometry(source),
-      warps && !Spoils() ? AnyWarpFilter(random) : UpTo(Interpolation::kTorchNearestExact),
+      warps && !Spoils() ? AnyWarpFilter(random) : UpTo(Interpolation::kTorchLanczos),
       Named(channels),
       Values(PackedChannels(channels), 0, 255),
       warps && !Spoils() ? FillMode::kPixel : UpTo(FillMode::kOutput),

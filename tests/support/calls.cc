@@ -94,7 +94,7 @@ struct Positions {
 };
 
 Run AnyResize(Arguments& draw) {
-  const ResizeOptions options = {draw.UpTo(Interpolation::kTorchNearestExact)};
+  const ResizeOptions options = {draw.UpTo(Interpolation::kTorchLanczos)};
   return [options, pairs = Pairs(draw)](Context& context) {
     return Resize(context, pairs.from.sources(), pairs.to.destinations(), options);
   };
@@ -178,7 +178,7 @@ Run AnyTensor(Arguments& draw) {
 Run AnyWarp(Arguments& draw) {
   const Pairs pairs(draw);
   const WarpOptions options = {
-      draw.Spoils() ? draw.UpTo(Interpolation::kTorchNearestExact) : AnyWarpFilter(draw.random),
+      draw.Spoils() ? draw.UpTo(Interpolation::kTorchLanczos) : AnyWarpFilter(draw.random),
       draw.UpTo(Border::kTransparent), draw.Values(PackedChannels(pairs.kind.format), 0, 255),
       draw.random.OneIn(2)};
   return [=, at = Positions(draw, pairs.count)](Context& context) {

@@ -30,8 +30,7 @@ class Random {
   // Floats are mostly of a moderate size, and in some runs have any bits.
   Bytes Values(size_t count, DataType type);
   Interpolation AnyInterpolation() {
-    return static_cast<Interpolation>(
-        Between(0, static_cast<int>(Interpolation::kTorchNearestExact)));
+    return static_cast<Interpolation>(Between(0, static_cast<int>(Interpolation::kTorchLanczos)));
   }
   PixelFormat AnyFormat() {
     return static_cast<PixelFormat>(Between(0, static_cast<int>(PixelFormat::kP010)));

@@ -16,6 +16,7 @@ enum class StatusCode : uint8_t {
   kUnavailable,      // The backend cannot be used in this build or on this machine.
   kOutOfMemory,
   kBackendError,  // CUDA or the thread pool reported a failure.
+  kCancelled,     // By Context::SetCancelCheck. The outputs may be partly written.
 };
 
 // Input that is valid, but probably a mistake. The call has still done what it was asked.

@@ -82,6 +82,8 @@ enum class Interpolation : uint8_t {
   // torch.nn.functional.interpolate in the modes "nearest" and "nearest-exact"
   kTorchNearest,
   kTorchNearestExact,
+  // As kTorchBicubic, in the mode "lanczos"
+  kTorchLanczos,
 };
 
 // Which pixels of a 2x2 block give its chroma.

@@ -35,7 +35,7 @@ namespace twincv::internal::cpu {
 namespace {
 
 void RunStrip(const Strip& strip) {
-  SumValueWindows(strip, GetPermutedWindows(strip, strip.horizontal.stride),
+  SumValueWindows(strip, GetPermutedWindows(strip),
                   TWINCV_DISPATCH(strip.workspace.simd, SumPermuted));
 }
 

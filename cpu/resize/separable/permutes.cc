@@ -53,7 +53,8 @@ bool FitsPermutes(const ResizeJob& job) {
          (!packed || runs * 2 * kMaxLanes * BytesOf(job.reader.depth) <= readable);
 }
 
-const PermutedWindows& GetPermutedWindows(const Strip& strip, int32_t taps) {
+const PermutedWindows& GetPermutedWindows(const Strip& strip) {
+  const int32_t taps = strip.horizontal.stride;
   Workspace& workspace = strip.workspace;
   return workspace.Get<PermuteTables>().Get({strip.job, strip.columns, taps}, [&](Arena& arena) {
     return Build(strip, taps, workspace.Get<ValuePass::Scratch>().offsets, arena);

@@ -24,7 +24,7 @@ using PermuteTables = TableCache<ColumnKey, PermutedWindows,
 bool FitsPermutes(const ResizeJob& job);
 
 // For a job that fits. The result is valid until the next call.
-const PermutedWindows& GetPermutedWindows(const Strip& strip, int32_t taps);
+const PermutedWindows& GetPermutedWindows(const Strip& strip);
 
 }  // namespace twincv::internal::cpu
 

@@ -89,7 +89,7 @@ void ForEachStrip(const StripKernel& kernel, const ResizeJob& job, RowWriter& wr
       const Axis columns = job.columns.Within(left, left + strip);
       const WindowTable& horizontal =
           scratch.columns.Get({columns, floats, !IsFloat(job.reader.depth)});
-      kernel.run({job, columns, top, horizontal, vertical, writer, workspace});
+      kernel.run({job, columns, top, horizontal, vertical, writer, workspace, kernel.argument});
     }
   }
 }

@@ -50,6 +50,7 @@ struct Strip {
   const WindowTable& vertical;
   RowWriter& writer;
   Workspace& workspace;
+  const void* argument;
 };
 
 // Sums across the windows of one strip. A row of sums holds pixels in the output's channel order,
@@ -78,6 +79,7 @@ struct StripKernel {
   void (*run)(const Strip&);
   bool transposes = false;  // If so, its groups of rows are large, and its strips narrow.
   int32_t max_columns = kStripValues;  // Any further limit on a strip's width.
+  const void* argument = nullptr;      // For `run`.
 };
 
 // Runs the kernel on each strip of a job that HasWindows.

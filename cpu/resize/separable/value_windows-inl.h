@@ -67,7 +67,8 @@ template <typename Function>
 HWY_INLINE void VisitValueType(DataType type, const Function& function) {
   if (type == DataType::kF32) return function(float());
   if (type == DataType::kF16) return function(Float16());
-  type == DataType::kU16 ? function(uint16_t()) : function(int16_t());
+  if (type == DataType::kU16) return function(uint16_t());
+  function(int16_t());
 }
 
 // The vertical pass for two rows of sums, rounded to T. The second weight may be NoWeight().

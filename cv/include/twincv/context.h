@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -96,6 +97,11 @@ class Context {
 
   // Queues later calls on another stream of the same device. An error unless the backend is CUDA.
   Status SetStream(CudaStream stream);
+
+  // NMS on the CPU can take minutes if very many boxes meet each other. Every thousand boxes it
+  // calls `check` on the calling thread, and ends with kCancelled if that returns true. Null is no
+  // check.
+  Status SetCancelCheck(std::function<bool()> check);
 
   // Afterwards, running `plan` on up to `max_batch` images of up to `max_size` allocates nothing,
   // unless this is the reference.
