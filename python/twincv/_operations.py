@@ -58,7 +58,7 @@ def resize(
                 results = [np.asarray(each) if _pillow.is_image(each) else each for each in results]
             return _arrays.deliver(results if listed else results[0], out, stream)
         if out is None and layout is HWC and _pillow.has_images(image):
-            return _pillow.resize_in_place(image, size, scale, name, stream, backend)
+            return _pillow.resize_rgb(image, size, scale, name, stream, backend)
     return _core.resize(image, size, scale, interpolation, layout, out, stream, backend)
 
 

@@ -3,8 +3,8 @@
 Pillow converts between modes here, which is the same in all its versions. It resamples nothing.
 """
 
-import math
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -18,6 +18,7 @@ from twincv._warnings import HWC, warn
 _WIDE_TYPES = {"I": "i4", "F": "f4"} | dict.fromkeys(["I;16", "I;16L", "I;16B", "I;16N"], "u2")
 _FILTERS = {name for name in _core.interpolations() if name.startswith("pillow")}
 _PREMULTIPLIED = {"RGBA": "RGBa", "LA": "La"}
+_BAND_BYTES = 1 << 19  # A large image is copied by way of bands that stay in the L2 cache.
 
 
 def is_image(value: Any) -> bool:
@@ -40,23 +41,32 @@ def has_modes(images: Any) -> bool:
     )
 
 
-def in_place(image: Any) -> Any:
-    """An RGB image's own memory, where Pillow can lend it. Anything else stays as it is."""
+def _lent(image: Any) -> Any:
+    """Raises ValueError for an image in several of Pillow's blocks."""
+    capsule = image.__arrow_c_array__()[1]
+    address, count = _core.read_arrow_values(capsule)
+    return _foreign.bytes_at(capsule, address, (count,)).reshape(image.height, image.width, 4)
+
+
+def padded(image: Any) -> Any:
+    """An RGB image's own memory, or a plain copy of it. Anything else stays as it is."""
     if not (is_image(image) and image.mode == "RGB" and hasattr(image, "__arrow_c_array__")):
         return image
     image.load()
+    width, height = image.size
+    allocator = sys.modules["PIL.Image"].core
+    rows = min(allocator.get_block_size(), _BAND_BYTES) // (4 * width or 1)
     # Pillow's export crashes on an image that maps another's memory, and ignores padded rows.
-    if image.readonly or sys.modules["PIL.Image"].core.get_alignment() > 4 or 0 in image.size:
+    if image.readonly or allocator.get_alignment() > 4 or 0 in (width, height, rows):
         return image
-    try:
-        capsule = image.__arrow_c_array__()[1]
-        address, count = _core.read_arrow_values(capsule)
-    except ValueError:  # It is in several blocks.
-        return image
-    shape = image.height, image.width, 4
-    if count != math.prod(shape):
-        return image
-    return _foreign.bytes_at(capsule, address, shape).view(PaddedRgb)
+    with suppress(ValueError):
+        return _lent(image).view(PaddedRgb)
+    with suppress(ValueError):
+        pixels = np.empty((height, width, 4), np.uint8)
+        for top in range(0, height, rows):
+            pixels[top : top + rows] = _lent(image.crop((0, top, width, min(top + rows, height))))
+        return pixels.view(PaddedRgb)
+    return image
 
 
 @cache
@@ -76,7 +86,7 @@ def for_plan(image: Any, background: Any, takes_bytes: bool) -> Any:
     if image.mode in _WIDE_TYPES and (takes_bytes or background is not None):
         return image.convert("RGB")
     if background is None or not image.has_transparency_data:
-        return in_place(image)
+        return padded(image)
     pillow = sys.modules["PIL.Image"]
     return pillow.alpha_composite(pillow.new("RGBA", image.size, background), image.convert("RGBA"))
 
@@ -136,16 +146,15 @@ def resize(image: Any, size: Any, scale: Any, interpolation: str, *where: Any) -
     return like(image, plain([np.asarray(band) for band in image.split()], "hwc"))
 
 
-def resize_in_place(images: Any, size: Any, scale: Any, interpolation: str, *where: Any) -> Any:
+def resize_rgb(images: Any, size: Any, scale: Any, interpolation: str, *where: Any) -> Any:
     """A grey or RGB image, or a list with some. `where` is the stream and the backend."""
     listed = isinstance(images, list | tuple)
-    given = images if listed else [images]
-    lent = [in_place(each) for each in given]
-    if not all(isinstance(each, PaddedRgb) for each in lent):
+    sources = [padded(each) for each in (images if listed else [images])]
+    if not all(isinstance(each, PaddedRgb) for each in sources):
         return _core.resize(images, size, scale, interpolation, HWC, None, *where)
-    arrays = [np.asarray(each) for each in lent]
-    results = [
-        sys.modules["PIL.Image"].frombytes("RGB", each.shape[1::-1], each, "raw", "RGBX")
-        for each in _core.resize(arrays, size, scale, interpolation, HWC, None, *where)
-    ]
+    arrays = [np.asarray(each) for each in sources]
+    results = []
+    for pixels in _core.resize(arrays, size, scale, interpolation, HWC, None, *where):
+        results.append(sys.modules["PIL.Image"].new("RGB", pixels.shape[1::-1], None))
+        results[-1].frombytes(pixels, "raw", "RGBX")
     return results if listed else results[0]
