@@ -10,3 +10,9 @@ alias(
     name = "twincv_cpu",
     actual = "//cv:cv_cpu",
 )
+
+# Reads image files, and links the codecs. It depends on :twincv.
+alias(
+    name = "twincv_io",
+    actual = "//io",
+)

@@ -29,6 +29,9 @@ def _installed_library(ctx):
     extra = [prefix for prefix in ctx.os.environ.get("TWINCV_PREFIX_PATH", "").split(":") if prefix]
     probe = "include/" + ctx.attr.probe
     found = [prefix for prefix in extra + _SYSTEM_PREFIXES if ctx.path(prefix + "/" + probe).exists]
+
+    # Debian keeps some headers in a folder for each architecture.
+    found += ["/usr" for name in ["x86_64", "aarch64"] if ctx.path("/usr/include/{}-linux-gnu/{}".format(name, ctx.attr.probe)).exists]
     found = found or _from_conda_forge(ctx)
     if not found:
         fail("twincv needs {}, but {} is under none of {}. Install it, or add its prefix to TWINCV_PREFIX_PATH.".format(

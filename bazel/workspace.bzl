@@ -5,9 +5,20 @@ load(":cuda_toolkit.bzl", "cuda_toolkit")
 load(":installed_library.bzl", "installed_library")
 load(":nanobind.bzl", "nanobind")
 
+# name: (Debian package, a header, what to link, the headers that it includes from beside itself)
+_CODECS = {
+    "twincv_exif": ("libexif-dev", "libexif/exif-data.h", ["exif"], []),
+    "twincv_gif": ("libgif-dev", "gif_lib.h", ["gif"], []),
+    "twincv_jpeg": ("libjpeg-dev", "jpeglib.h", ["jpeg"], ["jconfig.h", "jerror.h", "jmorecfg.h"]),
+    "twincv_leptonica": ("libleptonica-dev", "leptonica/allheaders.h", ["leptonica"], []),
+    "twincv_png": ("libpng-dev", "png.h", ["png"], ["pngconf.h", "pnglibconf.h"]),
+    "twincv_tiff": ("libtiff-dev", "tiffio.h", ["tiff"], ["tiff.h", "tiffconf.h", "tiffvers.h"]),
+    "twincv_webp": ("libwebp-dev", "webp/demux.h", ["webpdemux", "webp"], []),
+}
+
 # buildifier: disable=unnamed-macro
 def twincv_workspace():
-    """Defines what the library needs."""
+    """Defines what the library needs. The codecs are looked for only by a build of :twincv_io."""
     maybe(cuda_toolkit, name = "twincv_cuda")
     maybe(
         installed_library,
@@ -25,17 +36,23 @@ def twincv_workspace():
         package = "oneTBB (Debian: libtbb-dev)",
         probe = "oneapi/tbb.h",
     )
+    for name, (package, header, libraries, others) in _CODECS.items():
+        maybe(
+            installed_library,
+            name = name,
+            headers = [header.split("/")[0]] + others,
+            libraries = libraries,
+            package = package,
+            probe = header,
+        )
 
 # name: (Debian package, a header, what to link)
 _DEV_LIBRARIES = {
     "benchmark": ("libbenchmark-dev", "benchmark/benchmark.h", ["benchmark"]),
     "cli11": ("libcli11-dev", "CLI/CLI.hpp", []),
-    "exif": ("libexif-dev", "libexif/exif-data.h", ["exif"]),
     "eigen": ("libeigen3-dev", "eigen3/Eigen/Core", []),
     "gtest": ("libgtest-dev", "gtest/gtest.h", ["gtest"]),
-    "jpeg": ("libjpeg-dev", "jpeglib.h", ["jpeg"]),
     "json": ("nlohmann-json3-dev", "nlohmann/json.hpp", []),
-    "png": ("libpng-dev", "png.h", ["png"]),
 }
 
 # buildifier: disable=unnamed-macro

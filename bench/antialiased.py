@@ -136,9 +136,9 @@ def prepare(case: Case, seed: int) -> tuple[Callable[[], object], float]:
     return lambda: next(turns)(), moved / copy_bytes_per_microsecond()
 
 
-def wall_clock(call: Callable[[], object]) -> float:
+def wall_clock(call: Callable[[], object], repeats: int = 21) -> float:
     samples = []
-    for _ in range(21):
+    for _ in range(repeats):
         start = time.perf_counter()
         call()
         torch.cuda.synchronize()

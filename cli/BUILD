@@ -11,11 +11,9 @@ cc_library(
     copts = COPTS + ["-O1"],
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
-        "//:twincv",
-        "@exif",
-        "@jpeg",
+        "//:twincv_io",
         "@json",
-        "@png",
+        "@twincv_png",
     ],
 )
 

@@ -15,7 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 bool HasImageExtension(const fs::path& path) {
-  const char* const extensions[] = {".jpg", ".jpeg", ".jpe", ".jfif", ".png"};
+  const char* const extensions[] = {".jpg",  ".jpeg", ".jpe",  ".jfif", ".png",
+                                    ".webp", ".tif",  ".tiff", ".bmp",  ".gif"};
   return std::ranges::any_of(extensions, [&](const char* extension) {
     return strcasecmp(path.extension().c_str(), extension) == 0;
   });
@@ -32,7 +33,8 @@ void WarnOfSkipped(const fs::path& folder, const std::map<std::string, int64_t>&
     if (named++ == kNamedKinds) kinds += ", and others";
   }
   Warn(folder.string() + ": skipped " + std::to_string(total) + " (" + kinds +
-       "), since only the folder's own " + (raw ? "" : "JPEG and PNG ") + "files are read");
+       "), since only the folder's own " + (raw ? "" : "JPEG, PNG, WebP, TIFF, BMP and GIF ") +
+       "files are read");
 }
 
 std::vector<fs::path> ListFolder(const fs::path& folder, bool raw) {
@@ -51,9 +53,9 @@ std::vector<fs::path> ListFolder(const fs::path& folder, bool raw) {
   }
   if (!skipped.empty()) WarnOfSkipped(folder, skipped, raw);
   if (files.empty()) {
-    throw std::runtime_error(
-        raw ? "the folder has no files"
-            : "the folder has no JPEG or PNG files (subfolders are not searched)");
+    throw std::runtime_error(raw ? "the folder has no files"
+                                 : "the folder has no JPEG, PNG, WebP, TIFF, BMP or GIF files "
+                                   "(subfolders are not searched)");
   }
   std::ranges::sort(files);
   return files;
@@ -89,24 +91,24 @@ std::vector<Input> ListInputs(const std::vector<std::string>& paths,
   return inputs;
 }
 
-Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw,
-                  Alpha alpha) {
+Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, bool onto_white) {
+  using enum PixelFormat;
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(input.path.c_str(), "rb"),
                                                              std::fclose);
   if (file == nullptr) throw std::system_error(errno, std::generic_category());
-  if (raw) {
-    Picture picture(raw->size.width, raw->size.height, raw->format);
-    if (fseeko(file.get(), frame * static_cast<int64_t>(picture.bytes()), SEEK_SET) != 0 ||
-        std::fread(picture.pixels.get(), picture.bytes(), 1, file.get()) != 1) {
-      throw std::runtime_error("frame " + std::to_string(frame) + " cannot be read");
-    }
-    return alpha == Alpha::kOntoWhite ? BlendOntoWhite(std::move(picture)) : std::move(picture);
+  Picture picture(raw.size.width, raw.size.height, raw.format);
+  if (fseeko(file.get(), frame * static_cast<int64_t>(picture.bytes()), SEEK_SET) != 0 ||
+      std::fread(picture.pixels.get(), picture.bytes(), 1, file.get()) != 1) {
+    throw std::runtime_error("frame " + std::to_string(frame) + " cannot be read");
   }
-  // The content decides, as in OpenCV: many a .jpg is a PNG.
-  const int first = std::ungetc(std::fgetc(file.get()), file.get());
-  if (first == 0xFF) return ReadJpeg(file.get());
-  if (first == 0x89) return ReadPng(file.get(), alpha);
-  throw std::runtime_error("not a JPEG or PNG file (for raw frames, give --raw FORMAT:WxH)");
+  if (!onto_white || (raw.format != kGrayAlpha && raw.format != kRgba && raw.format != kBgra))
+    return picture;
+  Picture blended(raw.size.width, raw.size.height, kBgr);
+  Context context = Context::Cpu(1);
+  Require(ConvertColor(context, ImageView::Dense(picture.pixels.get(), raw.size, raw.format),
+                       MutableImageView::Dense(blended.pixels.get(), raw.size, kBgr),
+                       {.background = ChannelValues{255}}));
+  return blended;
 }
 
 }  // namespace twincv::cli

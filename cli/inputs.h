@@ -1,4 +1,4 @@
-// From the paths on the command line to pictures.
+// From the paths on the command line to files, and from raw files to frames.
 #ifndef TWINCV_CLI_INPUTS_H_
 #define TWINCV_CLI_INPUTS_H_
 
@@ -30,8 +30,7 @@ struct Input {
 std::vector<Input> ListInputs(const std::vector<std::string>& paths,
                               const std::optional<RawFormat>& raw);
 
-Picture ReadInput(const Input& input, int64_t frame, const std::optional<RawFormat>& raw,
-                  Alpha alpha = Alpha::kDrop);
+Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, bool onto_white);
 
 }  // namespace twincv::cli
 

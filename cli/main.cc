@@ -100,13 +100,16 @@ int Main(int argc, char** argv) {
   std::string size;
   std::string matrix = Name(YuvEncoding().matrix);
   std::string range = Name(YuvEncoding().range);
+  std::string converter = Name(YuvEncoding().converter);
+  std::string reader;
   std::string backend = "auto";
   std::string raw;
   int threads = 0;
   CLI::App& preprocess =
       *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
   preprocess.allow_extras()->footer(
-      "The other arguments, IMAGE..., are JPEG or PNG files, or folders of them.");
+      "The other arguments, IMAGE..., are JPEG, PNG, WebP, TIFF, BMP or GIF files, or folders of "
+      "them.");
   preprocess.add_option("--preset", preset.name, "The training pipeline to match")
       ->required()
       ->transform(
@@ -156,6 +159,19 @@ int Main(int argc, char** argv) {
   preprocess.add_option("--range", range, "Of raw YUV: limited or full")
       ->needs("--raw")
       ->capture_default_str();
+  preprocess
+      .add_option("--converter", converter, "Of raw YUV: the arithmetic of opencv or of ffmpeg")
+      ->needs("--raw")
+      ->capture_default_str();
+  preprocess
+      .add_option("--reader", reader,
+                  "Read files as opencv does (the default for ultralytics) or as pillow does")
+      ->transform(CLI::IsMember({"opencv", "pillow"}, CLI::ignore_case))
+      ->excludes("--raw");
+  preprocess.add_option("--max-pixels", command.max_pixels, "Refuse a file that has more")
+      ->transform(DropLeadingZeros)
+      ->check(CLI::Range(int64_t{1}, kMaxFilePixels))
+      ->excludes("--raw");
   preprocess.add_option("--out", command.out, "The .npy file to write")->required();
   preprocess.add_option("--preview", command.preview, "A PNG of the first 16 results to write");
   preprocess.add_option("--mask", command.mask,
@@ -166,11 +182,15 @@ int Main(int argc, char** argv) {
     command.arguments.assign(argv, argv + argc);
     if (preprocess.count("--size") > 0) preset.size = ParseSize("--size", size);
     command.preset = PresetOf(preset);
-    command.yuv = {Require(Parse<YuvMatrix>(matrix)), Require(Parse<YuvRange>(range))};
+    command.yuv = {Require(Parse<YuvMatrix>(matrix)), Require(Parse<YuvRange>(range)),
+                   Require(Parse<YuvConverter>(converter))};
+    if (reader.empty() ? preset.name == "ultralytics" : reader == "opencv")
+      command.reader = ImageReader::kOpenCv;
     if (preprocess.count("--raw") > 0) command.raw = ParseRaw(raw);
     if (command.out.empty()) throw std::runtime_error("--out is empty; expected a file name");
     Context context = OpenContext(backend, threads);
-    RunPreprocess(command, context);
+    Context cpu = Context::Cpu(threads);
+    RunPreprocess(command, context.memory() == Memory::Host() ? context : cpu, context);
   });
 
   VerifyOptions verify_options;

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "cli/failure.h"
+#include "cli/group.h"
 #include "cli/npy.h"
 #include "cli/output_checks.h"
 #include "cli/output_file.h"
@@ -18,6 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int64_t kPreviewImages = 16;
+// A group has up to this many images, unless their results or raw frames would pass these bytes.
+constexpr int64_t kGroupImages = 32;
+constexpr int64_t kGroupBytes = int64_t{80} << 20;
 
 // FNV-1a, 64 bits: enough to compare two runs by eye.
 struct Hash {
@@ -33,54 +37,6 @@ std::vector<int64_t> Sides(const TensorShape& shape) {
   if (shape.channels == 1) return {shape.batch, shape.size.height, shape.size.width};
   return {shape.batch, shape.channels, shape.size.height, shape.size.width};
 }
-
-// Carries one picture at a time to a context's memory, and results back.
-class Stage {
- public:
-  explicit Stage(Context& context) : context_(context) {}
-
-  void Load(const Picture& picture, YuvEncoding yuv) {
-    Grow(input_, picture.bytes());
-    Require(context_.Copy(input_.data(), picture.pixels.get(), picture.bytes()));
-    image_ = ImageView::Dense(input_.data(), picture.size, picture.format, input_.memory());
-    image_.yuv = yuv;
-  }
-
-  // These results are valid until the next call.
-  const std::vector<uint8_t>& Run(const Preprocess& plan) {
-    return Fetch(Require(plan.OutputShape(image_)), [&](const TensorView& tensor) {
-      return plan.Run(context_, image_, tensor, placement_);
-    });
-  }
-
-  // Of the last run.
-  const std::vector<uint8_t>& Mask(Size size) {
-    return Fetch({1, 1, size, DataType::kU8},
-                 [&](const TensorView& mask) { return WriteMask(context_, placement_, mask); });
-  }
-
- private:
-  template <typename Write>
-  const std::vector<uint8_t>& Fetch(const TensorShape& shape, const Write& write) {
-    Grow(output_, shape.bytes());
-    Require(write({output_.data(), shape, output_.memory()}));
-    result_.resize(shape.bytes());
-    Require(context_.Copy(result_.data(), output_.data(), result_.size()));
-    return result_;
-  }
-  void Grow(Buffer& buffer, size_t bytes) {
-    if (buffer.size() >= bytes) return;
-    buffer = {};
-    buffer = Require(context_.Allocate(bytes));
-  }
-
-  Context& context_;
-  Buffer input_;
-  Buffer output_;
-  ImageView image_;
-  Placement placement_[1];
-  std::vector<uint8_t> result_;
-};
 
 // The first images as the model gets them, before normalisation, in a grid.
 class Preview {
@@ -103,13 +59,17 @@ class Preview {
     std::memset(sheet_.pixels.get(), 0, sheet_.bytes());
   }
 
-  void Add(int64_t index, Stage& stage) {
-    if (index >= count_) return;
-    const std::vector<uint8_t>& pixels = stage.Run(plan_);
+  // `first` is the index of the group's first image.
+  void Add(int64_t first, Group& group) {
+    if (first >= count_) return;
+    const std::vector<uint8_t>& pixels = group.Run(plan_);
     const int64_t row_bytes = int64_t{3} * cell_.width;
-    for (int64_t y = 0; y < cell_.height; ++y) {
-      std::memcpy(sheet_.Row(index / columns_ * cell_.height + y) + index % columns_ * row_bytes,
-                  &pixels[y * row_bytes], row_bytes);
+    for (int64_t row = 0; row < std::ssize(pixels) / row_bytes; ++row) {
+      const int64_t index = first + row / cell_.height;
+      if (index >= count_) break;
+      std::memcpy(sheet_.Row(index / columns_ * cell_.height + row % cell_.height) +
+                      index % columns_ * row_bytes,
+                  &pixels[row * row_bytes], row_bytes);
     }
   }
 
@@ -138,9 +98,9 @@ void RefuseToOverwriteInputs(const PreprocessCommand& command, const std::vector
                files, command.arguments);
 }
 
-// The width and height that hold every output. Where those depend on the images, all are read once
-// more to find out.
-Size CanvasFor(const PreprocessCommand& command, const std::vector<Input>& inputs) {
+// The width and height that hold every output. Where those depend on the images, all their headers
+// are read to find out.
+Size CanvasFor(const PreprocessCommand& command, const std::vector<Input>& inputs, Group& group) {
   const Preprocess plan = Require(Preprocess::Create(command.preset.options));
   const auto output_for = [&](Size size) {
     ImageView image;
@@ -154,8 +114,9 @@ Size CanvasFor(const PreprocessCommand& command, const std::vector<Input>& input
     return output_for({1, 1});
   Size canvas;
   for (const Input& input : inputs) {
-    const Size size =
-        AboutFile(input.path, [&] { return output_for(ReadInput(input, 0, command.raw).size); });
+    const Frame first[] = {{&input, 0}};
+    group.Load(first);
+    const Size size = group.OutputShape(plan).size;
     canvas = {std::max(canvas.width, size.width), std::max(canvas.height, size.height)};
   }
   return canvas;
@@ -172,13 +133,14 @@ void ShowProgress(int64_t done, int64_t total, const fs::path& path) {
 
 }  // namespace
 
-void RunPreprocess(const PreprocessCommand& command, Context& context) {
+void RunPreprocess(const PreprocessCommand& command, Context& host, Context& context) {
   const std::vector<Input> inputs = ListInputs(command.paths, command.raw);
   RefuseToOverwriteInputs(command, inputs);
   int64_t total = 0;
   for (const Input& input : inputs) total += input.frames;
   PreprocessOptions options = command.preset.options;
-  options.canvas = CanvasFor(command, inputs);
+  Group group(command, host, context);
+  options.canvas = CanvasFor(command, inputs, group);
   const Preprocess plan = Require(Preprocess::Create(options));
   const TensorShape shape = {total, 3, *options.canvas, options.type};
 
@@ -193,23 +155,28 @@ void RunPreprocess(const PreprocessCommand& command, Context& context) {
     start(mask.emplace(command.mask), {total, 1, shape.size, DataType::kU8});
   std::optional<Preview> preview;
   if (!command.preview.empty()) preview.emplace(command.preview, options, shape);
-  Stage stage(context);
+  const int64_t image_bytes =
+      std::max(TensorShape{1, 3, shape.size, shape.type}.bytes(),
+               command.raw ? ImageBytes(command.raw->size, command.raw->format) : 1);
+  const int64_t most = std::clamp<int64_t>(kGroupBytes / image_bytes, 1, kGroupImages);
   Hash hash;
-  int64_t index = 0;
+  int64_t done = 0;
+  std::vector<Frame> frames;
   for (const Input& input : inputs) {
-    for (int64_t frame = 0; frame < input.frames; ++frame) {
-      const std::vector<uint8_t>& values = *AboutFile(input.path, [&] {
-        stage.Load(ReadInput(input, frame, command.raw, command.preset.alpha), command.yuv);
-        if (preview) preview->Add(index, stage);
-        return &stage.Run(plan);
-      });
+    for (int64_t index = 0; index < input.frames; ++index) {
+      frames.push_back({&input, index});
+      if (std::ssize(frames) < std::min(most, total - done)) continue;
+      group.Load(frames);
+      if (preview) preview->Add(done, group);
+      const std::vector<uint8_t>& values = group.Run(plan);
       hash.Add(values);
       out.Write(values.data(), values.size());
       if (mask) {
-        const std::vector<uint8_t>& bytes = stage.Mask(shape.size);
+        const std::vector<uint8_t>& bytes = group.Mask(shape.size);
         mask->Write(bytes.data(), bytes.size());
       }
-      ShowProgress(++index, total, input.path);
+      for (const Frame& frame : frames) ShowProgress(++done, total, frame.input->path);
+      frames.clear();
     }
   }
   out.Close();

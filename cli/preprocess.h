@@ -17,6 +17,8 @@ struct PreprocessCommand {
   std::vector<std::string> paths;
   std::optional<RawFormat> raw;
   YuvEncoding yuv;
+  ImageReader reader = ImageReader::kPillow;
+  int64_t max_pixels = kMaxFilePixels;
   Preset preset;
   std::string out;
   std::string preview;  // These two: none if empty.
@@ -24,8 +26,8 @@ struct PreprocessCommand {
   std::vector<std::string> arguments;  // The whole command line.
 };
 
-// Holds one image at a time, however many there are.
-void RunPreprocess(const PreprocessCommand& command, Context& context);
+// Holds a few images at a time, however many there are. `host` is a context on the CPU.
+void RunPreprocess(const PreprocessCommand& command, Context& host, Context& context);
 
 }  // namespace twincv::cli
 

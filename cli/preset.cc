@@ -54,7 +54,7 @@ Preset TimmPreset(const PresetFlags& flags) {
   return AboutFile(path, [&] {
     presets::TimmConfig config = Require(presets::TimmConfig::FromSettings(settings, flags.test));
     config.pillow = flags.pillow.value_or(config.pillow);
-    return Preset{Require(presets::Timm(config)), Alpha::kDrop, {path}};
+    return Preset{Require(presets::Timm(config)), false, {path}};
   });
 }
 
@@ -78,7 +78,7 @@ Preset HuggingFacePreset(const PresetFlags& flags, Pipeline pipeline) {
     auto config = Require(presets::HuggingFaceConfig::FromSettings(settings));
     config.pillow = flags.pillow.value_or(config.pillow);
     return Preset{Require(presets::HuggingFace(config, pipeline)),
-                  config.do_convert_rgb && !flags.drop_alpha ? Alpha::kOntoWhite : Alpha::kDrop,
+                  config.do_convert_rgb && !flags.drop_alpha,
                   {path, model}};
   });
 }

@@ -10,8 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "cli/picture.h"
-
 namespace twincv::cli {
 
 // A flag that the preset has no use for is an error.
@@ -30,7 +28,7 @@ struct PresetFlags {
 
 struct Preset {
   PreprocessOptions options;  // For NCHW of float32 or uint8.
-  Alpha alpha = Alpha::kDrop;
+  bool onto_white = false;    // Whether transparent pixels are blended, as transformers may do.
   std::vector<std::filesystem::path> files = {};  // Those that its settings came from.
 };
 

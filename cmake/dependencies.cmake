@@ -1,4 +1,4 @@
-# Finds Highway's headers, oneTBB and what the command needs.
+# Finds Highway's headers, oneTBB, the codecs and what the command needs.
 
 set(fetched ${PROJECT_BINARY_DIR}/fetched)
 if(SKBUILD)
@@ -31,14 +31,25 @@ if(NOT TBB_FOUND)
   message(FATAL_ERROR "twincv needs oneTBB (Debian: libtbb-dev).")
 endif()
 
-if(TWINCV_CLI)
-  foreach(header CLI/CLI.hpp jpeglib.h libexif/exif-data.h nlohmann/json.hpp png.h)
+function(twincv_find_headers list)
+  foreach(header ${ARGN})
     string(MAKE_C_IDENTIFIER TWINCV_${header} variable)
     find_path(${variable} ${header} REQUIRED)
-    list(APPEND twincv_cli_includes ${${variable}})
+    list(APPEND folders ${${variable}})
   endforeach()
-  foreach(library exif jpeg png z)
+  set(${list} ${folders} PARENT_SCOPE)
+endfunction()
+
+if(TWINCV_CLI)
+  set(TWINCV_IO ON)
+  twincv_find_headers(twincv_cli_includes CLI/CLI.hpp nlohmann/json.hpp)
+endif()
+
+if(TWINCV_IO)
+  twincv_find_headers(twincv_io_includes gif_lib.h jpeglib.h leptonica/allheaders.h
+                      libexif/exif-data.h png.h tiffio.h webp/demux.h)
+  foreach(library exif gif jpeg leptonica png tiff webp webpdemux)
     find_library(TWINCV_lib${library} ${library} REQUIRED)
-    list(APPEND twincv_cli_libraries ${TWINCV_lib${library}})
+    list(APPEND twincv_io_libraries ${TWINCV_lib${library}})
   endforeach()
 endif()

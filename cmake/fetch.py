@@ -13,15 +13,16 @@ from pathlib import Path
 
 import rattler
 
-SPECS = ["cli11", "libexif", "libhwy 1.4.*", "libjpeg-turbo", "libpng", "nlohmann_json", "zlib"]
+SPECS = ["cli11", "libhwy 1.4.*", "nlohmann_json", "zlib"]
+SPECS += ["giflib", "leptonica", "libexif", "libjpeg-turbo", "libpng", "libtiff", "libwebp-base"]
 # With the compiler's own run-time libraries left out, nothing can link to newer ones by mistake.
-WANTED = {"libzlib", *(spec.split()[0] for spec in SPECS)}
+UNWANTED = "libgcc", "libgomp", "libstdcxx", "_"
 
 
 async def install(prefix: Path) -> None:
     machine = rattler.VirtualPackage.detect()
     solved = await rattler.solve(["conda-forge"], SPECS, virtual_packages=machine)
-    records = [record for record in solved if record.name.normalized in WANTED]
+    records = [record for record in solved if not record.name.normalized.startswith(UNWANTED)]
     cache = prefix / "packages"
     await rattler.install(records, prefix, cache_dir=cache, show_progress=False)
     for folder in cache.glob("**/info/licenses"):

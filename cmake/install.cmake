@@ -7,6 +7,14 @@ set_target_properties(twincv PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION
 install(TARGETS twincv EXPORT twincv INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY common/include/ cv/include/ TYPE INCLUDE)
 
+if(TWINCV_IO)
+  set_target_properties(twincv_io PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION
+                        ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH "$ORIGIN"
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS twincv_io EXPORT twincv)
+  install(DIRECTORY io/include/ TYPE INCLUDE)
+endif()
+
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/twincv)
 install(EXPORT twincv NAMESPACE twincv:: FILE twincvConfig.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(twincvConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -22,6 +22,7 @@ cc_library(
         "//cpu:__subpackages__",
         "//cuda:__pkg__",
         "//cv:__pkg__",
+        "//io:__pkg__",
         "//tests:__pkg__",
     ],
     deps = [":public_headers"],

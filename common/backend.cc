@@ -43,4 +43,25 @@ Status HostBackend::Crop(const CropCall& call) {
   return {};
 }
 
+Status HostBackend::ConvertJpegPlanes(Span<const JpegJob> jobs) {
+  for (const JpegJob& job : jobs) {
+    for (int32_t y = 0; y < job.size.height; ++y) {
+      for (int32_t x = 0; x < job.size.width; ++x)
+        StoreJpegPixel(job, x, y, JpegPixel(job, job.shift_x, job.shift_y, x, y));
+    }
+  }
+  return {};
+}
+
+Status HostBackend::WithScratch(size_t bytes, const MemoryUser& use) {
+  return use(std::make_unique_for_overwrite<uint8_t[]>(bytes).get());
+}
+
+Status HostBackend::QueueCopy(const StagedRows& rows) {
+  for (int64_t y = 0; y < rows.rows; ++y)
+    std::memcpy(rows.destination + y * rows.pitch, rows.source + y * rows.row_bytes,
+                rows.row_bytes);
+  return {};
+}
+
 }  // namespace twincv::internal

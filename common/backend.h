@@ -13,12 +13,15 @@
 
 #include "common/jobs/crop.h"
 #include "common/jobs/detect.h"
+#include "common/jobs/jpeg_planes.h"
 #include "common/jobs/resize.h"
 #include "common/jobs/resize_float64.h"
 #include "common/jobs/rgb_to_yuv.h"
 #include "common/kernel_table.h"
 #include "twincv/status.h"
 #include "twincv/types.h"
+
+struct CUstream_st;
 
 namespace twincv::internal {
 
@@ -30,12 +33,26 @@ struct Reservation {
   Size output;
 };
 
+// Rows of bytes on their way from staging memory, where they are dense, to the backend's.
+struct StagedRows {
+  const uint8_t* source;
+  uint8_t* destination;
+  int64_t pitch;  // Of the destination. At least row_bytes.
+  int64_t row_bytes;
+  int64_t rows;
+};
+
+inline constexpr int64_t kStagingBytes = int64_t{4} << 20;
+
+using MemoryUser = std::function<Status(uint8_t* memory)>;
+
 // Serves one thread at a time and validates nothing. Methods may throw; the API catches.
 class Backend {
  public:
   virtual ~Backend() = default;
 
   virtual Memory memory() const = 0;
+  virtual CUstream_st* stream() const { return nullptr; }
   // What runs the work, such as "avx2, 8 threads".
   virtual std::string Description() const = 0;
 
@@ -53,6 +70,18 @@ class Backend {
   virtual Status Warp(const WarpCall& call) = 0;
   virtual Status Crop(const CropCall& call) = 0;
   virtual Status Detect(const DetectCall& call) = 0;
+  virtual Status ConvertJpegPlanes(Span<const JpegJob> jobs) = 0;
+
+  // Lends `use` the backend's memory, for the work that it queues. A GPU is the thread's current
+  // one meanwhile.
+  virtual Status WithScratch(size_t bytes, const MemoryUser& use) = 0;
+  // Lends `use` kStagingBytes on the host, to fill and to give to QueueCopy.
+  virtual Status WithStaging(const MemoryUser& use) = 0;
+  virtual Status QueueCopy(const StagedRows& rows) = 0;
+  // Calls `function` with each index below `count`, on the backend's threads.
+  virtual void ForEachIndex(int64_t count, const std::function<void(int64_t)>& function) {
+    for (int64_t i = 0; i < count; ++i) function(i);
+  }
 
   // The result frees itself, and may outlive the backend. `bytes` is not 0.
   virtual Result<std::shared_ptr<void>> Allocate(size_t bytes) = 0;
@@ -75,6 +104,12 @@ class HostBackend : public Backend {
 
   // By way of Resize or Warp.
   Status Crop(const CropCall& call) final;
+
+  // These are the definitions of what a GPU does, for tests. No call on the host needs them.
+  Status ConvertJpegPlanes(Span<const JpegJob> jobs) final;
+  Status WithScratch(size_t bytes, const MemoryUser& use) final;
+  Status WithStaging(const MemoryUser& use) final { return WithScratch(kStagingBytes, use); }
+  Status QueueCopy(const StagedRows& rows) final;
 
   Result<std::shared_ptr<void>> Allocate(size_t bytes) final {
     static constexpr std::align_val_t kCacheLine{64};

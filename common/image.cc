@@ -18,7 +18,7 @@ Void* Offset(Void* data, int64_t count, int64_t pitch) {
 }
 
 DataType TypeOf(PixelFormat format, DataType given) {
-  return format == PixelFormat::kP010 && given == DataType::kU8 ? DataType::kU16 : given;
+  return internal::HasTenBits(format) && given == DataType::kU8 ? DataType::kU16 : given;
 }
 
 // Lays a view's planes end to end. `pitch_of` takes a plane's index and row bytes.
@@ -60,8 +60,10 @@ BasicImageView<Void> BasicImageView<Void>::Pitched(Void* data, int64_t pitch, Si
                                                    PixelFormat format, Memory memory,
                                                    DataType type) {
   return StackPlanes<Void>({size, format, type, memory, {}}, data, [=](int plane, int64_t) {
-    const bool halved = plane > 0 && (format == PixelFormat::kI420 || format == PixelFormat::kYv12);
-    return halved ? pitch / 2 + pitch % 2 : pitch;
+    const internal::FormatInfo info = internal::Describe(format);
+    if (plane == 0 || info.planes < 3 || info.components[1].shift_x == 0) return pitch;
+    const int64_t size = internal::HasTenBits(format) ? 2 : 1;
+    return (pitch / size / 2 + pitch / size % 2) * size;
   });
 }
 

@@ -54,8 +54,10 @@ TWINCV_HD ImageProblem CheckImage(const ImageView& image, Memory memory) {
   if (format.planes == 0) return {Kind::kFormat};
   if (!CanHold(image.format, image.type)) return {Kind::kType};
   static_assert(AreInOrder(YuvMatrix::kBt601, YuvMatrix::kBt709, YuvMatrix::kBt2020) &&
-                AreInOrder(YuvRange::kLimited, YuvRange::kFull));
-  if (image.yuv.matrix > YuvMatrix::kBt2020 || image.yuv.range > YuvRange::kFull)
+                AreInOrder(YuvRange::kLimited, YuvRange::kFull) &&
+                AreInOrder(YuvConverter::kOpenCv, YuvConverter::kFfmpeg));
+  if (image.yuv.matrix > YuvMatrix::kBt2020 || image.yuv.range > YuvRange::kFull ||
+      image.yuv.converter > YuvConverter::kFfmpeg)
     return {Kind::kEncoding};
   if (image.memory != memory) return {Kind::kMemory};
   for (int p = 0; p < format.planes; ++p) {

@@ -54,9 +54,12 @@ TWINCV_HD constexpr FormatInfo PlanarRgb(uint8_t red) {
   return {ColorModel::kRgb, 3, 3, {{red, 0, 1, 0, 0}, {1, 0, 1, 0, 0}, {blue, 0, 1, 0, 0}}};
 }
 
-TWINCV_HD constexpr FormatInfo PlanarYuv(uint8_t u) {
+TWINCV_HD constexpr FormatInfo PlanarYuv(uint8_t u, uint8_t shift_x, uint8_t shift_y) {
   const auto v = static_cast<uint8_t>(3 - u);
-  return {ColorModel::kYuv, 3, 3, {{0, 0, 1, 0, 0}, {u, 0, 1, 1, 1}, {v, 0, 1, 1, 1}}};
+  return {ColorModel::kYuv,
+          3,
+          3,
+          {{0, 0, 1, 0, 0}, {u, 0, 1, shift_x, shift_y}, {v, 0, 1, shift_x, shift_y}}};
 }
 
 TWINCV_HD constexpr FormatInfo PackedYuv(uint8_t y) {
@@ -84,9 +87,16 @@ TWINCV_HD constexpr FormatInfo Describe(PixelFormat format) {
     case PixelFormat::kBgrPlanar:
       return PlanarRgb(2);
     case PixelFormat::kI420:
-      return PlanarYuv(1);
+    case PixelFormat::kI010:
+      return PlanarYuv(1, 1, 1);
+    case PixelFormat::kI422:
+    case PixelFormat::kI210:
+      return PlanarYuv(1, 1, 0);
+    case PixelFormat::kI444:
+    case PixelFormat::kI410:
+      return PlanarYuv(1, 0, 0);
     case PixelFormat::kYv12:
-      return PlanarYuv(2);
+      return PlanarYuv(2, 1, 1);
     case PixelFormat::kYuyv:
       return PackedYuv(0);
     case PixelFormat::kUyvy:
@@ -100,8 +110,13 @@ TWINCV_HD constexpr FormatInfo Describe(PixelFormat format) {
   return {};
 }
 
+TWINCV_HD constexpr bool HasTenBits(PixelFormat format) {
+  return format == PixelFormat::kP010 || format == PixelFormat::kI010 ||
+         format == PixelFormat::kI210 || format == PixelFormat::kI410;
+}
+
 TWINCV_HD constexpr bool CanHold(PixelFormat format, DataType type) {
-  if (format == PixelFormat::kP010) return type == DataType::kU16;
+  if (HasTenBits(format)) return type == DataType::kU16;
   return type == DataType::kU8 || (Describe(format).model != ColorModel::kYuv &&
                                    (type == DataType::kU16 || type == DataType::kI16 ||
                                     type == DataType::kF16 || type == DataType::kF32));

@@ -36,6 +36,11 @@ constexpr std::pair<Warning, const char*> kTexts[] = {
     {Warning::kInvertedBoxes,
      "most boxes end before they start. Boxes are x1, y1, x2, y2, and a YOLO head has centres and "
      "positive sizes: check the layout, and the order of the values"},
+    {Warning::kUnmatchedConverter,
+     "FFmpeg's bytes are matched only from 8-bit planes of YUV to RGB, and at an even height "
+     "unless "
+     "they are 4:4:4; this result is only close to them. Let FFmpeg convert the frames, or accept "
+     "that with converter=\"opencv\""},
 };
 
 }  // namespace

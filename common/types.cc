@@ -48,7 +48,12 @@ struct Names<PixelFormat> {
                                                 {kYv12, "yv12"},
                                                 {kYuyv, "yuyv"},
                                                 {kUyvy, "uyvy"},
-                                                {kP010, "p010"}};
+                                                {kP010, "p010"},
+                                                {kI422, "i422"},
+                                                {kI444, "i444"},
+                                                {kI010, "i010"},
+                                                {kI210, "i210"},
+                                                {kI410, "i410"}};
 };
 
 template <>
@@ -64,6 +69,13 @@ struct Names<YuvRange> {
   using enum YuvRange;
   static constexpr const char* kKind = "range";
   static constexpr Named<YuvRange> kAll[] = {{kLimited, "limited"}, {kFull, "full"}};
+};
+
+template <>
+struct Names<YuvConverter> {
+  using enum YuvConverter;
+  static constexpr const char* kKind = "converter";
+  static constexpr Named<YuvConverter> kAll[] = {{kOpenCv, "opencv"}, {kFfmpeg, "ffmpeg"}};
 };
 
 template <>
@@ -199,7 +211,31 @@ constexpr std::pair<const char*, const char*> kOtherSpellings[] = {{"centre", "c
                                                                    {"yolo11", "yolov8"},
                                                                    {"yolov11", "yolov8"},
                                                                    {"end2end", "end_to_end"},
-                                                                   {"reflect_101", "reflect101"}};
+                                                                   {"reflect_101", "reflect101"},
+                                                                   // FFmpeg's
+                                                                   {"gray8", "gray"},
+                                                                   {"ya8", "gray_alpha"},
+                                                                   {"rgb24", "rgb"},
+                                                                   {"bgr24", "bgr"},
+                                                                   {"yuv420p", "i420"},
+                                                                   {"yuv422p", "i422"},
+                                                                   {"yuv444p", "i444"},
+                                                                   {"yuyv422", "yuyv"},
+                                                                   {"uyvy422", "uyvy"},
+                                                                   {"p010le", "p010"},
+                                                                   {"yuv420p10", "i010"},
+                                                                   {"yuv420p10le", "i010"},
+                                                                   {"yuv422p10", "i210"},
+                                                                   {"yuv422p10le", "i210"},
+                                                                   {"yuv444p10", "i410"},
+                                                                   {"yuv444p10le", "i410"},
+                                                                   {"bt470bg", "bt601"},
+                                                                   {"smpte170m", "bt601"},
+                                                                   {"bt2020nc", "bt2020"},
+                                                                   {"tv", "limited"},
+                                                                   {"mpeg", "limited"},
+                                                                   {"pc", "full"},
+                                                                   {"jpeg", "full"}};
 
 // The names alone, which an enumerator indexes.
 template <typename Enum>
@@ -277,6 +313,7 @@ TWINCV_INSTANTIATE(Interpolation);
 TWINCV_INSTANTIATE(Border);
 TWINCV_INSTANTIATE(YuvMatrix);
 TWINCV_INSTANTIATE(YuvRange);
+TWINCV_INSTANTIATE(YuvConverter);
 TWINCV_INSTANTIATE(ChromaSampling);
 TWINCV_INSTANTIATE(FillMode);
 TWINCV_INSTANTIATE(Resample);

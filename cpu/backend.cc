@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_group.h>
 
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -141,6 +142,13 @@ class CpuBackend final : public HostBackend {
     return cancellation.status();
   }
 
+  void ForEachIndex(int64_t count, const std::function<void(int64_t)>& function) override {
+    std::atomic<int64_t> next = 0;
+    InTasks(static_cast<int>(Clamp<int64_t>(count, 1, MaxThreads())), [&](int /*task*/) {
+      for (int64_t index = next++; index < count; index = next++) function(index);
+    });
+  }
+
  private:
   // Splits each image into enough slices of rows that none exceeds its share of the call.
   template <typename Job, typename Function>
@@ -195,10 +203,13 @@ class CpuBackend final : public HostBackend {
   // safe.
   template <typename Function>
   void OnThreads(int threads, const Function& function) {
-    if (threads == 1) return function(*workspaces_[0]);
-    const auto work = [&](int task) {
-      WithDefaultFloatMode([&] { function(*workspaces_[task]); });
-    };
+    InTasks(threads, [&](int task) { function(*workspaces_[task]); });
+  }
+
+  template <typename Function>
+  void InTasks(int threads, const Function& function) {
+    if (threads == 1) return function(0);
+    const auto work = [&](int task) { WithDefaultFloatMode([&] { function(task); }); };
     // Cancelling the caller's own tasks must not leave an output half written, and while waiting
     // this thread must not take one of them, which might use the same context.
     tbb::task_group_context group(tbb::task_group_context::isolated);

@@ -7,6 +7,7 @@
 #include "common/errors.h"
 #include "cuda/capture.h"
 #include "cuda/catalogue.h"
+#include "cuda/convert/jpeg_planes.h"
 #include "cuda/convert/rgb_to_yuv.h"
 #include "cuda/detect/launch.h"
 #include "cuda/driver.h"
@@ -14,6 +15,7 @@
 #include "cuda/resize/launch.h"
 #include "cuda/resize/tensor_cores/launch.h"
 #include "cuda/scratch.h"
+#include "cuda/staging.h"
 #include "cuda/stream_queue.h"
 #include "cuda/warp/launch.h"
 
@@ -84,6 +86,7 @@ class CudaBackend final : public StreamBackend {
 
   Memory memory() const override { return Memory::Cuda(device_); }
   std::string Description() const override { return DescribeDevice(device_); }
+  cudaStream_t stream() const override { return stream_; }
   void SetStream(cudaStream_t stream) override { stream_ = stream; }
 
   std::vector<const char*> KernelNames() const override { return cuda::KernelNames(chooser_); }
@@ -94,8 +97,8 @@ class CudaBackend final : public StreamBackend {
         (chooser_.features & kByteMatrices) == 0 || most.images == 0)
       return {};
     return Do("allocate", [&] {
-      return WithScratch(TensorScratchBytes(most.images, most.source, most.output), stream_,
-                         [](void*) { return cudaSuccess; });
+      return cuda::WithScratch(TensorScratchBytes(most.images, most.source, most.output), stream_,
+                               [](void*) { return cudaSuccess; });
     });
   }
 
@@ -119,6 +122,42 @@ class CudaBackend final : public StreamBackend {
 
   Status Detect(const DetectCall& call) override {
     return Enqueue("launch a detection", LaunchDetect, call);
+  }
+
+  Status ConvertJpegPlanes(Span<const JpegJob> jobs) override {
+    return Enqueue("launch a conversion", LaunchJpegPlanes, jobs);
+  }
+
+  Status WithScratch(size_t bytes, const MemoryUser& use) override {
+    Status used;
+    TWINCV_RETURN_IF_ERROR(RefuseCapture());
+    TWINCV_RETURN_IF_ERROR(Do("allocate", [&] {
+      return cuda::WithScratch(bytes, stream_, [&](void* memory) {
+        used = use(static_cast<uint8_t*>(memory));
+        return cudaSuccess;
+      });
+    }));
+    return used;
+  }
+
+  Status WithStaging(const MemoryUser& use) override {
+    Status used;
+    TWINCV_RETURN_IF_ERROR(RefuseCapture());
+    TWINCV_RETURN_IF_ERROR(Do("pin host memory", [&] {
+      return cuda::WithStaging(stream_,
+                               [&](void* memory) { used = use(static_cast<uint8_t*>(memory)); });
+    }));
+    return used;
+  }
+
+  Status QueueCopy(const StagedRows& rows) override {
+    return Do("copy", [&] {
+      if (rows.rows == 1 || rows.pitch == rows.row_bytes)
+        return cudaMemcpyAsync(rows.destination, rows.source, rows.rows * rows.row_bytes,
+                               cudaMemcpyHostToDevice, stream_);
+      return cudaMemcpy2DAsync(rows.destination, rows.pitch, rows.source, rows.row_bytes,
+                               rows.row_bytes, rows.rows, cudaMemcpyHostToDevice, stream_);
+    });
   }
 
   Result<std::shared_ptr<void>> Allocate(size_t bytes) override {
@@ -148,6 +187,14 @@ class CudaBackend final : public StreamBackend {
   }
 
  private:
+  // A replay would not read the host's pixels again.
+  Status RefuseCapture() const {
+    cudaGraph_t graph = nullptr;
+    TWINCV_RETURN_IF_ERROR(Do("query the stream", [&] { return FindCapture(stream_, graph); }));
+    if (graph == nullptr) return {};
+    return Invalid("the stream is capturing a graph; expected inputs that are already on the GPU");
+  }
+
   template <typename Function>
   Status Do(const char* action, const Function& function) const {
     return ToStatus(OnDevice(device_, function), action);

@@ -1,5 +1,6 @@
 #include "cuda/catalogue.h"
 
+#include "cuda/convert/jpeg_planes.h"
 #include "cuda/convert/rgb_to_yuv.h"
 #include "cuda/detect/kernels.h"
 #include "cuda/resize/float64.h"
@@ -26,7 +27,8 @@ std::vector<const char*> KernelNames(const KernelChooser& chooser) {
 }
 
 std::vector<const void*> KernelFunctions(const KernelChooser& chooser) {
-  std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction()};
+  std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction(),
+                                        JpegPlanesFunction()};
   ForEachTable([&](const auto& table) {
     for (const auto* kernel : table) {
       if (!chooser.Supports(*kernel)) continue;

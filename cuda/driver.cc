@@ -56,6 +56,12 @@ Status CheckDriver() {
   return CheckDriverVersion(version, CUDART_VERSION);
 }
 
+cudaError_t CurrentContextId(unsigned long long& id) {
+  if (GetDriver().context_id(nullptr, &id) == CUDA_SUCCESS) return cudaSuccess;
+  cudaFree(nullptr);  // Makes the device's context current on a new thread.
+  return ToError(GetDriver().context_id(nullptr, &id));
+}
+
 bool HasStarted() {
   void* library = dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
   if (library == nullptr) return false;

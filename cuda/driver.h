@@ -33,6 +33,9 @@ const Driver& GetDriver();
 // The runtime's errors have the driver's numbers.
 inline cudaError_t ToError(CUresult result) { return static_cast<cudaError_t>(result); }
 
+// Of the thread's current context. Unlike a handle, an id is never used twice.
+cudaError_t CurrentContextId(unsigned long long& id);
+
 // Runs `function` in a device's primary context, and gives the thread back the context that it had,
 // or none. Restoring a device with cudaSetDevice would make a context on it.
 template <typename Function>

@@ -38,10 +38,7 @@ class Blocks {
   // The smallest free block that is large enough, or a new one.
   cudaError_t Take(size_t bytes, Id stream, Block*& best) {
     Id context = 0;
-    if (GetDriver().context_id(nullptr, &context) != CUDA_SUCCESS) {
-      cudaFree(nullptr);  // Makes the device's context current on a new thread.
-      if (const CUresult result = GetDriver().context_id(nullptr, &context)) return ToError(result);
-    }
+    if (const cudaError_t error = CurrentContextId(context)) return error;
     const std::scoped_lock lock(mutex_);
     best = nullptr;
     for (Block& block : blocks_) {

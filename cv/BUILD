@@ -22,6 +22,16 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "io_support",
+    hdrs = ["io_support.h"],
+    visibility = ["//io:__pkg__"],
+    deps = [
+        ":public_headers",
+        "//common",
+    ],
+)
+
 # The two differ only in which CUDA backend they link.
 [
     cc_library(

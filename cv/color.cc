@@ -42,15 +42,15 @@ Result<Reader> ReaderFor(const ImageView& from, const ImageView& to, const Color
 Status ToPixels(ContextState& state, const Pairs& pairs, const ColorOptions& options) {
   const ImageView from = pairs.sources[0];
   const ImageView to = pairs.destinations[0];
-  const bool is_p010 = from.format == PixelFormat::kP010;
-  if (to.type != from.type && !(is_p010 && to.type == DataType::kU8)) {
-    return Invalid("destinations[0].type is ", to.type, "; expected ", is_p010 ? "uint8 or " : "",
-                   from.type);
+  const bool has_ten_bits = HasTenBits(from.format);
+  if (to.type != from.type && !(has_ten_bits && to.type == DataType::kU8)) {
+    return Invalid("destinations[0].type is ", to.type, "; expected ",
+                   has_ten_bits ? "uint8 or " : "", from.type);
   }
-  const Result<Reader> reader = ReaderFor(from, to, options);
-  TWINCV_RETURN_IF_ERROR(reader.status());
   state.jobs.resize(pairs.distinct());
   for (int64_t i = 0; i < pairs.distinct(); ++i) {
+    const Result<Reader> reader = ReaderFor(pairs.sources[i], to, options);
+    TWINCV_RETURN_IF_ERROR(reader.status());
     const Target target = TargetOf(pairs.destinations[i]);
     const Placement unchanged = Stretched(Whole(target.size), target.size);
     state.jobs[i] = {MakeImageJob(MakeSource(pairs.sources[i]), *reader, Interpolation::kNearest,
@@ -64,7 +64,7 @@ Status ToPixels(ContextState& state, const Pairs& pairs, const ColorOptions& opt
 Status RunConvertColor(ContextState& state, const Pairs& pairs, const ColorOptions& options) {
   using enum PixelFormat;
   TWINCV_RETURN_IF_ERROR(CheckEnum({"chroma"}, options.chroma));
-  TWINCV_RETURN_IF_ERROR(pairs.Check(state));
+  TWINCV_RETURN_IF_ERROR(pairs.Check(state, Encodings::kAny));
   if (pairs.count() == 0) return {};
   for (int64_t i = 0; i < pairs.distinct(); ++i) {
     if (pairs.destinations[i].size != pairs.sources[i].size) {
@@ -79,7 +79,9 @@ Status RunConvertColor(ContextState& state, const Pairs& pairs, const ColorOptio
     if (to != kRgb && to != kBgr)
       return Invalid("destinations[0].format is ", to, "; expected rgb or bgr with a background");
   }
-  const Status warnings = ReviewEncodings(pairs.sources[0], pairs.destinations[0]);
+  Status warnings;
+  for (int64_t i = 0; i < pairs.distinct(); ++i)
+    warnings = ReviewEncodings(pairs.sources[i], pairs.destinations[i]).WithWarningsOf(warnings);
   if (to == kGray || to == kRgb || to == kBgr || to == kRgba || to == kBgra)
     return ToPixels(state, pairs, options).WithWarningsOf(warnings);
   if (to == kNv12 || to == kNv21 || to == kI420 || to == kYv12)

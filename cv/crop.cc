@@ -61,7 +61,7 @@ Result<CropCall> Begin(ContextState& state, const PreprocessPlan& plan, const Cr
 Status Run(ContextState& state, const PreprocessPlan& plan, const CropCall& call) {
   const IndirectBatch& kind = call.indirect_frames;
   return state.backend->Crop(call).WithWarningsOf(
-      ReviewInput(plan.options, kind.format, kind.type, kind.yuv));
+      ReviewInput(plan.options, {{}, kind.format, kind.type, {}, {}, kind.yuv}));
 }
 
 Status CheckFrame(int64_t index, int32_t frame, const ImageBatch& frames) {

@@ -9,6 +9,9 @@
 
 namespace twincv::internal {
 
+// Whether the YUV views of a batch must share their encoding.
+enum class Encodings : uint8_t { kOne, kAny };
+
 struct Pairs {
   const ImageBatch& sources;
   const MutableImageBatch& destinations;
@@ -20,7 +23,7 @@ struct Pairs {
 
   // That the counts agree, every view is valid, each batch has one format, type and encoding, and
   // no destination overlaps another view.
-  Status Check(ContextState& state) const;
+  Status Check(ContextState& state, Encodings of_sources = Encodings::kOne) const;
 
   template <typename Job>
   Jobs<Job> JobsOf(const std::vector<Job>& jobs) const {
@@ -48,7 +51,8 @@ inline ImageView PlaneOf(ImageView image, int plane) {
 // That every view is valid, and all have one format, type and encoding. Adds them to the state's
 // regions.
 template <typename Void>
-Status CheckViews(const char* name, const BasicImageBatch<Void>& batch, ContextState& state);
+Status CheckViews(const char* name, const BasicImageBatch<Void>& batch, ContextState& state,
+                  Encodings encodings = Encodings::kOne);
 
 }  // namespace twincv::internal
 

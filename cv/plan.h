@@ -31,6 +31,17 @@ struct PreprocessPlan {
   Result<CheckedTensor> CheckAnySize(const TensorView& tensor, int64_t batch, Memory memory) const;
 };
 
+// One of a call's images, validated.
+struct PlacedImage {
+  ImageView view;
+  Placement placement;
+  Target target;
+};
+
+// Runs a plan on images of which some are in host memory, and the others in the device's.
+Status RunAcross(Backend& host, ContextState& device, const PreprocessPlan& plan,
+                 Span<const PlacedImage> images);
+
 // All but the views themselves.
 Status CheckIndirect(const IndirectBatch& images, Memory memory);
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cv/plan.h"
+#include "cv/sender.h"
 
 namespace twincv {
 namespace internal {
@@ -49,8 +50,10 @@ Result<TensorShape> ShapeFor(const PreprocessPlan& plan, const ImageBatch& image
   return shape;
 }
 
+// With a `host`, images may also be in its memory.
 Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBatch& images,
-                 Geometries geometries, const TensorView& tensor, Span<Placement> placements) {
+                 Geometries geometries, const TensorView& tensor, Span<Placement> placements,
+                 Backend* host = nullptr) {
   const auto& [options, rule, writer] = plan;
   const Result<TensorShape> shape = ShapeFor(plan, images, geometries);
   TWINCV_RETURN_IF_ERROR(shape.status());
@@ -67,18 +70,31 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
 
   const bool strided = !images.is_list() && !geometries;
   Status warnings = geometries ? Status() : ReviewSizes(options, images);
+  bool crosses = false;
   const int64_t repeats = images.is_list() ? 1 : images.size();
   for (int64_t i = 0; i < DistinctImages(images); ++i) {
     const ImageView image = images[i];
-    TWINCV_RETURN_IF_ERROR(CheckView({"images", i}, image, memory));
+    const Memory own = host != nullptr && image.memory == Memory::Host() ? image.memory : memory;
+    crosses = crosses || own != memory;
+    TWINCV_RETURN_IF_ERROR(CheckView({"images", i}, image, own));
     TWINCV_RETURN_IF_ERROR(
         CheckFill(options, plan.ReaderOf(image.format, image.type, image.yuv).depth));
-    warnings = ReviewInput(options, image.format, image.type, image.yuv).WithWarningsOf(warnings);
+    warnings = ReviewInput(options, image).WithWarningsOf(warnings);
     for (int plane = 0; plane < Describe(image.format).planes; ++plane) {
       const Region region = RegionOf(image, plane, repeats, images.image_pitch());
       TWINCV_RETURN_IF_ERROR(CheckInput({"images"}, region));
       TWINCV_RETURN_IF_ERROR(CheckApart({"images", i}, region, {"tensor"}, output->region));
     }
+  }
+
+  if (crosses) {
+    std::vector<PlacedImage> placed(images.size());
+    for (int64_t i = 0; i < images.size(); ++i) {
+      placed[i] = {images[i], FrameAt(plan, i, images[i].size, geometries)->placement,
+                   (*output)[i]};
+      if (!placements.empty()) placements[i] = placed[i].placement;
+    }
+    return RunAcross(*host, state, plan, placed).WithWarningsOf(warnings);
   }
 
   state.jobs.resize(strided ? 1 : images.size());
@@ -131,7 +147,7 @@ Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const Indire
   }
   call.jobs.list = state.jobs.data();
   return state.backend->Resize(call).WithWarningsOf(
-      ReviewInput(options, images.format, images.type, images.yuv));
+      ReviewInput(options, {{}, images.format, images.type, {}, {}, images.yuv}));
 }
 
 }  // namespace
@@ -218,6 +234,25 @@ Status Preprocess::Run(Context& context, const ImageBatch& images, Span<const Ge
                        const TensorView& tensor, Span<Placement> placements) const {
   return ContextState::Enter(context, [&](ContextState& state) {
     return plan_ ? RunListed(state, *plan_, images, geometries, tensor, placements) : Check();
+  });
+}
+
+Status Preprocess::Run(Context& host, Context& device, const ImageBatch& images,
+                       const TensorView& tensor, Span<Placement> placements) const {
+  return ContextState::Enter(device, [&](ContextState& state) {
+    TWINCV_RETURN_IF_ERROR(plan_ ? CheckHostContext(host) : Check());
+    return RunListed(state, *plan_, images, std::nullopt, tensor, placements,
+                     &ContextState::BackendOf(host));
+  });
+}
+
+Status Preprocess::Run(Context& host, Context& device, const ImageBatch& images,
+                       Span<const Geometry> geometries, const TensorView& tensor,
+                       Span<Placement> placements) const {
+  return ContextState::Enter(device, [&](ContextState& state) {
+    TWINCV_RETURN_IF_ERROR(plan_ ? CheckHostContext(host) : Check());
+    return RunListed(state, *plan_, images, geometries, tensor, placements,
+                     &ContextState::BackendOf(host));
   });
 }
 

@@ -79,7 +79,8 @@ Status CheckMemory(Argument argument, Memory given, Memory expected) {
 
 Status CheckEncoding(Argument argument, YuvEncoding encoding) {
   TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".yuv.matrix"), encoding.matrix));
-  return CheckEnum(argument.Field(".yuv.range"), encoding.range);
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".yuv.range"), encoding.range));
+  return CheckEnum(argument.Field(".yuv.converter"), encoding.converter);
 }
 
 Status CheckView(Argument argument, const ImageView& image, Memory memory) {
@@ -94,7 +95,7 @@ Status CheckView(Argument argument, const ImageView& image, Memory memory) {
       return CheckEnum(argument.Field(".format"), image.format);
     case Kind::kType:
       return Invalid(argument, ".type is ", image.type, "; expected ",
-                     image.format == PixelFormat::kP010 ? "uint16"
+                     HasTenBits(image.format) ? "uint16"
                      : CanHold(image.format, DataType::kF32)
                          ? "uint8, uint16, int16, float16 or float32"
                          : "uint8",

@@ -12,6 +12,19 @@ namespace {
 
 bool IsYuv(PixelFormat format) { return Describe(format).model == ColorModel::kYuv; }
 
+// Whether it has another matrix or range than the default.
+bool IsNamed(YuvEncoding encoding) {
+  return YuvEncoding{encoding.matrix, encoding.range} != YuvEncoding();
+}
+
+// For these, swscale's result depends on the scaling filter, in which its callers differ.
+bool DiffersFromFfmpeg(const ImageView& image, PixelFormat to) {
+  if (!IsYuv(image.format) || image.yuv.converter != YuvConverter::kFfmpeg) return false;
+  const FormatInfo format = Describe(image.format);
+  return HasTenBits(image.format) || to == PixelFormat::kGray || format.planes == 1 ||
+         (format.components[1].shift_x > 0 && image.size.height % 2 != 0);
+}
+
 // What a step multiplies the first channel by.
 float GainOf(const Scaling& scaling) {
   const float value = std::fabs(scaling.values[0]);
@@ -42,17 +55,20 @@ Status ReviewEncodings(const ImageView& source, const ImageView& destination) {
                                                        : YuvEncoding();
   Status status;
   for (const YuvEncoding given : {source.yuv, destination.yuv}) {
-    if (given != YuvEncoding() && given != used) status.Add(Warning::kUnusedYuvEncoding);
+    if (IsNamed(given) && given != used) status.Add(Warning::kUnusedYuvEncoding);
   }
+  if (DiffersFromFfmpeg(source, destination.format) ||
+      (IsYuv(destination.format) && destination.yuv.converter == YuvConverter::kFfmpeg))
+    status.Add(Warning::kUnmatchedConverter);
   return status;
 }
 
-Status ReviewInput(const PreprocessOptions& options, PixelFormat format, DataType type,
-                   YuvEncoding yuv) {
-  const DataType depth = format == PixelFormat::kP010 ? DataType::kU8 : type;
+Status ReviewInput(const PreprocessOptions& options, const ImageView& image) {
+  const DataType depth = HasTenBits(image.format) ? DataType::kU8 : image.type;
   Status status = ReviewNormalization(options.normalization, depth, options.type);
   if (options.input_type && depth != *options.input_type) status.Add(Warning::kUnexpectedInputType);
-  if (!IsYuv(format) && yuv != YuvEncoding()) status.Add(Warning::kUnusedYuvEncoding);
+  if (!IsYuv(image.format) && IsNamed(image.yuv)) status.Add(Warning::kUnusedYuvEncoding);
+  if (DiffersFromFfmpeg(image, options.channels)) status.Add(Warning::kUnmatchedConverter);
   return status;
 }
 

@@ -17,9 +17,8 @@ Status ReviewNormalization(const Normalization& normalization, DataType from, Da
 // For a conversion of colour.
 Status ReviewEncodings(const ImageView& source, const ImageView& destination);
 
-// For a plan's images of this kind.
-Status ReviewInput(const PreprocessOptions& options, PixelFormat format, DataType type,
-                   YuvEncoding yuv);
+// For one of a plan's images. Its size may be empty, and its planes are not looked at.
+Status ReviewInput(const PreprocessOptions& options, const ImageView& image);
 
 // For a plan's own geometry on these images.
 Status ReviewSizes(const PreprocessOptions& options, const ImageBatch& images);

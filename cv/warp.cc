@@ -166,7 +166,7 @@ Status WarpToTensor(ContextState& state, const PreprocessPlan& plan, const Image
              state, *stages, border, by,
              {images.size(), nullptr, !images.is_list(), images.image_pitch(), output->image_pitch},
              [&](int64_t i) { return std::pair(images[i], (*output)[i]); })
-      .WithWarningsOf(ReviewInput(plan.options, images[0].format, images[0].type, images[0].yuv));
+      .WithWarningsOf(ReviewInput(plan.options, images[0]));
 }
 
 template <typename Matrix>

@@ -16,7 +16,7 @@ cc_binary(
     linkshared = True,
     tags = ["manual"],
     deps = [
-        "//:twincv",
+        "//:twincv_io",
         "@nanobind",
     ],
 )

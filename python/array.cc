@@ -127,7 +127,7 @@ Array Array::From(Label label, nb::handle value, bool writing) {
 }
 
 Array Array::Empty(nb::handle framework, const Axes& shape, DataType type, Memory memory) {
-  constexpr Label kLabel = {.name = "the result", .least_axes = 1};
+  constexpr Label kLabel = {.name = "the result", .least_axes = 1, .is_new = true};
   if (framework.is(Numpy()) && type != DataType::kBF16) {
     return From(kLabel, CallPython(GetHelpers().empty, shape.Tuple(),
                                    kTypeCodes.substr(static_cast<size_t>(type), 1)));
@@ -193,6 +193,20 @@ bool Array::Overlaps(const Array& other) const {
                           array.strides.Tuple(), SizeOf(array.type));
   };
   return ToFlag(CallMethod(GetHelpers().module, "share_memory", place(*this), place(other)));
+}
+
+bool IsSurelyIn(Memory memory, nb::handle value) {
+  if (nb::isinstance<nb::list>(value) && nb::len(value) > 0) value = PyList_GetItem(value.ptr(), 0);
+  return value.type().is(GetHelpers().ndarray) ? memory == Memory::Host()
+                                               : MemoryOfTorchTensor(value) == memory;
+}
+
+std::pair<nb::handle, Memory> FindDestination(nb::handle device, nb::handle out,
+                                              nb::handle framework, Memory memory) {
+  const nb::object found = CallMethod(GetHelpers().module, "destination", device, out, framework,
+                                      memory == Memory::Host() ? -1 : memory.device);
+  const auto index = nb::cast<int32_t>(found[1]);
+  return {nb::object(found[0]), index < 0 ? Memory::Host() : Memory::Cuda(index)};
 }
 
 bool IsDefault(nb::handle argument) { return argument.type().is(GetHelpers().default_name); }

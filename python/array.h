@@ -20,6 +20,7 @@ struct Label {
   const char* dtypes =
       "uint8, int8, uint16, int16, int32, float16, bfloat16 or float32";  // Those it accepts.
   int least_axes = 2;
+  bool is_new = false;  // Whether twincv has just made the array.
 
   nb::str Text() const;
 };
@@ -73,11 +74,19 @@ struct Array {
   Array ChannelsFirst() const;
   // Whether the last `row_axes` axes make a dense row, and the others step over whole rows.
   bool HasPitches(int row_axes) const;
+  bool IsDense() const { return HasPitches(shape.size()); }
   bool OverlapsItself() const;
   // The first byte, and the one past the last.
   std::pair<const uint8_t*, const uint8_t*> Extent() const;
   bool Overlaps(const Array& other) const;
 };
+
+// A quick look at an array, or at the first of a list. False if it cannot tell.
+bool IsSurelyIn(Memory memory, nb::handle value);
+
+// The framework and memory of a call's results, from its `device` and `out` and its first input's.
+std::pair<nb::handle, Memory> FindDestination(nb::handle device, nb::handle out,
+                                              nb::handle framework, Memory memory);
 
 nb::str DeviceName(Memory memory);
 

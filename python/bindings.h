@@ -18,6 +18,7 @@ void Define(nb::module_& module, const char* name, Returned (*function)(Argument
 
 void BindOperations(nb::module_& module);
 void BindPreprocess(nb::module_& module);
+void BindFiles(nb::module_& module);
 void BindPresets(nb::module_& module);
 void BindWarps(nb::module_& module);
 void BindDetection(nb::module_& module);

@@ -1,5 +1,7 @@
 #include "python/call.h"
 
+#include <tuple>
+
 #include "python/contexts.h"
 
 namespace twincv::python {
@@ -29,29 +31,50 @@ void Assign(nb::handle array, nb::handle values) {
 
 }  // namespace
 
-Call::Call(const Array* first, nb::handle backend, nb::handle stream)
+Call::Call(const Array* first, const Where& where, Crossing crossing)
     : framework_(first != nullptr ? first->framework : Array::Numpy()),
-      home_(first != nullptr ? first->memory : Memory::Host()) {
+      source_(first != nullptr ? first->memory : Memory::Host()),
+      home_(source_),
+      gpu_(source_),
+      holder_(framework_) {
   LastKernels().clear();
-  const bool on_host = home_ == Memory::Host();
-  const BackendKind kind = !backend.is_none() ? ToBackend(backend)
-                           : on_host          ? BackendKind::kCpu
-                                              : BackendKind::kCuda;
-  const int device = on_host ? Context::kCurrentDevice : home_.device;
-  context_ = Usable(kind, device);
-  moves_ = on_host == (kind == BackendKind::kCuda);
-  if (!on_host || moves_) {
-    cuda_ = Usable(BackendKind::kCuda, device);
-    stream_ = Join(framework_, stream);
-    Check(cuda_->SetStream(static_cast<CudaStream>(PyLong_AsVoidPtr(stream_.ptr()))));
-  } else if (!stream.is_none()) {
-    Raise(PyExc_ValueError, "stream is {!r}; expected None for work on the CPU", stream);
+  if (!where.device.is_none() || (!where.out.is_none() && !IsSurelyIn(source_, where.out))) {
+    std::tie(framework_, home_) = FindDestination(where.device, where.out, framework_, source_);
+    takes_host_inputs_ = !where.device.is_none() || home_ != source_;
   }
+  if (home_ != Memory::Host()) {
+    if (source_ != Memory::Host() && source_ != home_) {
+      Raise(PyExc_ValueError, "the input is on {} and the result is to be on {}; expected one GPU",
+            DeviceName(source_), DeviceName(home_));
+    }
+    gpu_ = home_;
+    holder_ = framework_;
+  }
+  const bool has_gpu = gpu_ != Memory::Host();
+  const bool prefers_host =
+      !has_gpu || (source_ == Memory::Host() && crossing == Crossing::kResults);
+  const BackendKind kind = !where.backend.is_none() ? ToBackend(where.backend)
+                           : prefers_host           ? BackendKind::kCpu
+                                                    : BackendKind::kCuda;
+  const int device = has_gpu ? gpu_.device : Context::kCurrentDevice;
+  context_ = Usable(kind, device);
+  shares_ = crossing == Crossing::kShared && home_ != Memory::Host();
+  if (has_gpu || kind == BackendKind::kCuda) {
+    cuda_ = Usable(BackendKind::kCuda, device);
+    stream_ = Join(holder_, where.stream);
+    Check(cuda_->SetStream(static_cast<CudaStream>(PyLong_AsVoidPtr(stream_.ptr()))));
+  } else if (!where.stream.is_none()) {
+    Raise(PyExc_ValueError, "stream is {!r}; expected None for work on the CPU", where.stream);
+  }
+}
+
+Context& Call::host() {
+  return memory() == Memory::Host() ? *context_ : *Usable(BackendKind::kCpu, 0);
 }
 
 nb::object Call::Join(nb::handle framework, nb::handle stream) {
   const nb::object chosen =
-      CallMethod(framework, "choose_stream", home_ == Memory::Host() ? -1 : home_.device, stream);
+      CallMethod(framework, "choose_stream", gpu_ == Memory::Host() ? -1 : gpu_.device, stream);
   if (nb::object scope = chosen[1]; !scope.is_none()) {
     CallMethod(scope, "__enter__");
     scopes_.push_back(std::move(scope));
@@ -61,8 +84,8 @@ nb::object Call::Join(nb::handle framework, nb::handle stream) {
 
 // Choosing the stream again also orders it after arrays that have been borrowed since.
 void Call::Join(const Array& array) {
-  if (home_ == Memory::Host()) return;
-  const bool is_new = !array.framework.is(framework_) && !array.framework.is(joined_);
+  if (array.memory == Memory::Host()) return;
+  const bool is_new = !array.framework.is(holder_) && !array.framework.is(joined_);
   if (is_new) joined_ = array.framework;
   if (is_new || HasLoans()) Join(array.framework, stream_);
 }
@@ -72,7 +95,7 @@ Call::~Call() {
     // The lender knows nothing of our stream, and may reuse the memory as soon as it is given back.
     if (HasLoans()) {
       nb::object loans = CallMethod(nb::module_::import_("twincv._foreign"), "take_loans");
-      if (home_ != Memory::Host() && nb::len(loans) > 0)
+      if (gpu_ != Memory::Host() && nb::len(loans) > 0)
         static_cast<void>(cuda_->Hold(ShareAcrossThreads(std::move(loans))));
     }
     for (; !scopes_.empty(); scopes_.pop_back())
@@ -83,27 +106,38 @@ Call::~Call() {
 }
 
 uint8_t* Call::Twin(const Array& dense) {
+  if (memory() == gpu_ && gpu_ != Memory::Host()) {  // A framework's allocator does not wait.
+    const Array twin = Array::Empty(holder_, dense.shape, dense.type, gpu_);
+    copies_.push_back(twin.data);
+    return twin.address;
+  }
   return static_cast<uint8_t*>(
       buffers_.emplace_back(Check(context_->Allocate(dense.bytes()))).data());
 }
 
-void Call::Transfer(void* destination, const void* source, size_t bytes) {
-  Check(WithoutGil([&] { return cuda_->Copy(destination, source, bytes); }));
+void Call::Transfer(void* destination, const void* source, size_t bytes, Memory from) {
+  Context* cpu = from == Memory::Host() ? &host() : nullptr;
+  Check(WithoutGil([&] {
+    return cpu != nullptr ? Upload(*cpu, *cuda_, source, destination, bytes)
+                          : cuda_->Copy(destination, source, bytes);
+  }));
 }
 
 Array Call::Input(const Array& array, int row_axes) {
-  if (array.memory != home_) {
-    Raise(PyExc_ValueError, "the inputs are on {} and {}; expected one device", DeviceName(home_),
+  const bool on_host = array.memory == Memory::Host();
+  if (array.memory != source_ && array.memory != home_ && !(on_host && takes_host_inputs_)) {
+    Raise(PyExc_ValueError, "the inputs are on {} and {}; expected one device", DeviceName(source_),
           DeviceName(array.memory));
   }
   Join(array);
   inputs_.push_back(array);
-  if (!moves_ && array.HasPitches(row_axes)) return array;
+  const bool moves = array.memory != memory() && !(on_host && shares_);
+  if (!moves && array.HasPitches(row_axes)) return array;
   Array dense = array.Dense();
   copies_.push_back(dense.data);
-  if (moves_) {
+  if (moves) {
     const uint8_t* original = std::exchange(dense.address, Twin(dense));
-    Transfer(dense.address, original, dense.bytes());
+    Transfer(dense.address, original, dense.bytes(), std::exchange(dense.memory, memory()));
   }
   return dense;
 }
@@ -115,7 +149,7 @@ Array Call::Checked(nb::handle out, const Axes& shape, DataType type) const {
   if (array.shape != shape)
     Raise(PyExc_ValueError, "out has shape {}; expected {}", array.shape.Tuple(), shape.Tuple());
   if (array.memory != home_) {
-    Raise(PyExc_ValueError, "out is on {}; expected the input's device, {}",
+    Raise(PyExc_ValueError, "out is on {}; expected {}, where the results go",
           DeviceName(array.memory), DeviceName(home_));
   }
   if (!array.writable)
@@ -166,7 +200,8 @@ Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axe
   Array array = Destination(out, shape, type, writes);
   Join(array);
   if (!out.is_none() && !array.framework.is(Array::Numpy())) given_outputs_.push_back(array);
-  const bool direct = !moves_ && array.HasPitches(row_axes) && (out.is_none() || !in_steps_);
+  const bool moves = home_ != memory();
+  const bool direct = !moves && array.HasPitches(row_axes) && (out.is_none() || !in_steps_);
   // Where the library sees a copy, it cannot make these checks.
   if (!out.is_none() && array.bytes() > 0 && (!direct || !copies_.empty())) {
     if (array.OverlapsItself() || OverlapsAnInput(array, writes)) {
@@ -174,12 +209,15 @@ Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axe
     }
   }
   if (direct) return array;
-  const Array dense = out.is_none() ? array : Array::Empty(array.framework, shape, type, home_);
-  array.address = moves_ ? Twin(dense) : dense.address;
+  // A twin is only copied back once all has gone well, so a dense `out` can take it.
+  const bool is_own = out.is_none() || (moves && array.IsDense());
+  const Array dense = is_own ? array : Array::Empty(array.framework, shape, type, home_);
+  array.address = moves ? Twin(dense) : dense.address;
+  array.memory = memory();
   array.strides = dense.strides;
   if (writes == Writes::kSome) {
-    if (!out.is_none()) Assign(dense.data, array.data);
-    if (moves_) Transfer(array.address, dense.address, dense.bytes());
+    if (!is_own) Assign(dense.data, array.data);
+    if (moves) Transfer(array.address, dense.address, dense.bytes(), home_);
   }
   detours_.push_back({array.address, dense, array.data});
   return array;
@@ -187,7 +225,7 @@ Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axe
 
 void Call::Finish() {
   for (auto& [written, dense, out] : detours_) {
-    if (moves_) Transfer(dense.address, written, dense.bytes());
+    if (home_ != memory()) Transfer(dense.address, written, dense.bytes(), memory());
     if (!out.is(dense.data)) Assign(out, dense.data);
   }
   for (const Array& output : given_outputs_) CallMethod(output.framework, "written", output.data);

@@ -10,18 +10,38 @@
 
 namespace twincv::python {
 
+// The arguments that say where a call works and writes. Any may be None.
+struct Where {
+  nb::handle out;
+  nb::handle stream;
+  nb::handle backend;
+  nb::handle device;
+};
+
+// How work on host arrays gets its results to a GPU.
+enum class Crossing : uint8_t {
+  kInputs,   // They are uploaded, and the GPU works.
+  kResults,  // The CPU works, and they are uploaded.
+  kShared,   // The work takes host inputs and both contexts.
+};
+
 // Arrays are used in place where pitches describe them and the backend reaches them. All inputs are
 // placed before any output.
 class Call {
  public:
-  // `first` is the first input, or null if there is none. It decides the device and the framework.
-  Call(const Array* first, nb::handle backend, nb::handle stream);
+  // `first` is the first input, or null if there is none. Unless `where` says otherwise, it decides
+  // the device and the framework of the results.
+  Call(const Array* first, const Where& where, Crossing crossing = Crossing::kInputs);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
 
   Context& context() { return *context_; }
   Memory memory() const { return context_->memory(); }
+  // The call's context if that is on the host, and otherwise the CPU's.
+  Context& host();
+
+  bool takes_host_inputs() const { return takes_host_inputs_; }
 
   // The array, or a copy, with a dense row over its last `row_axes` axes.
   Array Input(const Array& array, int row_axes);
@@ -44,10 +64,14 @@ class Call {
   // Runs `work`, which returns a Status, without the GIL, and then brings the outputs back.
   template <typename Work>
   void Run(const Work& work) {
-    const Status status = WithoutGil(work);
+    Check(TryRun(work));
+  }
+  template <typename Work>
+  Status TryRun(const Work& work) {
+    Status status = WithoutGil(work);
     NoteKernels(*context_);
     if (status.ok()) Finish();
-    Check(status);
+    return status;
   }
 
   // What the caller gets for a new image.
@@ -74,17 +98,21 @@ class Call {
   bool OverlapsAnInput(const Array& output, Writes writes);
   Array Checked(nb::handle out, const Axes& shape, DataType type) const;
   uint8_t* Twin(const Array& dense);  // Room for an array in the backend's memory.
-  void Transfer(void* destination, const void* source, size_t bytes);
+  void Transfer(void* destination, const void* source, size_t bytes, Memory from);
   void Finish();
 
-  nb::handle framework_;
-  Memory home_;  // Of the caller's arrays.
-  bool moves_ = false;
+  nb::handle framework_;  // Of new results.
+  Memory source_;         // Of the first input.
+  Memory home_;           // Of the results.
+  Memory gpu_;            // Whichever of those two is not the host, if any,
+  nb::handle holder_;     // and its framework.
+  bool takes_host_inputs_ = false;
+  bool shares_ = false;  // Whether those stay where they are.
   Context* context_ = nullptr;
   Context* cuda_ = nullptr;
   bool in_steps_ = false;
   nb::object stream_;  // A handle.
-  nb::handle joined_;  // The one framework besides framework_ that has been given it.
+  nb::handle joined_;  // The one framework besides holder_ that has been given it.
   std::vector<nb::object> scopes_;
   std::vector<Array> inputs_;
   std::vector<Extent> extents_;

@@ -35,10 +35,6 @@ DataType ToDataType(nb::handle dtype) {
       "dtype", CallMethod(nb::module_::import_("twincv._frameworks"), "dtype_name", dtype));
 }
 
-YuvEncoding ToEncoding(nb::handle matrix, nb::handle range) {
-  return {ToEnum<YuvMatrix>("matrix", matrix), ToEnum<YuvRange>("range", range)};
-}
-
 int32_t ToInteger(const char* name, nb::handle value) {
   const nb::object index = nb::steal(PyNumber_Index(value.ptr()));
   if (!index.is_valid()) {

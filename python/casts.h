@@ -44,7 +44,6 @@ Enum ToEnum(const char* name, nb::handle text) {
 
 // A name, or a type of NumPy's or PyTorch's.
 DataType ToDataType(nb::handle dtype);
-YuvEncoding ToEncoding(nb::handle matrix, nb::handle range);
 int32_t ToInteger(const char* name, nb::handle value);
 // A sequence with an entry for each of `fields`, which are separated by commas.
 void CheckFields(const char* name, nb::handle values, std::string_view fields);

@@ -51,11 +51,13 @@ std::vector<const char*>& LastKernels() {
   return names;
 }
 
-void NoteKernels(const Context& context) {
+void NoteKernel(const char* name) {
   std::vector<const char*>& names = LastKernels();
-  for (const char* name : context.last_kernels()) {
-    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
-  }
+  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+}
+
+void NoteKernels(const Context& context) {
+  for (const char* name : context.last_kernels()) NoteKernel(name);
 }
 
 void SetThreads(int count) { thread_limit = count; }

@@ -15,6 +15,7 @@ Context& ContextFor(BackendKind backend, int device);
 // The kernels of this thread's last call. NoteKernels adds those of the context's last operation,
 // and needs no GIL.
 std::vector<const char*>& LastKernels();
+void NoteKernel(const char* name);
 void NoteKernels(const Context& context);
 
 void SetThreads(int count);

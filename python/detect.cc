@@ -72,7 +72,7 @@ nb::tuple DetectInHead(nb::handle value, const nb::dict& decode, nb::handle nms,
   const Array given = Array::From({"head", -1, kTypes}, value);
   if (given.type != DataType::kF32 && given.type != DataType::kF16 && given.type != DataType::kBF16)
     Raise(PyExc_TypeError, "head has dtype {}; expected {}", Name(given.type), kTypes);
-  Call call(&given, backend, stream);
+  Call call(&given, {nb::none(), stream, backend, nb::none()});
   const Array array = call.Input(given, 1);
   const HeadView head = {array.address,
                          {array.shape[0], array.shape[1], array.shape[2]},
@@ -99,7 +99,7 @@ nb::tuple Suppress(nb::handle boxes, nb::handle scores, nb::handle classes, nb::
                    const nb::tuple& nms, nb::handle limit, nb::handle stream, nb::handle backend) {
   const NmsOptions options = ToNmsOptions(nms);
   const Array first = Array::From({"boxes"}, boxes);
-  Call call(&first, backend, stream);
+  Call call(&first, {nb::none(), stream, backend, nb::none()});
   const auto list = [&](const char* name, nb::handle value) -> const void* {
     return value.is_none() ? nullptr : call.Input(Array::From({name}, value), 2).address;
   };

@@ -1,5 +1,7 @@
 #include "python/frames.h"
 
+#include "python/yuv_frames.h"
+
 namespace twincv::python {
 namespace {
 
@@ -7,10 +9,6 @@ using enum PixelFormat;
 
 constexpr int64_t kPackedChannels = 4;  // The most that a pixel format has.
 
-bool IsPlanarYuv(PixelFormat format) { return format == kI420 || format == kYv12; }
-bool HasChromaPlane(PixelFormat format) {
-  return format == kNv12 || format == kNv21 || format == kP010 || IsPlanarYuv(format);
-}
 bool IsPackedYuv(PixelFormat format) { return format == kYuyv || format == kUyvy; }
 
 // For a format with one plane.
@@ -76,60 +74,27 @@ void ReadPacked(Label label, FormatHint hint, Frames& frames) {
                           : ", or a format such as \"rgb_planar\" or \"yuyv\"");
 }
 
-// ([N,] H * 3 / 2, W), or an array for each plane.
-void ReadYuv420(Label label, Frames& frames) {
-  const std::vector<Array>& arrays = frames.arrays;
-  const Axes& luma = arrays[0].shape;
-  const int rank = luma.size() - (luma.size() > 2 && luma[-1] == 1 ? 1 : 0);
-  const int64_t width = luma[rank - 1];
-  const int64_t rows = luma[rank - 2];
-  const int64_t height = arrays.size() == 1 ? rows * 2 / 3 : rows;
-  const int64_t half_height = (height + 1) / 2;
-  const int64_t pairs = (width + 1) / 2;
-  frames.count = rank == 3 ? luma[0] : -1;
-  frames.size = SizeOfSides(width, height);
-  const bool stacked = arrays.size() == 1 && height + half_height == rows && width % 2 == 0;
-  const auto is = [&](size_t plane, const Axes& shape) {
-    return arrays[plane].shape == shape.Batched(frames.count);
-  };
-  const bool planar = IsPlanarYuv(frames.format);
-  const bool apart =
-      planar ? arrays.size() == 3 && is(1, {half_height, pairs}) && is(2, {half_height, pairs})
-             : arrays.size() == 2 &&
-                   (is(1, {half_height, pairs, 2}) || is(1, {half_height, 2 * pairs}));
-  if (rank == 3 && stacked && width <= kPackedChannels && rows > 2 * kPackedChannels) {
-    Warn(nb::str(
-             "{} has shape {}, which as \"{}\" is {} frames of {} columns. It looks like one image "
-             "of {} channels: name its format, such as \"bgra\" or \"yuyv\", or give such narrow "
-             "frames as a list")
-             .format(label.Text(), luma.Tuple(), Name(frames.format), frames.count, width, width));
-  }
-  if (rank <= 3 && (stacked || apart)) return;
-  nb::list shapes;
-  for (const Array& array : arrays) shapes.append(nb::str(array.shape.Tuple()));
-  Raise(PyExc_ValueError,
-        "{} has shape {}; for \"{}\" expected (H * 3 / 2, W) with an even W, or a tuple of (H, W) "
-        "and {}, rounded up",
-        label.Text(), nb::str(", ").attr("join")(shapes), Name(frames.format),
-        planar ? "two of (H / 2, W / 2)" : "(H / 2, W / 2, 2)");
-}
-
 bool TakesPlanes(const FormatHint& hint) { return hint.format && HasChromaPlane(*hint.format); }
 
-Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
+Frames ReadArrays(Label label, nb::handle value, const FormatHint& hint) {
   Frames frames;
   frames.format = hint.format.value_or(kGray);
   const bool is_yuv = HasChromaPlane(frames.format) || IsPackedYuv(frames.format);
-  const DataType of_yuv = frames.format == kP010 ? DataType::kU16 : DataType::kU8;
+  const DataType of_yuv = ImageView::Dense(nullptr, {}, frames.format).type;
   label.dtypes = is_yuv ? Name(of_yuv) : "uint8, uint16, int16, float16 or float32";
   if (TakesPlanes(hint) && nb::isinstance<nb::tuple>(value) && nb::len(value) > 0) {
     for (const nb::handle plane : value) frames.arrays.push_back(Array::From(label, plane));
   } else {
     frames.arrays.push_back(Array::From(label, value));
   }
-  frames.yuv = hint.yuv;
-  if (TakesPlanes(hint)) {
-    ReadYuv420(label, frames);
+  // 4:4:4 may have an axis of planes, as planar RGB does.
+  const bool has_plane_axis = IsPlanarYuv(frames.format) &&
+                              ChromaSize(frames.format, {2, 2}).width == 2 &&
+                              frames.arrays.size() == 1 && frames.arrays[0].shape.size() > 2;
+  if (has_plane_axis) {
+    ReadChannelsFirst(label, frames);
+  } else if (TakesPlanes(hint)) {
+    ReadYuvPlanes(label, frames);
   } else if (hint.channels_first || frames.format == kRgbPlanar || frames.format == kBgrPlanar) {
     ReadChannelsFirst(label, frames);
     ReviewImageLayout(label, frames.arrays[0].shape, hint);
@@ -152,8 +117,25 @@ Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
   return frames;
 }
 
+// `video_frame` is PyAV's class, or null.
+Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint, nb::handle video_frame) {
+  const int64_t index = std::max<int64_t>(label.index, 0);
+  if (value.type().is(video_frame)) {
+    const VideoFrame frame(label, value, hint);
+    Frames frames = ReadArrays(label, frame.arrays, {.format = frame.format});
+    frames.knows_format = true;
+    frames.yuv = hint.yuv.For(index, frame.yuv);
+    return frames;
+  }
+  Frames frames = ReadArrays(label, value, hint);
+  frames.yuv = hint.yuv.For(index);
+  for (int64_t i = 0; hint.yuv.varies() && i < frames.count; ++i)
+    frames.yuv_of_each.push_back(hint.yuv.For(i));
+  return frames;
+}
+
 template <typename Void>
-BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, int64_t channel, Memory memory) {
+BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, int64_t channel) {
   const int rows = frames.channels_first ? -2 : frames.count < 0 ? 0 : 1;
   const int64_t channel_pitch = frames.channels_first ? frames.arrays[0].strides[-3] : 0;
   const auto plane = [&](size_t index) -> typename BasicImageView<Void>::Plane {
@@ -161,15 +143,16 @@ BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, int64_t channel
     return {array.address + image * array.strides[0] + channel * channel_pitch,
             array.strides[rows]};
   };
-  auto view = BasicImageView<Void>::Pitched(plane(0).data, plane(0).pitch, frames.size,
-                                            frames.format, memory, frames.arrays[0].type);
+  auto view =
+      BasicImageView<Void>::Pitched(plane(0).data, plane(0).pitch, frames.size, frames.format,
+                                    frames.arrays[0].memory, frames.arrays[0].type);
   for (size_t p = 1; p < frames.arrays.size(); ++p) view.planes[p] = plane(p);
   for (int64_t p = 1; frames.channels_first && frames.format != kGray && p < 3; ++p) {
     view.planes[p] = {
         frames.arrays[0].address + image * frames.arrays[0].strides[0] + p * channel_pitch,
         plane(0).pitch};
   }
-  view.yuv = frames.yuv;
+  view.yuv = frames.yuv_of_each.empty() ? frames.yuv : frames.yuv_of_each[image];
   return view;
 }
 
@@ -236,7 +219,8 @@ Frames MakeOutput(Call& call, nb::handle out, const Frames& like, PixelFormat fo
     Raise(PyExc_ValueError, "out is a {}; expected a tuple of {} planes",
           out.type().attr("__name__"), shapes.size());
   }
-  Frames frames = {format, like.size, like.count, std::vector<Array>(shapes.size()), like.yuv};
+  Frames frames = {format,   like.size,       like.count, std::vector<Array>(shapes.size()),
+                   like.yuv, like.yuv_of_each};
   for (size_t p = 0; p < shapes.size(); ++p) {
     Array& array = frames.arrays[p];
     array.shape = shapes[p].Batched(like.count);
@@ -249,14 +233,18 @@ Frames MakeOutput(Call& call, nb::handle out, const Frames& like, PixelFormat fo
 FrameList::FrameList(const char* name, nb::handle value, const FormatHint& hint)
     : is_list(nb::isinstance<nb::list>(value) ||
               (nb::isinstance<nb::tuple>(value) && !TakesPlanes(hint))) {
+  const nb::handle video_frame = VideoFrameClass();
   if (!is_list) {
-    entries.push_back(ReadFrames({name}, value, hint));
+    const int64_t count = entries.emplace_back(ReadFrames({name}, value, hint, video_frame)).count;
+    hint.yuv.CheckCount(count < 0 ? 1 : count);
     return;
   }
+  hint.yuv.CheckCount(static_cast<int64_t>(nb::len(value)));
   entries.reserve(nb::len(value));
-  for (const nb::handle each : value) {
-    const Label label = {name, std::ssize(entries)};
-    const Frames& frames = entries.emplace_back(ReadFrames(label, each, hint));
+  for (int64_t index = 0; const nb::handle each : value) {
+    const Label label = {name, index++};
+    if (hint.skips_files && IsFile(each)) continue;
+    const Frames& frames = entries.emplace_back(ReadFrames(label, each, hint, video_frame));
     if (frames.count >= 0) {
       Raise(PyExc_ValueError, "{} has shape {}; expected one image", label.Text(),
             frames.arrays[0].shape.Tuple());
@@ -264,24 +252,42 @@ FrameList::FrameList(const char* name, nb::handle value, const FormatHint& hint)
   }
 }
 
+int64_t FrameList::Pixels() const {
+  int64_t pixels = 0;
+  for (const Frames& frames : entries) pixels += int64_t{frames.size.width} * frames.size.height;
+  return pixels;
+}
+
+Crossing CheaperCrossing(const FrameList& sources, const std::vector<Size>& sizes) {
+  double pixels = 0;
+  for (const Size size : sizes) pixels += 1.0 * size.width * size.height;
+  if (sizes.size() == 1) pixels *= static_cast<double>(sources.entries.size());
+  return pixels > 0 && pixels < static_cast<double>(sources.Pixels()) ? Crossing::kResults
+                                                                      : Crossing::kInputs;
+}
+
 void FrameList::PlaceAsInput(Call& call) {
   for (Frames& frames : entries) {
-    for (Array& array : frames.arrays) array = call.Input(array, frames.RowAxes(array));
+    for (Array& array : frames.arrays) {
+      array = call.Input(array, frames.RowAxes(array));
+      if (array.memory != frames.arrays[0].memory)
+        Raise(PyExc_ValueError, "a frame's planes are on two devices; expected one");
+    }
   }
 }
 
 template <typename Void>
-Views<Void>::Views(const FrameList& frames, Memory memory, int64_t plane) {
+Views<Void>::Views(const FrameList& frames, int64_t plane) {
   for (const Frames& each : frames.entries) {
     const int64_t pitch = each.arrays[0].strides[0];
     const bool in_step = std::ranges::all_of(
         each.arrays, [&](const Array& array) { return array.strides[0] == pitch; });
     // Planes that step differently from image to image need a view for each image.
     const int64_t images = plane < 0 ? each.GrayPlanes() : 1;
-    const bool strided = each.count >= 0 && in_step && images == 1;
+    const bool strided = each.count >= 0 && in_step && images == 1 && each.yuv_of_each.empty();
     for (int64_t i = 0; i < (strided || each.count < 0 ? 1 : each.count); ++i) {
       for (int64_t c = 0; c < images; ++c)
-        views_.push_back(ViewOf<Void>(each, i, plane < 0 ? c : plane, memory));
+        views_.push_back(ViewOf<Void>(each, i, plane < 0 ? c : plane));
     }
     if (strided) {
       count_ = each.count;

@@ -8,6 +8,7 @@
 
 #include "python/array.h"
 #include "python/call.h"
+#include "python/encodings.h"
 
 namespace twincv::python {
 
@@ -19,6 +20,8 @@ struct Frames {
   std::vector<Array> arrays;
 
   YuvEncoding yuv;
+  std::vector<YuvEncoding> yuv_of_each = {};  // In its place, where the images of a batch differ.
+  bool knows_format = false;                  // As a PyAV frame does.
   bool channels_first = false;  // ([N,] C, H, W). With the grey format, each plane is an image.
   // For such planes: whether the caller's array has its channels last, and `arrays` a view of it.
   bool interleaved = false;
@@ -37,10 +40,11 @@ struct FormatHint {
   std::optional<PixelFormat> format = std::nullopt;
   bool bgr = false;  // Without a format: the order of three or four channels.
   bool channels_first = false;
-  YuvEncoding yuv = {};
+  Encodings yuv = {};
   // Whether two channels need no format. Where colour matters they might be grey and alpha, or YUV.
   bool any_channels = false;
   bool default_layout = false;  // Whether the caller left the layout unsaid.
+  bool skips_files = false;     // Whether bytes and paths in a list are left out.
 
   // For an operation that has no colour.
   static FormatHint ForLayout(nb::handle layout);
@@ -52,12 +56,18 @@ void ReviewLayout(Label label, const Axes& shape, const FormatHint& hint);
 // surely a planar picture, and warns unless the channels are few beside the sides.
 void ReviewImageLayout(Label label, const Axes& shape, const FormatHint& hint);
 
+// Whether it is the contents or the path of a file, as twincv/_files.py leaves them.
+inline bool IsFile(nb::handle value) {
+  return nb::isinstance<nb::bytes>(value) || nb::isinstance<nb::str>(value);
+}
+
 // An argument that is one Frames, or a list of single images.
 struct FrameList {
   FrameList() = default;
   FrameList(const char* name, nb::handle value, const FormatHint& hint);
 
   const Array* first() const { return entries.empty() ? nullptr : entries[0].arrays.data(); }
+  int64_t Pixels() const;
   // Replaces each array with one that the backend can read.
   void PlaceAsInput(Call& call);
 
@@ -65,12 +75,15 @@ struct FrameList {
   bool is_list = false;
 };
 
+// For an operation that keeps the format, and gives images of one size or of one for each entry.
+Crossing CheaperCrossing(const FrameList& sources, const std::vector<Size>& sizes);
+
 // A batch, and the list that it borrows.
 template <typename Void>
 class Views {
  public:
   // Grey planes each become an image, unless `plane` picks one of them.
-  Views(const FrameList& frames, Memory memory, int64_t plane = -1);
+  explicit Views(const FrameList& frames, int64_t plane = -1);
 
   BasicImageBatch<Void> batch() const {
     if (count_ < 0) return views_;

@@ -17,6 +17,12 @@ void SetThreadCount(nb::handle count) {
   SetThreads(threads);
 }
 
+void RequireCuda() {
+  if (const Status status = CurrentCudaDevice().status(); !status.ok())
+    Raise(PyExc_ValueError, "device is a GPU, but CUDA is not usable: {}",
+          status.message().c_str());
+}
+
 nb::list ListLastKernels() {
   nb::list names;
   for (const char* name : LastKernels()) names.append(name);
@@ -73,6 +79,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // A daemon thread may still hold a plan at exit.
 
   Define(module, "has_cuda", HasCuda);
+  Define(module, "require_cuda", RequireCuda);
   Define(module, "last_kernels", ListLastKernels);
   Define(module, "set_threads", SetThreadCount);
   Define(module, "before_fork", BeforeFork);
@@ -84,6 +91,7 @@ NB_MODULE(_core, module) {
   Array::Numpy();
   BindOperations(module);
   BindPreprocess(module);
+  BindFiles(module);
   BindPresets(module);
   BindWarps(module);
   BindDetection(module);

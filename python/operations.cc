@@ -3,6 +3,7 @@
 #include "python/bindings.h"
 #include "python/frames.h"
 #include "python/options.h"
+#include "python/yuv_frames.h"
 
 namespace twincv::python {
 namespace {
@@ -15,7 +16,7 @@ ScaleFactors ToScale(nb::handle scale) {
 
 nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle scale,
                         nb::handle interpolation, nb::handle layout, nb::handle out,
-                        nb::handle stream, nb::handle backend) {
+                        nb::handle stream, nb::handle backend, nb::handle device) {
   if (size.is_none() == scale.is_none())
     Raise(PyExc_TypeError, "size is {!r} and scale is {!r}; expected one of them", size, scale);
   std::vector<Size> sizes;
@@ -27,11 +28,11 @@ nb::object ResizeImages(nb::handle image, nb::handle size, nb::handle scale,
     for (const Frames& frames : sources.entries)
       sizes.push_back(Check(ScaledSize(frames.size, *options.scale)));
   }
-  Call call(sources.first(), backend, stream);
+  Call call(sources.first(), {out, stream, backend, device}, CheaperCrossing(sources, sizes));
   sources.PlaceAsInput(call);
   const FrameList results = MakeResized(call, out, sources, sizes);
-  const Views<const void> from(sources, call.memory());
-  const Views<void> to(results, call.memory());
+  const Views<const void> from(sources);
+  const Views<void> to(results);
   call.Run([&] { return Resize(call.context(), from.batch(), to.batch(), options); });
   return Results(call, results, out);
 }
@@ -48,11 +49,11 @@ bool HasChannelsLast(const nb::tuple& lengths, nb::handle layout) {
 
 // `pixels` is (H, W).
 nb::object ResizePixelsInFloat64(nb::handle pixels, nb::handle size, nb::handle interpolation,
-                                 nb::handle stream, nb::handle backend) {
+                                 nb::handle stream, nb::handle backend, nb::handle device) {
   const auto [width, height] = ToSize("size", size);
   const auto filter = ToEnum<Interpolation>("interpolation", interpolation);
   const Array given = Array::From({"image"}, pixels);
-  Call call(&given, backend, stream);
+  Call call(&given, {nb::none(), stream, backend, device});
   const TensorView source = ToTensor(call.Input(given, 1), Layout::kNchw, call.memory());
   const Array result = call.Output(nb::none(), {height, width}, given.type, 1);
   call.Run([&] {
@@ -63,16 +64,21 @@ nb::object ResizePixelsInFloat64(nb::handle pixels, nb::handle size, nb::handle 
 }
 
 nb::object ConvertImages(nb::handle image, nb::handle source, nb::handle destination,
-                         nb::handle matrix, nb::handle range, nb::handle chroma, nb::handle dtype,
+                         const nb::tuple& encoding, nb::handle chroma, nb::handle dtype,
                          nb::handle size, nb::handle background, nb::handle out, nb::handle stream,
-                         nb::handle backend) {
-  const auto format = ToEnum<PixelFormat>("destination", destination);
+                         nb::handle backend, nb::handle device) {
   ColorOptions options = {ToEnum<ChromaSampling>("chroma", chroma)};
   if (!background.is_none()) options.background = ToValues("background", background);
-  FrameList sources(
-      "image", image,
-      {.format = ToEnum<PixelFormat>("source", source), .yuv = ToEncoding(matrix, range)});
-  Call call(sources.first(), backend, stream);
+  FormatHint hint = {.yuv = Encodings(encoding)};
+  if (!source.is_none()) hint.format = hint.yuv.ReadFormat("source", source);
+  const PixelFormat format = hint.yuv.ReadFormat("destination", destination);
+  FrameList sources("image", image, hint);
+  if (source.is_none() && !std::ranges::all_of(sources.entries, &Frames::knows_format))
+    Raise(PyExc_TypeError, "source is None; expected the name of the arrays' format");
+  const PixelFormat from_format = sources.entries.empty() ? format : sources.entries[0].format;
+  Call call(sources.first(), {out, stream, backend, device},
+            ImageBytes({2, 2}, format) < ImageBytes({2, 2}, from_format) ? Crossing::kResults
+                                                                         : Crossing::kInputs);
   sources.PlaceAsInput(call);
   FrameList results;
   results.is_list = sources.is_list;
@@ -83,14 +89,14 @@ nb::object ConvertImages(nb::handle image, nb::handle source, nb::handle destina
             FromSize(frames.size));
     }
     frames.size = wanted;
-    const DataType type = !dtype.is_none()                      ? ToDataType(dtype)
-                          : frames.format == PixelFormat::kP010 ? DataType::kU8
-                                                                : frames.arrays[0].type;
+    const DataType type = !dtype.is_none()                ? ToDataType(dtype)
+                          : HasChromaPlane(frames.format) ? DataType::kU8
+                                                          : frames.arrays[0].type;
     results.entries.push_back(MakeOutput(call, OutFor(sources, i++, out), frames, format, type));
   }
-  Views<const void> from(sources, call.memory());
+  Views<const void> from(sources);
   if (!size.is_none()) from.CropTo(ToSize("size", size));
-  const Views<void> to(results, call.memory());
+  const Views<void> to(results);
   call.Run([&] { return ConvertColor(call.context(), from.batch(), to.batch(), options); });
   return Results(call, results, out);
 }
@@ -151,7 +157,7 @@ void NormalizeInGroups(Call& call, const TensorView& source, const TensorView& d
 nb::object ConvertArray(nb::handle tensor, nb::handle source_layout, nb::handle layout,
                         nb::handle dtype, nb::handle crop, nb::handle channels,
                         nb::handle normalization, nb::handle mean_image, nb::handle out,
-                        nb::handle stream, nb::handle backend) {
+                        nb::handle stream, nb::handle backend, nb::handle device) {
   const auto row_axes = [](Layout of, int rank) {
     return of == Layout::kNchw || rank == 2 ? 1 : 2;
   };
@@ -173,7 +179,8 @@ nb::object ConvertArray(nb::handle tensor, nb::handle source_layout, nb::handle 
           given.shape.Tuple(), Name(from), AxesOf(shape).Tuple(), kMaxSide, kMaxTensorChannels);
   }
 
-  Call call(&given, backend, stream);
+  Call call(&given, {out, stream, backend, device},
+            shape.bytes() < given.bytes() ? Crossing::kResults : Crossing::kInputs);
   const Array source = call.Input(given, row_axes(from, rank));
   if (!mean_image.is_none()) {
     const Array means = Array::From({"mean_image"}, mean_image);

@@ -11,8 +11,8 @@ namespace twincv::python {
 struct Plan {
   explicit Plan(const nb::dict& arguments);
 
-  FrameList ReadImages(const char* name, nb::handle images, nb::handle format, nb::handle matrix,
-                       nb::handle range) const;
+  // `images` has the images, their format, and a tuple for Encodings.
+  FrameList ReadImages(const char* name, const nb::tuple& images, bool skips_files = false) const;
   // For `count` images of `size` or, if that is None, of the plan's own.
   TensorShape ShapeFor(int64_t count, nb::handle size) const;
   nb::list FromPlacements(const std::vector<Placement>& placements) const;
@@ -33,6 +33,19 @@ struct TensorOutput {
 
   nb::object result;
   TensorView view;
+};
+
+// The same for all that a call of a plan returns.
+struct PlanOutputs {
+  PlanOutputs(Call& call, nb::handle out, const TensorShape& shape, bool with_mask);
+
+  // Follows the plan's work, whose status it is given.
+  Status WriteMask(Call& call, const Status& status) const;
+  nb::tuple Results(const Plan& plan) const;
+
+  TensorOutput tensor;
+  std::vector<Placement> placements;
+  Array mask;  // Without data if none is wanted.
 };
 
 }  // namespace twincv::python

@@ -11,29 +11,23 @@ namespace {
 
 nb::dict Arguments(const Plan& plan) { return FromOptions(plan.options); }
 
-nb::tuple Run(const Plan& plan, nb::handle images, nb::handle format, nb::handle matrix,
-              nb::handle range, bool with_mask, nb::handle out, nb::handle stream,
-              nb::handle backend) {
-  FrameList sources = plan.ReadImages("images", images, format, matrix, range);
-  Call call(sources.first(), backend, stream);
+nb::tuple Run(const Plan& plan, const nb::tuple& images, bool with_mask, nb::handle out,
+              nb::handle stream, nb::handle backend, nb::handle device) {
+  FrameList sources = plan.ReadImages("images", images);
+  Call call(sources.first(), {out, stream, backend, device}, Crossing::kShared);
   sources.PlaceAsInput(call);
-  const Views<const void> views(sources, call.memory());
-  const TensorShape shape = Check(plan.preprocess.OutputShape(views.batch()));
-  const TensorOutput tensor(call, out, shape);
-  std::vector<Placement> placements(shape.batch);
-  const auto [width, height] = shape.size;
-  const Array mask =
-      with_mask ? call.Output(nb::none(), {shape.batch, height, width}, DataType::kU8, 1) : Array();
+  const Views<const void> views(sources);
+  PlanOutputs outputs(call, out, Check(plan.preprocess.OutputShape(views.batch())), with_mask);
+  Context* host = call.takes_host_inputs() ? &call.host() : nullptr;
   call.Run([&] {
-    Status status = plan.preprocess.Run(call.context(), views.batch(), tensor.view, placements);
-    if (!status.ok() || !with_mask) return status;
-    NoteKernels(call.context());
-    return WriteMask(call.context(), placements,
-                     {mask.address, {shape.batch, 1, shape.size, mask.type}, call.memory()});
+    const TensorView& tensor = outputs.tensor.view;
+    return outputs.WriteMask(
+        call,
+        host != nullptr
+            ? plan.preprocess.Run(*host, call.context(), views.batch(), tensor, outputs.placements)
+            : plan.preprocess.Run(call.context(), views.batch(), tensor, outputs.placements));
   });
-  const nb::list list = plan.FromPlacements(placements);
-  return with_mask ? nb::make_tuple(tensor.result, list, mask.data)
-                   : nb::make_tuple(tensor.result, list);
+  return outputs.Results(plan);
 }
 
 void ToSource(nb::handle fields,
@@ -47,7 +41,9 @@ void ToSource(nb::handle fields,
 bool AnyDiffersByPillowVersion(const nb::list& placements) {
   for (const nb::handle fields : placements) {
     const Placement placement = ToPlacement(fields);
-    if (PillowVersionsDiffer(placement.source.size(), placement.resized.size())) return true;
+    if (placement.source.width > 0 &&
+        PillowVersionsDiffer(placement.source.size(), placement.resized.size()))
+      return true;
   }
   return false;
 }
@@ -57,12 +53,12 @@ bool AnyDiffersByPillowVersion(const nb::list& placements) {
 Plan::Plan(const nb::dict& arguments)
     : options(ToOptions(arguments)), preprocess(Check(Preprocess::Create(options))) {}
 
-FrameList Plan::ReadImages(const char* name, nb::handle images, nb::handle format,
-                           nb::handle matrix, nb::handle range) const {
+FrameList Plan::ReadImages(const char* name, const nb::tuple& images, bool skips_files) const {
   FormatHint hint = {.bgr = options.input_order == PixelFormat::kBgr,
-                     .yuv = ToEncoding(matrix, range)};
-  if (!format.is_none()) hint.format = ToEnum<PixelFormat>("format", format);
-  return {name, images, hint};
+                     .yuv = Encodings(nb::cast<nb::tuple>(images[2])),
+                     .skips_files = skips_files};
+  if (!images[1].is_none()) hint.format = hint.yuv.ReadFormat("format", images[1]);
+  return {name, images[0], hint};
 }
 
 TensorShape Plan::ShapeFor(int64_t count, nb::handle size) const {
@@ -108,6 +104,28 @@ TensorOutput::TensorOutput(Call& call, nb::handle out, const TensorShape& shape,
       call.Output(out, AxesOf(shape), shape.type, shape.layout == Layout::kNchw ? 1 : 2, writes);
   result = out.is_none() ? array.data : nb::borrow(out);
   view = ToTensor(array, shape.layout, call.memory());
+}
+
+PlanOutputs::PlanOutputs(Call& call, nb::handle out, const TensorShape& shape, bool with_mask)
+    : tensor(call, out, shape), placements(shape.batch) {
+  if (with_mask)
+    mask = call.Output(nb::none(), {shape.batch, shape.size.height, shape.size.width},
+                       DataType::kU8, 1);
+}
+
+Status PlanOutputs::WriteMask(Call& call, const Status& status) const {
+  if (!status.ok() || !mask.data.is_valid()) return status;
+  NoteKernels(call.context());
+  const TensorShape& shape = tensor.view.shape;
+  return twincv::WriteMask(call.context(), placements,
+                           {mask.address, {shape.batch, 1, shape.size, mask.type}, call.memory()})
+      .WithWarningsOf(status);
+}
+
+nb::tuple PlanOutputs::Results(const Plan& plan) const {
+  const nb::list list = plan.FromPlacements(placements);
+  return mask.data.is_valid() ? nb::make_tuple(tensor.result, list, mask.data)
+                              : nb::make_tuple(tensor.result, list);
 }
 
 void BindPreprocess(nb::module_& module) {

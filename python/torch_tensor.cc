@@ -56,29 +56,40 @@ bool FitsStorage(nb::handle tensor, const Array& array) {
          nb::cast<int64_t>(CallPython(torch.bytes_of, CallPython(torch.storage_of, tensor)));
 }
 
+// Fills in the tensor, and returns where it is.
+std::optional<Memory> View(nb::handle value, nb::dlpack::dltensor& tensor) {
+  if (ParkingAtExit([&] { return torch.exchange->view(value.ptr(), &tensor); }) != 0) {
+    PyErr_Clear();
+    return std::nullopt;
+  }
+  if (tensor.device.device_type == nb::device::cpu::value) return Memory::Host();
+  if (tensor.device.device_type != nb::device::cuda::value) return std::nullopt;
+  return Memory::Cuda(tensor.device.device_id);
+}
+
 }  // namespace
+
+std::optional<Memory> MemoryOfTorchTensor(nb::handle value) {
+  nb::dlpack::dltensor tensor;
+  return value.type().is(torch.tensor_class) ? View(value, tensor) : std::nullopt;
+}
 
 bool ReadTorchTensor(Label label, nb::handle value, bool writing, Array& array) {
   if (!value.type().is(torch.tensor_class)) return false;
-  if (label.index <= 0) {  // Once for a list.
+  if (label.index <= 0 && !label.is_new) {  // Once for a list.
     for (const nb::handle tracer : nb::borrow<nb::tuple>(torch.tracers)) {
       if (ToFlag(CallPython(tracer))) return false;
     }
   }
   nb::dlpack::dltensor tensor;
-  if (ParkingAtExit([&] { return torch.exchange->view(value.ptr(), &tensor); }) != 0) {
-    PyErr_Clear();
-    return false;
-  }
+  const std::optional<Memory> memory = View(value, tensor);
   const std::optional<DataType> type = TypeOf(tensor.dtype);
-  const bool on_host = tensor.device.device_type == nb::device::cpu::value;
-  if (!type || tensor.ndim < label.least_axes || tensor.ndim > Axes::kCapacity ||
-      tensor.data == nullptr || tensor.strides == nullptr ||
-      !(on_host || tensor.device.device_type == nb::device::cuda::value))
+  if (!memory || !type || tensor.ndim < label.least_axes || tensor.ndim > Axes::kCapacity ||
+      tensor.data == nullptr || tensor.strides == nullptr)
     return false;
   array.data = nb::borrow(value);
   array.framework = torch.framework;
-  array.memory = on_host ? Memory::Host() : Memory::Cuda(tensor.device.device_id);
+  array.memory = *memory;
   array.address = static_cast<uint8_t*>(tensor.data) + tensor.byte_offset;
   array.type = *type;
   for (int axis = 0; axis < tensor.ndim; ++axis) {
@@ -86,7 +97,7 @@ bool ReadTorchTensor(Label label, nb::handle value, bool writing, Array& array) 
     array.strides.Append(tensor.strides[axis] * SizeOf(*type));
   }
   array.writable = writing && !ToFlag(value.attr("requires_grad"));
-  return FitsStorage(value, array);
+  return label.is_new || FitsStorage(value, array);
 }
 
 void RegisterTorch(nb::handle tensor_class, nb::handle framework, const nb::tuple& tracers) {

@@ -38,7 +38,7 @@ class Positions {
         for (const Frames& each : frames.entries) sizes_.push_back(each.size);
       }
       frames.PlaceAsInput(call);
-      views_.emplace_back(frames, memory_);
+      views_.emplace_back(frames);
     }
     maps_->x = views_[0].batch();
     if (views_.size() > 1) maps_->y = views_[1].batch();
@@ -90,18 +90,20 @@ int64_t PlanesToWarpInTurn(FrameList& sources, size_t border_values) {
 
 nb::object WarpImages(nb::handle image, nb::handle given, const nb::list& size_list,
                       nb::handle interpolation, nb::handle border, nb::handle border_value,
-                      nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend) {
+                      nb::handle layout, nb::handle out, nb::handle stream, nb::handle backend,
+                      nb::handle device) {
   const std::vector<float> border_values = ToNumbers("border_value", border_value);
   RemapOptions options = {ToEnum<Interpolation>("interpolation", interpolation),
                           ToEnum<Border>("border", border), ChannelValues(border_values)};
   FrameList sources("image", image, FormatHint::ForLayout(layout));
   const int64_t planes = PlanesToWarpInTurn(sources, border_values.size());
-  Call call(sources.first(), backend, stream);
+  std::vector<Size> sizes;
+  for (const nb::handle size : size_list) sizes.push_back(ToSize("size", size));
+  Call call(sources.first(), {out, stream, backend, device}, CheaperCrossing(sources, sizes));
   if (planes > 1) call.WriteInSteps();
   sources.PlaceAsInput(call);
   const Positions positions(given, call);
-  std::vector<Size> sizes = size_list.size() == 0 ? positions.sizes() : std::vector<Size>();
-  for (const nb::handle size : size_list) sizes.push_back(ToSize("size", size));
+  if (sizes.empty()) sizes = positions.sizes();
   if (!sizes.empty() && std::ranges::count(sizes, sizes[0]) == std::ssize(sizes)) sizes.resize(1);
   if (sizes.size() != 1 && sizes.size() != sources.entries.size()) {
     Raise(PyExc_ValueError,
@@ -115,8 +117,8 @@ nb::object WarpImages(nb::handle image, nb::handle given, const nb::list& size_l
     Status status;
     for (int64_t plane = 0; status.ok() && plane < planes; ++plane) {
       if (planes > 1) options.border_value = {border_values[plane % border_values.size()]};
-      const Views<const void> from(sources, call.memory(), plane);
-      const Views<void> to(results, call.memory(), plane);
+      const Views<const void> from(sources, plane);
+      const Views<void> to(results, plane);
       status = positions.Warp(call.context(), from.batch(), to.batch(), options);
     }
     return status;
@@ -124,20 +126,15 @@ nb::object WarpImages(nb::handle image, nb::handle given, const nb::list& size_l
   return Results(call, results, out);
 }
 
-// `images` has the images, format, matrix and range.
-FrameList ReadImages(const Plan& plan, const char* name, const nb::tuple& images) {
-  return plan.ReadImages(name, images[0], images[1], images[2], images[3]);
-}
-
 nb::object WarpToTensor(const Plan& plan, const nb::tuple& images, nb::handle given,
                         nb::handle size, nb::handle border_name, nb::handle out, nb::handle stream,
-                        nb::handle backend) {
+                        nb::handle backend, nb::handle device) {
   const auto border = ToEnum<Border>("border", border_name);
-  FrameList sources = ReadImages(plan, "images", images);
-  Call call(sources.first(), backend, stream);
+  FrameList sources = plan.ReadImages("images", images);
+  Call call(sources.first(), {out, stream, backend, device});
   sources.PlaceAsInput(call);
   const Positions positions(given, call);
-  const Views<const void> from(sources, call.memory());
+  const Views<const void> from(sources);
   const bool by_map =
       size.is_none() && !plan.preprocess.fixed_size() && positions.sizes().size() == 1;
   const TensorOutput tensor(
@@ -162,12 +159,12 @@ std::vector<Crop> ListCrops(nb::handle crops) {
 // `crops` is a Crops of the package. Returns the tensor, and the placements if there are any.
 nb::tuple CropFrames(const Plan& plan, const nb::tuple& images, nb::handle crops, nb::handle size,
                      bool by_matrix, nb::handle border, bool inverse, nb::handle out,
-                     nb::handle stream, nb::handle backend) {
+                     nb::handle stream, nb::handle backend, nb::handle device) {
   const PlanWarpOptions options = {ToEnum<Border>("border", border), inverse};
-  FrameList sources = ReadImages(plan, "frames", images);
-  Call call(sources.first(), backend, stream);
+  FrameList sources = plan.ReadImages("frames", images);
+  Call call(sources.first(), {out, stream, backend, device});
   sources.PlaceAsInput(call);
-  const Views<const void> views(sources, call.memory());
+  const Views<const void> views(sources);
   const ImageBatch frames = views.batch();
   const auto capacity = static_cast<int64_t>(nb::len(nb::object(crops.attr("shapes"))));
   if (const nb::object shares = crops.attr("shares");

@@ -27,12 +27,13 @@ cc_library(
     deps = [
         "//:twincv",
         "//common",
+        "//cv:internal",
         "@gtest",
         "@twincv_tbb",
     ],
 )
 
-# One program, so that the GPU bundle runs what CI runs.
+# The GPU bundle runs what CI runs.
 cc_test(
     name = "twincv_test",
     srcs = PROGRAM + glob(
@@ -41,7 +42,10 @@ cc_test(
             "kernels/*.cc",
             "kernels/*.h",
         ],
-        exclude = ["*/cuda_*.cc"],
+        exclude = [
+            "*/cuda_*.cc",
+            "io/**",
+        ],
     ) + if_cuda(glob(["*/cuda_*.cc"])),
     copts = TEST_COPTS,
     deps = [
@@ -53,6 +57,19 @@ cc_test(
         "//cuda",
         "@twincv_cuda//:runtime",
     ]),
+)
+
+# Apart, because it links the codecs.
+cc_test(
+    name = "io_test",
+    srcs = PROGRAM + glob(["io/*_test.cc"]),
+    copts = TEST_COPTS,
+    deps = [
+        ":support",
+        "//:twincv_io",
+        "//io:internal",
+        "@twincv_jpeg",
+    ],
 )
 
 # The part that is worth ThreadSanitizer's time.

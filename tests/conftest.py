@@ -8,7 +8,16 @@ import pytest
 
 import twincv as tc
 
-LIBRARIES = "opencv-python", "pillow", "torch", "torchvision", "timm", "transformers", "ultralytics"
+LIBRARIES = (
+    "av",
+    "opencv-python",
+    "pillow",
+    "torch",
+    "torchvision",
+    "timm",
+    "transformers",
+    "ultralytics",
+)
 
 
 def pytest_addoption(parser):

@@ -54,7 +54,7 @@ need_conda() {
 
 need_bazel() {
   need_debian g++ libtbb-dev libgtest-dev libbenchmark-dev libcli11-dev libjpeg-dev libpng-dev libexif-dev \
-    libeigen3-dev nlohmann-json3-dev
+    libgif-dev libleptonica-dev libtiff-dev libwebp-dev libeigen3-dev nlohmann-json3-dev
   need_conda highway libhwy=1.4
   HIGHWAY=$CONDA_ENV
   need_conda bazel bazel=7.7.1

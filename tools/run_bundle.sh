@@ -24,6 +24,7 @@ for step in "$@"; do
       bin/twincv info
       bin/twincv verify
       bin/twincv_test --require-gpu --gtest_brief=1
+      bin/io_test --require-gpu --gtest_brief=1
       bin/letterbox
       [[ -d twincv ]] || continue
       python3 -m pytest -q --require-gpu tests/python
@@ -47,12 +48,16 @@ for step in "$@"; do
         compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
           bin/twincv_test --require-gpu --gtest_brief=1 --percent=10 \
           --gtest_filter='*cuda*:Cuda*-*Large*:*Longest*:*LongBatch*:*FaultTest*'
+        compute-sanitizer --tool "$tool" --error-exitcode 1 bin/io_test --require-gpu --gtest_brief=1 --percent=10
       done
       ;;
     bench)
       if python3 -c 'import numpy' 2>/dev/null; then python3 compare.py --suite bin/suite --docs docs; else bin/suite; fi
       [[ -d twincv ]] || continue
       python3 antialiased.py --docs docs
+      python3 hard_cases.py cuda --docs docs
+      python3 gpu_calls.py --docs docs
+      python3 to_gpu.py --docs docs
       python3 sweep.py cuda --docs docs
       ;;
     *)

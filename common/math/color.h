@@ -1,4 +1,4 @@
-// Colour conversion, in the fixed point of cv2.cvtColor.
+// Colour conversion, in the fixed point of cv2.cvtColor or of FFmpeg's swscale.
 
 #ifndef TWINCV_COMMON_MATH_COLOR_H_
 #define TWINCV_COMMON_MATH_COLOR_H_
@@ -48,6 +48,7 @@ inline constexpr int kYuvBits = 20;
 inline constexpr int32_t kYuvBias = 1 << (kYuvBits - 1);
 inline constexpr float kYuvTo16Bits = 257.0f / (1 << kYuvBits);
 inline constexpr int kP010Shift = 6;  // Its 10 bits are the top ones of 16.
+inline constexpr int32_t kTenBits = 0x3FF;
 
 // The shares of red and blue in luma, and the codes that luma and chroma span.
 struct YuvStandard {
@@ -77,13 +78,18 @@ TWINCV_HD constexpr int32_t YuvCoefficient(double value) {
 
 // To 8-bit RGB. Coefficients are in units of 2^-kYuvBits.
 struct YuvToRgbMatrix {
-  int32_t black;  // Luma below this counts as this.
+  int32_t black;
   int32_t chroma_zero;
   int32_t from_y;
   int32_t r_from_v;
   int32_t g_from_u;
   int32_t g_from_v;
   int32_t b_from_u;
+  int32_t lowest_luma;  // Any below it counts as this. Only swscale's is not `black`.
+  // The bits that each product of chroma keeps. Where it loses its fraction, the sum is not rounded
+  // either.
+  int32_t product_mask;
+  int32_t shift = 0;  // Of 10 bits within 16.
 
   friend bool operator==(const YuvToRgbMatrix&, const YuvToRgbMatrix&) = default;
 };
@@ -91,7 +97,7 @@ struct YuvToRgbMatrix {
 TWINCV_HD constexpr YuvToRgbMatrix MakeYuvToRgbMatrix(YuvEncoding encoding, int bits) {
   // OpenCV's coefficients come from a matrix of three decimals.
   if (bits == 8 && encoding == YuvEncoding())
-    return {16, 128, 1220542, 1673527, -409993, -852492, 2116026};
+    return {16, 128, 1220542, 1673527, -409993, -852492, 2116026, 16, -1};
   const YuvStandard s = StandardOf(encoding, bits);
   const double r_from_v = 2 * (1 - s.red) * 255 / s.chroma_span;
   const double b_from_u = 2 * (1 - s.blue) * 255 / s.chroma_span;
@@ -101,18 +107,44 @@ TWINCV_HD constexpr YuvToRgbMatrix MakeYuvToRgbMatrix(YuvEncoding encoding, int 
           YuvCoefficient(r_from_v),
           YuvCoefficient(-b_from_u * s.blue / s.green()),
           YuvCoefficient(-r_from_v * s.red / s.green()),
-          YuvCoefficient(b_from_u)};
+          YuvCoefficient(b_from_u),
+          s.black,
+          -1};
 }
 
-// A channel is the sum of these two terms, which is then rounded.
+// swscale has coefficients of 16 bits after the point, and rounds them to 13. Its x86 code for
+// subsampled chroma keeps the whole part of each product. Its code for 4:4:4 rounds the sum.
+TWINCV_HD constexpr YuvToRgbMatrix MakeSwscaleMatrix(YuvEncoding encoding, bool is_subsampled) {
+  constexpr int32_t kChroma[3][4] = {{104597, -25675, -53279, 132201},
+                                     {117489, -13975, -34925, 138438},
+                                     {110013, -12277, -42626, 140363}};
+  const bool is_full = encoding.range == YuvRange::kFull;
+  const auto rounded = [](int32_t value) { return ((value + 4) >> 3) * (1 << (kYuvBits - 13)); };
+  const auto chroma = [&](int index) {
+    const int32_t value = kChroma[static_cast<int>(encoding.matrix)][index];
+    return rounded(is_full ? value * 224 / 255 : value);
+  };
+  return {is_full ? 0 : 16, 128,       rounded(is_full ? 1 << 16 : (255 << 16) / 219),
+          chroma(0),        chroma(1), chroma(2),
+          chroma(3),        0,         is_subsampled ? -(1 << kYuvBits) : -1};
+}
+
+// A channel is the sum of these two terms, which is then rounded. Without kMasked, they are cheaper
+// and ignore the matrix's last two fields.
+template <bool kMasked = false>
 TWINCV_HD constexpr int32_t LumaTerm(int32_t y, const YuvToRgbMatrix& matrix) {
-  return Max(y - matrix.black, 0) * matrix.from_y;
+  if (!kMasked) return Max(y - matrix.black, 0) * matrix.from_y;
+  return (Max(y, matrix.lowest_luma) - matrix.black) * matrix.from_y -
+         (kYuvBias & ~matrix.product_mask);
 }
 
+template <bool kMasked = false>
 TWINCV_HD constexpr Rgb ChromaTerms(int32_t u, int32_t v, const YuvToRgbMatrix& matrix) {
+  const int32_t mask = kMasked ? matrix.product_mask : -1;
   u -= matrix.chroma_zero;
   v -= matrix.chroma_zero;
-  return {matrix.r_from_v * v, matrix.g_from_u * u + matrix.g_from_v * v, matrix.b_from_u * u};
+  return {matrix.r_from_v * v & mask, (matrix.g_from_u * u & mask) + (matrix.g_from_v * v & mask),
+          matrix.b_from_u * u & mask};
 }
 
 // T is uint8_t or uint16_t.
@@ -125,10 +157,10 @@ TWINCV_HD int32_t RoundYuvSum(int32_t sum) {
   }
 }
 
-template <typename T = uint8_t>
+template <typename T = uint8_t, bool kMasked = false>
 TWINCV_HD Rgb YuvToRgb(int32_t y, int32_t u, int32_t v, const YuvToRgbMatrix& matrix) {
-  const int32_t luma = LumaTerm(y, matrix);
-  const Rgb chroma = ChromaTerms(u, v, matrix);
+  const int32_t luma = LumaTerm<kMasked>(y, matrix);
+  const Rgb chroma = ChromaTerms<kMasked>(u, v, matrix);
   return {RoundYuvSum<T>(luma + chroma.r), RoundYuvSum<T>(luma + chroma.g),
           RoundYuvSum<T>(luma + chroma.b)};
 }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <utility>
 
 #include "common/host_device.h"
 #include "common/math/color.h"
@@ -21,9 +22,10 @@ enum class Conversion : uint8_t {
   kNone,
   kRgbToGray,
   kBlendAlpha,
-  kYuvToRgb,
-  kP010ToRgb,
-  kP010ToGray
+  kYuvToRgb,        // OpenCV's, with chroma for each two columns.
+  kMaskedYuvToRgb,  // Any other of 8 bits.
+  kTenBitsToRgb,
+  kTenBitsToGray
 };
 
 // In Reader::output_channel_from: the alpha of an opaque pixel.
@@ -49,6 +51,10 @@ struct Reader {
     return packed;
   }
 
+  TWINCV_HD bool ConvertsYuvBytes() const {
+    return conversion == Conversion::kYuvToRgb || conversion == Conversion::kMaskedYuvToRgb;
+  }
+
   TWINCV_HD bool AddsAlpha() const {
     bool adds = false;
     for (const uint8_t from : output_channel_from) adds = adds || from == kOpaque;
@@ -59,20 +65,27 @@ struct Reader {
 };
 
 // `to` is a format with one plane. Grey from YUV is its luma unchanged, as in cv2.cvtColor.
-// `p010_depth` is kU8 or kU16; every other format keeps its type.
+// `ten_bit_depth` is kU8 or kU16; every format without 10 bits keeps its type.
 TWINCV_HD constexpr Reader MakeReader(PixelFormat from, DataType type, YuvEncoding encoding,
-                                      PixelFormat to, DataType p010_depth = DataType::kU8) {
+                                      PixelFormat to, DataType ten_bit_depth = DataType::kU8) {
   const FormatInfo source = Describe(from);
   const FormatInfo output = Describe(to);
-  const bool is_p010 = from == PixelFormat::kP010;
+  const bool has_ten_bits = HasTenBits(from);
   Reader reader{};
   reader.source_type = type;
-  reader.depth = is_p010 ? p010_depth : type;
-  if (output.model == ColorModel::kRgb && source.model == ColorModel::kYuv) {
-    reader.conversion = is_p010 ? Conversion::kP010ToRgb : Conversion::kYuvToRgb;
-    reader.yuv = MakeYuvToRgbMatrix(encoding, is_p010 ? 10 : 8);
-  } else if (is_p010) {
-    reader.conversion = Conversion::kP010ToGray;
+  reader.depth = has_ten_bits ? ten_bit_depth : type;
+  const bool is_ffmpeg = std::exchange(encoding.converter, {}) == YuvConverter::kFfmpeg;
+  if (has_ten_bits) {
+    reader.conversion =
+        output.model == ColorModel::kRgb ? Conversion::kTenBitsToRgb : Conversion::kTenBitsToGray;
+    reader.yuv = MakeYuvToRgbMatrix(encoding, 10);
+    reader.yuv.shift = from == PixelFormat::kP010 ? kP010Shift : 0;
+  } else if (output.model == ColorModel::kRgb && source.model == ColorModel::kYuv) {
+    const bool is_subsampled = source.components[1].shift_x > 0;
+    reader.conversion =
+        is_subsampled && !is_ffmpeg ? Conversion::kYuvToRgb : Conversion::kMaskedYuvToRgb;
+    reader.yuv =
+        is_ffmpeg ? MakeSwscaleMatrix(encoding, is_subsampled) : MakeYuvToRgbMatrix(encoding, 8);
   } else if (output.model == ColorModel::kGray && source.model == ColorModel::kRgb) {
     reader.conversion = Conversion::kRgbToGray;
   }
@@ -149,17 +162,19 @@ struct PixelOf {
 
 using Pixel = PixelOf<int32_t>;
 
-// For integer components. T is the reader's depth, as far as P010 is concerned.
+// For integer components. T is the reader's depth, as far as 10 bits are concerned.
 template <typename T = uint8_t>
 TWINCV_HD Pixel Convert(Conversion conversion, const YuvToRgbMatrix& yuv, const Pixel& components) {
   const int32_t* in = components.channel;
   if (conversion == Conversion::kNone) return components;
   if (conversion == Conversion::kRgbToGray) return {{RgbToGray({in[0], in[1], in[2]})}};
-  const int shift = conversion == Conversion::kYuvToRgb ? 0 : kP010Shift;
-  if (conversion == Conversion::kP010ToGray) {
-    return {{sizeof(T) == 1 ? Min(((in[0] >> shift) + 2) >> 2, 255) : in[0] >> shift << shift}};
-  }
-  const Rgb rgb = YuvToRgb<T>(in[0] >> shift, in[1] >> shift, in[2] >> shift, yuv);
+  const auto ten_bits = [&](int c) { return in[c] >> yuv.shift & kTenBits; };
+  if (conversion == Conversion::kTenBitsToGray)
+    return {{sizeof(T) == 1 ? Min((ten_bits(0) + 2) >> 2, 255) : ten_bits(0) << kP010Shift}};
+  const Rgb rgb = conversion == Conversion::kYuvToRgb ? YuvToRgb<T>(in[0], in[1], in[2], yuv)
+                  : conversion == Conversion::kMaskedYuvToRgb
+                      ? YuvToRgb<T, true>(in[0], in[1], in[2], yuv)
+                      : YuvToRgb<T>(ten_bits(0), ten_bits(1), ten_bits(2), yuv);
   return {{rgb.r, rgb.g, rgb.b}};
 }
 

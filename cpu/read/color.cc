@@ -68,11 +68,11 @@ HWY_AFTER_NAMESPACE();
 namespace twincv::internal::cpu {
 
 void ConvertRow(const Simd& simd, const Reader& reader, const uint8_t* const* components,
-                bool paired, int32_t count, uint8_t* const* planes) {
+                bool in_frame, int32_t count, uint8_t* const* planes) {
   if (reader.conversion == Conversion::kBlendAlpha) {
     TWINCV_DISPATCH(simd, BlendAlphaRow)(reader.background, components, count, planes);
   } else if (reader.conversion != Conversion::kRgbToGray) {
-    ConvertYuvPlanes(simd, reader, components, paired, count, planes);
+    ConvertYuvPlanes(simd, reader, components, in_frame, count, planes);
   } else if (reader.depth == DataType::kU8) {
     TWINCV_DISPATCH(simd, GrayRow)(components, count, planes[0]);
   } else {

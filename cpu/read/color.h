@@ -12,9 +12,9 @@ namespace twincv::internal::cpu {
 
 // From planes of components to planes of the reader's channels, which may be the same memory.
 // Channels are bytes at a depth of 8 bits, and otherwise floats; so are the components, but for
-// P010's. With `paired`, P010's U and V alternate in the second plane, as in a frame.
+// those of 10 bits. With `in_frame`, those are subsampled and interleaved as in their frame.
 void ConvertRow(const Simd& simd, const Reader& reader, const uint8_t* const* components,
-                bool paired, int32_t count, uint8_t* const* planes);
+                bool in_frame, int32_t count, uint8_t* const* planes);
 
 }  // namespace twincv::internal::cpu
 

@@ -83,8 +83,8 @@ ReadRow RowReader::ReadYuv(int32_t x, int32_t y, int32_t count, uint8_t* const* 
                      : Raw(whole, y, first, whole.Column(x + count - 1) + whole.step - first,
                            scratch_.raw[c].bytes);
   }
-  if (reader_.conversion == Conversion::kYuvToRgb) {
-    YuvRowToRgb(simd_, reader_.yuv, LayoutOf(components), rows, count + odd, planes,
+  if (reader_.ConvertsYuvBytes() && components[1].shift_x == 1) {
+    YuvRowToRgb(simd_, reader_, LayoutOf(components), rows, count + odd, planes,
                 wanted_ != nullptr ? wanted_ : planes[0]);
   } else {
     ConvertRow(simd_, reader_, rows, true, count + odd, planes);

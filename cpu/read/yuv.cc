@@ -11,25 +11,38 @@ HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
 namespace {
 
-// ChromaTerms plus `bias`. The chroma's zero point folds into that.
+// ChromaTerms plus `bias`. Unless the products are masked, the chroma's zero point folds into that.
+template <bool kMasked>
 struct ChromaLanes {
   HWY_INLINE ChromaLanes(IntVector u, IntVector v, const YuvToRgbMatrix& matrix, int32_t bias) {
-    const Rgb at_zero = ChromaTerms(0, 0, matrix);
-    rgb[0] = hn::Add(Times(v, matrix.r_from_v), hn::Set(Ints(), bias + at_zero.r));
-    rgb[1] = hn::Add(hn::Add(Times(u, matrix.g_from_u), Times(v, matrix.g_from_v)),
-                     hn::Set(Ints(), bias + at_zero.g));
-    rgb[2] = hn::Add(Times(u, matrix.b_from_u), hn::Set(Ints(), bias + at_zero.b));
+    const Ints d;
+    const auto product = [&](IntVector values, int32_t factor) HWY_ATTR {
+      if constexpr (!kMasked) return Times(values, factor);
+      return hn::And(hn::Sub(Times(values, factor), hn::Set(d, matrix.chroma_zero * factor)),
+                     hn::Set(d, matrix.product_mask));
+    };
+    const Rgb at_zero = kMasked ? Rgb() : ChromaTerms(0, 0, matrix);
+    rgb[0] = hn::Add(product(v, matrix.r_from_v), hn::Set(d, bias + at_zero.r));
+    rgb[1] = hn::Add(hn::Add(product(u, matrix.g_from_u), product(v, matrix.g_from_v)),
+                     hn::Set(d, bias + at_zero.g));
+    rgb[2] = hn::Add(product(u, matrix.b_from_u), hn::Set(d, bias + at_zero.b));
   }
 
   IntVector rgb[3];
 };
+
+// The rounding, and the luma's term at its lowest.
+template <bool kMasked>
+int32_t BiasOf(const YuvToRgbMatrix& matrix) {
+  return kYuvBias + LumaTerm<kMasked>(0, matrix);
+}
 
 // `chroma_of` gives the ChromaLanes of a quarter.
 template <typename ChromaOf>
 HWY_INLINE void VectorToRgb(const YuvToRgbMatrix& matrix, hn::Vec<Bytes> luma,
                             const ChromaOf& chroma_of, uint8_t* const* planes, int32_t at) {
   const Quarters y =
-      Widen(hn::SaturatedSub(luma, hn::Set(Bytes(), static_cast<uint8_t>(matrix.black))));
+      Widen(hn::SaturatedSub(luma, hn::Set(Bytes(), static_cast<uint8_t>(matrix.lowest_luma))));
   Quarters sums[3];
   for (int q = 0; q < 4; ++q) {
     const auto term = Times(y.part[q], matrix.from_y);
@@ -39,28 +52,32 @@ HWY_INLINE void VectorToRgb(const YuvToRgbMatrix& matrix, hn::Vec<Bytes> luma,
 }
 
 // For planes that have a U and a V for every pixel.
-void YuvPlanesRow(YuvToRgbMatrix matrix, const uint8_t* const* component_list, int32_t count,
-                  uint8_t* const* plane_list) {
+template <bool kMasked>
+void YuvPlanesLoop(YuvToRgbMatrix matrix, const uint8_t* const* component_list, int32_t count,
+                   uint8_t* const* plane_list) {
   const Bytes d;
   const uint8_t* const yuv[3] = {component_list[0], component_list[1], component_list[2]};
   uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
+  const int32_t bias = BiasOf<kMasked>(matrix);
   for (int32_t i = 0; i < count; i += kBytes) {
     const Quarters u = Widen(hn::LoadU(d, yuv[1] + i));
     const Quarters v = Widen(hn::LoadU(d, yuv[2] + i));
-    const ChromaLanes chroma[4] = {{u.part[0], v.part[0], matrix, kYuvBias},
-                                   {u.part[1], v.part[1], matrix, kYuvBias},
-                                   {u.part[2], v.part[2], matrix, kYuvBias},
-                                   {u.part[3], v.part[3], matrix, kYuvBias}};
+    const ChromaLanes<kMasked> chroma[4] = {{u.part[0], v.part[0], matrix, bias},
+                                            {u.part[1], v.part[1], matrix, bias},
+                                            {u.part[2], v.part[2], matrix, bias},
+                                            {u.part[3], v.part[3], matrix, bias}};
     VectorToRgb(matrix, hn::LoadU(d, yuv[0] + i), chroma, planes, i);
   }
 }
 
 // Two neighbouring pixels share U and V, so the chroma terms are computed once for both.
-void FrameRowToRgb(YuvToRgbMatrix matrix, YuvLayout layout, const uint8_t* const* row_list,
-                   int32_t count, uint8_t* const* plane_list, const uint8_t* wanted) {
+template <bool kMasked>
+void FrameRowLoop(YuvToRgbMatrix matrix, YuvLayout layout, const uint8_t* const* row_list,
+                  int32_t count, uint8_t* const* plane_list, const uint8_t* wanted) {
   const Bytes d;
   const uint8_t* const rows[3] = {row_list[0], row_list[1], row_list[2]};
   uint8_t* const planes[3] = {plane_list[0], plane_list[1], plane_list[2]};
+  const int32_t bias = BiasOf<kMasked>(matrix);
   for (ptrdiff_t i = 0; i < count; i += kBytes) {
     PrefetchPixels(wanted, i);
     PrefetchBeyond(rows[0] + i);
@@ -83,31 +100,56 @@ void FrameRowToRgb(YuvToRgbMatrix matrix, YuvLayout layout, const uint8_t* const
       if (layout == YuvLayout::kVu) pairs = hn::Reverse2(d, pairs);
     }
     const Quarters uv = Widen(pairs);
-    const ChromaLanes first(uv.part[0], uv.part[1], matrix, kYuvBias);
-    const ChromaLanes second(uv.part[2], uv.part[3], matrix, kYuvBias);
-    const ChromaLanes chroma[4] = {first, first, second, second};
+    const ChromaLanes<kMasked> first(uv.part[0], uv.part[1], matrix, bias);
+    const ChromaLanes<kMasked> second(uv.part[2], uv.part[3], matrix, bias);
+    const ChromaLanes<kMasked> chroma[4] = {first, first, second, second};
     VectorToRgb(matrix, luma, chroma, planes, i);
   }
 }
 
-void P010Row(Reader reader, const uint8_t* const* components, bool paired, ptrdiff_t count,
-             uint8_t* const* planes) {
+void FrameRowToRgb(const Reader& reader, YuvLayout layout, const uint8_t* const* rows,
+                   int32_t count, uint8_t* const* planes, const uint8_t* wanted) {
+  (reader.conversion == Conversion::kYuvToRgb
+       ? FrameRowLoop<false>
+       : FrameRowLoop<true>)(reader.yuv, layout, rows, count, planes, wanted);
+}
+
+void YuvPlanesRow(const Reader& reader, const uint8_t* const* components, int32_t count,
+                  uint8_t* const* planes) {
+  (reader.conversion == Conversion::kYuvToRgb
+       ? YuvPlanesLoop<false>
+       : YuvPlanesLoop<true>)(reader.yuv, components, count, planes);
+}
+
+// With `in_frame`, the components are a frame's rows, and otherwise have a value for each pixel.
+void TenBitsRow(Reader reader, const uint8_t* const* components, bool in_frame, ptrdiff_t count,
+                uint8_t* const* planes) {
   const Ints d;
   const hn::Rebind<uint8_t, Ints> bytes;
   const bool to_bytes = reader.depth == DataType::kU8;
+  const bool paired = in_frame && reader.components[1].step == 2;
+  const bool halved = in_frame && !paired && reader.components[1].shift_x == 1;
+  const auto doubling = hn::IndicesFromVec(d, hn::ShiftRight<1>(hn::Iota(d, 0)));
+  const auto load = [&](int c, ptrdiff_t index) HWY_ATTR {
+    const auto words = LoadInts<uint16_t>(components[c] + 2 * index);
+    return hn::And(hn::ShiftRightSame(words, reader.yuv.shift), hn::Set(d, kTenBits));
+  };
+  const auto load_chroma = [&](int c, ptrdiff_t index) HWY_ATTR {
+    return halved ? hn::TableLookupLanes(load(c, index / 2), doubling) : load(c, index);
+  };
   for (ptrdiff_t i = 0; i < count; i += kFloats) {
-    const auto y = hn::ShiftRight<kP010Shift>(LoadInts<uint16_t>(components[0] + 2 * i));
-    if (reader.conversion == Conversion::kP010ToGray) {
+    const auto y = load(0, i);
+    if (reader.conversion == Conversion::kTenBitsToGray) {
       if (to_bytes)
         StoreAs(hn::DemoteTo(bytes, hn::ShiftRight<2>(hn::Add(y, hn::Set(d, 2)))), planes[0] + i);
       if (!to_bytes)
         StoreAs(hn::ConvertTo(Floats(), hn::ShiftLeft<kP010Shift>(y)), planes[0] + 4 * i);
       continue;
     }
-    const auto u = hn::ShiftRight<kP010Shift>(LoadInts<uint16_t>(components[1] + 2 * i));
-    const auto v = paired ? hn::DupOdd(u)
-                          : hn::ShiftRight<kP010Shift>(LoadInts<uint16_t>(components[2] + 2 * i));
-    const ChromaLanes chroma(paired ? hn::DupEven(u) : u, v, reader.yuv, to_bytes ? kYuvBias : 0);
+    const auto u = load_chroma(1, i);
+    const auto v = paired ? hn::DupOdd(u) : load_chroma(2, i);
+    const ChromaLanes<false> chroma(paired ? hn::DupEven(u) : u, v, reader.yuv,
+                                    to_bytes ? kYuvBias : 0);
     const auto luma =
         Times(hn::Max(hn::Sub(y, hn::Set(d, reader.yuv.black)), hn::Zero(d)), reader.yuv.from_y);
     for (int c = 0; c < 3; ++c) {
@@ -132,18 +174,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace twincv::internal::cpu {
 
-void YuvRowToRgb(const Simd& simd, const YuvToRgbMatrix& matrix, YuvLayout layout,
+void YuvRowToRgb(const Simd& simd, const Reader& reader, YuvLayout layout,
                  const uint8_t* const* rows, int32_t count, uint8_t* const* planes,
                  const uint8_t* wanted) {
-  TWINCV_DISPATCH(simd, FrameRowToRgb)(matrix, layout, rows, count, planes, wanted);
+  TWINCV_DISPATCH(simd, FrameRowToRgb)(reader, layout, rows, count, planes, wanted);
 }
 
 void ConvertYuvPlanes(const Simd& simd, const Reader& reader, const uint8_t* const* components,
-                      bool paired, int32_t count, uint8_t* const* planes) {
-  if (reader.conversion == Conversion::kYuvToRgb) {
-    TWINCV_DISPATCH(simd, YuvPlanesRow)(reader.yuv, components, count, planes);
+                      bool in_frame, int32_t count, uint8_t* const* planes) {
+  if (reader.ConvertsYuvBytes()) {
+    TWINCV_DISPATCH(simd, YuvPlanesRow)(reader, components, count, planes);
   } else {
-    TWINCV_DISPATCH(simd, P010Row)(reader, components, paired, count, planes);
+    TWINCV_DISPATCH(simd, TenBitsRow)(reader, components, in_frame, count, planes);
   }
 }
 

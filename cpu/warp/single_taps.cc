@@ -124,13 +124,14 @@ void FetchConverted(const Source& source, const Reader& reader, const int32_t* c
     FetchWord(source, own, size, 0, columns, rows, run.begin, run.end, scratch.components[c].at);
   }
   using enum Conversion;
-  (reader.conversion == kYuvToRgb     ? ConvertLoop<kYuvToRgb, uint8_t>
-   : reader.conversion == kRgbToGray  ? ConvertLoop<kRgbToGray, uint8_t>
-   : reader.conversion == kP010ToRgb  ? ConvertLoop<kP010ToRgb, uint16_t>
-   : reader.conversion == kP010ToGray ? ConvertLoop<kP010ToGray, uint16_t>
-                                      : ConvertLoop<kNone, uint8_t>)(reader.yuv, shifts, run.begin,
-                                                                     run.end, words[0], words[1],
-                                                                     words[2], out);
+  (reader.conversion == kYuvToRgb         ? ConvertLoop<kYuvToRgb, uint8_t>
+   : reader.conversion == kMaskedYuvToRgb ? ConvertLoop<kMaskedYuvToRgb, uint8_t>
+   : reader.conversion == kRgbToGray      ? ConvertLoop<kRgbToGray, uint8_t>
+   : reader.conversion == kTenBitsToRgb   ? ConvertLoop<kTenBitsToRgb, uint16_t>
+   : reader.conversion == kTenBitsToGray
+       ? ConvertLoop<kTenBitsToGray, uint16_t>
+       : ConvertLoop<kNone, uint8_t>)(reader.yuv, shifts, run.begin, run.end, words[0], words[1],
+                                      words[2], out);
 }
 
 void FetchTaps(const WarpCase& which, int words, RunScratch& runs, SingleTapScratch& scratch) {

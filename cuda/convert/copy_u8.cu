@@ -79,25 +79,29 @@ __global__ void __launch_bounds__(kTileColumns, kBlocksPerMultiprocessor)
   if (kConversion != Conversion::kRgbToGray && words == 2)
     FillTile<kConversion, 2>(launch, bounds, tile);
   if (words == 3) FillTile<kConversion, 3>(launch, bounds, tile);
-  if (kConversion != Conversion::kYuvToRgb && words == 4)
+  if ((kConversion == Conversion::kNone || kConversion == Conversion::kRgbToGray) && words == 4)
     FillTile<kConversion, 4>(launch, bounds, tile);
   __syncthreads();
   WriteTile(launch.writer, TargetOf(launch), bounds, tile);
 }
 
-constexpr Function<ResizeLaunch> kFunctions[] = {CopyQuads<Conversion::kNone>,
-                                                 CopyQuads<Conversion::kYuvToRgb>,
-                                                 CopyQuads<Conversion::kRgbToGray>};
+constexpr Function<ResizeLaunch> kFunctions[] = {
+    CopyQuads<Conversion::kNone>, CopyQuads<Conversion::kYuvToRgb>,
+    CopyQuads<Conversion::kRgbToGray>, CopyQuads<Conversion::kMaskedYuvToRgb>};
 
 int Variant(const ResizeCase& which) {
   const Conversion conversion = which.job.reader.conversion;
-  return conversion == Conversion::kNone ? 0 : conversion == Conversion::kYuvToRgb ? 1 : 2;
+  return conversion == Conversion::kNone        ? 0
+         : conversion == Conversion::kYuvToRgb  ? 1
+         : conversion == Conversion::kRgbToGray ? 2
+                                                : 3;
 }
 
 bool CanRun(const ResizeCase& which) {
   const ResizeJob& job = which.job;
   const bool splits_chroma =
-      job.reader.conversion == Conversion::kYuvToRgb && job.columns.SourceOf(0) % 2 != 0;
+      job.reader.ConvertsYuvBytes() &&
+      (job.columns.SourceOf(0) % 2 != 0 || job.reader.components[1].shift_x == 0);
   return !which.indirect && job.IsUnchanged() && which.FitsByteTile() &&
          job.reader.source_type == DataType::kU8 && !which.HasPadding() && !splits_chroma;
 }

@@ -38,11 +38,13 @@ __device__ __forceinline__ void TransposeBytes(uint32_t* words) {
     words[i] = Permute(mixed[i & 2], mixed[i | 1], i % 2 == 0 ? 0x5410 : 0x7632);
 }
 
-// Converts the colour of four pixels. `in` has a word each of R, G and B, or one of Y and one of
-// U V U V. The result has a word for each channel.
-template <Conversion kConversion>
+// Converts the colour of four pixels. `in` has a word for each component or, with kPairs, one of Y
+// and one of U V U V. The result has a word for each channel.
+template <Conversion kConversion, bool kPairs = true>
 __device__ __forceinline__ Quad ConvertWords(const YuvToRgbMatrix& matrix, const uint32_t* in) {
-  static_assert(kConversion == Conversion::kRgbToGray || kConversion == Conversion::kYuvToRgb);
+  constexpr bool kMasked = kConversion == Conversion::kMaskedYuvToRgb;
+  static_assert(kMasked || kConversion == Conversion::kRgbToGray ||
+                kConversion == Conversion::kYuvToRgb);
   int32_t values[3][4];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
@@ -50,8 +52,10 @@ __device__ __forceinline__ Quad ConvertWords(const YuvToRgbMatrix& matrix, const
       values[0][i] = RgbToGray({ByteOf(in[0], i), ByteOf(in[1], i), ByteOf(in[2], i)});
       continue;
     }
-    const int32_t luma = LumaTerm(ByteOf(in[0], i), matrix) + kYuvBias;
-    const Rgb chroma = ChromaTerms(ByteOf(in[1], i & 2), ByteOf(in[1], i | 1), matrix);
+    const int32_t luma = LumaTerm<kMasked>(ByteOf(in[0], i), matrix) + kYuvBias;
+    const Rgb chroma =
+        kPairs ? ChromaTerms<kMasked>(ByteOf(in[1], i & 2), ByteOf(in[1], i | 1), matrix)
+               : ChromaTerms<kMasked>(ByteOf(in[1], i), ByteOf(in[2], i), matrix);
     values[0][i] = (luma + chroma.r) >> kYuvBits;
     values[1][i] = (luma + chroma.g) >> kYuvBits;
     values[2][i] = (luma + chroma.b) >> kYuvBits;

@@ -43,7 +43,7 @@ QuadPlan MakeQuadPlan(const Reader& reader, const Writer& writer) {
   };
   for (int c = 0; c < Min<int>(reader.inputs, 3); ++c)
     plan.inputs[c] = MakeShuffle([&](int i) { return source_byte(c, i); });
-  if (reader.conversion == Conversion::kYuvToRgb)
+  if (reader.ConvertsYuvBytes())
     plan.inputs[1] = MakeShuffle([&](int i) { return source_byte(1 + i % 2, i); });
   for (int word = 0; word < writer.channels; ++word) {
     plan.outputs[word] = MakeShuffle([&](int i) {

@@ -105,6 +105,7 @@ __device__ __forceinline__ void LoadComponents(const Reader& reader, const Sourc
         }
       };
       if (reader.conversion == Conversion::kYuvToRgb) put(Conversion::kYuvToRgb, 3);
+      if (reader.conversion == Conversion::kMaskedYuvToRgb) put(Conversion::kMaskedYuvToRgb, 3);
       if (reader.conversion == Conversion::kRgbToGray) put(Conversion::kRgbToGray, 1);
       if (reader.conversion == Conversion::kNone) put(Conversion::kNone, 3);
     }

@@ -179,8 +179,11 @@ constexpr Function<ResizeLaunch> kFunctions[] = {
     BlendTwoTaps<ConvertingReader<Conversion::kRgbToGray, 3, 3>>,
     BlendTwoTaps<ConvertingReader<Conversion::kYuvToRgb, 3, 2>>,
     BlendTwoTaps<ConvertingReader<Conversion::kYuvToRgb, 3, 3>>,
-    BlendTwoTaps<ConvertingReader<Conversion::kP010ToRgb, 3, 2>>,
-    BlendTwoTaps<ConvertingReader<Conversion::kP010ToGray, 1, 1>>,
+    BlendTwoTaps<ConvertingReader<Conversion::kMaskedYuvToRgb, 3, 2>>,
+    BlendTwoTaps<ConvertingReader<Conversion::kMaskedYuvToRgb, 3, 3>>,
+    BlendTwoTaps<ConvertingReader<Conversion::kTenBitsToRgb, 3, 2>>,
+    BlendTwoTaps<ConvertingReader<Conversion::kTenBitsToRgb, 3, 3>>,
+    BlendTwoTaps<ConvertingReader<Conversion::kTenBitsToGray, 1, 1>>,
 };
 
 int Variant(const ResizeCase& which) {
@@ -195,19 +198,25 @@ int Variant(const ResizeCase& which) {
     kToGray,
     kYuvInTwoPlanes,
     kYuvInThreePlanes,
-    kP010,
-    kP010ToGray,
+    kMaskedInTwoPlanes,
+    kMaskedInThreePlanes,
+    kTenBitsInTwoPlanes,
+    kTenBitsInThreePlanes,
+    kTenBitsToGray,
     kCount
   };
   static_assert(kCount == std::size(kFunctions));
   const Reader& reader = which.job.reader;
   const int step = reader.components[0].step;
   if (reader.conversion == Conversion::kRgbToGray) return kToGray;
-  if (reader.conversion == Conversion::kP010ToRgb) return kP010;
-  if (reader.conversion == Conversion::kP010ToGray) return kP010ToGray;
+  if (reader.conversion == Conversion::kTenBitsToGray) return kTenBitsToGray;
+  const bool shares_plane = reader.components[1].plane == reader.components[2].plane;
   if (reader.conversion == Conversion::kYuvToRgb)
-    return reader.components[1].plane == reader.components[2].plane ? kYuvInTwoPlanes
-                                                                    : kYuvInThreePlanes;
+    return shares_plane ? kYuvInTwoPlanes : kYuvInThreePlanes;
+  if (reader.conversion == Conversion::kMaskedYuvToRgb)
+    return shares_plane ? kMaskedInTwoPlanes : kMaskedInThreePlanes;
+  if (reader.conversion == Conversion::kTenBitsToRgb)
+    return shares_plane ? kTenBitsInTwoPlanes : kTenBitsInThreePlanes;
   if (reader.channels == 1) return step == 1 ? kPacked1 : kOneOfSeveral;
   if (reader.channels != 3) return reader.channels == 2 ? kPacked2 : kPacked4;
   return step == 1 ? kPlanar : step == 3 ? kPacked3 : kDropsAlpha;

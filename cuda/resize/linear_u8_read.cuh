@@ -34,8 +34,8 @@ enum class Access : uint8_t {
 template <Conversion kConversion, int kInputs, int kPlaneCount>
 class ConvertingReader {
  public:
-  using Value = std::conditional_t<kConversion == Conversion::kP010ToRgb ||
-                                       kConversion == Conversion::kP010ToGray,
+  using Value = std::conditional_t<kConversion == Conversion::kTenBitsToRgb ||
+                                       kConversion == Conversion::kTenBitsToGray,
                                    uint16_t, uint8_t>;
   static constexpr int kPlanes = kPlaneCount;
   static constexpr int kChannels = kConversion == Conversion::kRgbToGray ? 1 : kInputs;

@@ -53,6 +53,7 @@ class ConvertedWindows {
       for (Pixel& pixel : row.pixels) pixel = Convert(conversion, reader_.yuv, pixel);
     };
     if (reader_.conversion == Conversion::kYuvToRgb) convert(Conversion::kYuvToRgb);
+    if (reader_.conversion == Conversion::kMaskedYuvToRgb) convert(Conversion::kMaskedYuvToRgb);
     if (reader_.conversion == Conversion::kRgbToGray) convert(Conversion::kRgbToGray);
 #pragma unroll
     for (int i = 0; i < 3 * kTaps; ++i) take(i / 3, i % 3, row.pixels[i / 3].channel[i % 3], 0);
@@ -64,9 +65,9 @@ class ConvertedWindows {
 #pragma unroll
     for (int c = 0; c < 3; ++c) whole.channel[c] = source.At<uint8_t>(reader.components[c], x, y);
     if (reader.conversion != Conversion::kNone)
-      whole = Convert(reader.conversion == Conversion::kYuvToRgb ? Conversion::kYuvToRgb
-                                                                 : Conversion::kRgbToGray,
-                      reader.yuv, whole);
+      whole =
+          Convert(reader.ConvertsYuvBytes() ? Conversion::kMaskedYuvToRgb : Conversion::kRgbToGray,
+                  reader.yuv, whole);
     return {{static_cast<float>(whole.channel[0]), static_cast<float>(whole.channel[1]),
              static_cast<float>(whole.channel[2])}};
   }

@@ -24,7 +24,7 @@ struct Kind {
 };
 
 Kind KindOf(Trial& trial, PixelFormat format) {
-  const DataType type = format == kP010 ? kU16
+  const DataType type = HasTenBits(format) ? kU16
                         : Describe(format).model == ColorModel::kYuv
                             ? kU8
                             : trial.Pick({kU8, kU8, kU8, kU8, kU16, kI16, kF16, kF32});
@@ -328,6 +328,16 @@ Status TryMoreFilters(Trial& trial) {
   return plan.Run(trial.context(), images, trial.Tensor(Require(plan.OutputShape(images))));
 }
 
+Status TryVideoFrames(Trial& trial) {
+  Kind kind = KindOf(trial, trial.Pick({kNv12, kI420, kYuyv, kI422, kI444, kI010, kI210, kI410}));
+  kind.yuv.converter = trial.OneIn(4) ? YuvConverter::kOpenCv : YuvConverter::kFfmpeg;
+  const std::vector<ImageView> images = AnyImages(trial, kind);
+  const Fit fit = trial.OneIn(3) ? Fit() : Letterbox{trial.AnySize()};
+  const Preprocess plan =
+      PlanOf(trial, trial.Pick({kLinear, kLinear, kArea, kPillowBicubic, kTorchLanczos}), fit);
+  return plan.Run(trial.context(), images, trial.Tensor(Require(plan.OutputShape(images))));
+}
+
 Status TryResizeByScale(Trial& trial) {
   const Kind kind = AnyKind(trial, kBgrPlanar);
   const auto factor = [&] {
@@ -422,6 +432,7 @@ constexpr CheckedOperation kOperations[] = {
     {"large_crop", TryCrop, 0x635215DF38F947F4, true},
     {"large_detect", TryDetect<Float16>, 0xA3FC9D455FE99927, true},
     {"full_batch", TryFullBatch, 0x7CF772CFF38BEF92, true},
+    {"video_frames", TryVideoFrames, 0x4D0B57A1288A5886},
 };
 
 }  // namespace

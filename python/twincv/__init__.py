@@ -1,9 +1,10 @@
 """Image kernels for inference, with the same bytes on every backend and as in training.
 
 Images are NumPy, PyTorch or CuPy arrays, or Pillow images, and a result is of the input's kind and
-on its device. Sizes are ``(width, height)``. Every operation takes:
+on its device. Sizes are ``(width, height)``. Every operation on images takes:
 
-- ``out``: an array to write into and return.
+- ``out``: an array to write into and return. It may be on another device than the input.
+- ``device``: where a new result goes, such as "cuda" for arrays on the host.
 - ``stream``: the CUDA stream to queue on, by default the framework's current one.
 - ``backend``: "reference", "cpu" or "cuda", by default where the data lives. Data that lives
   elsewhere is copied there and back.
@@ -15,6 +16,7 @@ probably a mistake gives an ``InputWarning``.
 from twincv._backends import backends, last_kernels, set_threads
 from twincv._core import VERSION
 from twincv._detect import Detections, ImageDetections, decode, detect, nms
+from twincv._files import ReadError, read_image
 from twincv._identify import Identification, identify
 from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
@@ -43,6 +45,7 @@ __all__ = [
     "Normalization",
     "Placement",
     "Preprocess",
+    "ReadError",
     "ShortSide",
     "ShortSideCrop",
     "Stretch",
@@ -57,6 +60,7 @@ __all__ = [
     "letterbox_matrix",
     "nms",
     "normalize",
+    "read_image",
     "remap",
     "resize",
     "set_threads",

@@ -1,12 +1,13 @@
 """Describes any array to the extension, and brings other arguments to the form of arrays."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from twincv import _foreign
+from twincv._devices import destination
 from twincv._frameworks import (
     HOST,
     LOANS,
@@ -19,7 +20,8 @@ from twincv._frameworks import (
     is_instance,
 )
 
-__all__ = ["HOST", "LOANS", "NUMPY", "PILLOW"]  # With the functions, what the extension looks up.
+# With the functions, what the extension looks up.
+__all__ = ["HOST", "LOANS", "NUMPY", "PILLOW", "destination"]
 
 _SHARING_WORK = 100_000  # NumPy's limit on an exact answer, which can take exponential time.
 
@@ -137,11 +139,34 @@ def share_memory(*places: tuple[int, Shape, Shape, int]) -> bool:
         return True
 
 
-def deliver(results: Any, out: Any, stream: Any) -> Any:
-    """Copies a result, or a list of them, into `out` unless that is None. All are checked first."""
-    if out is None:
+def stream_for(images: Any, stream: Any, backend: str | None, device: Any, out: Any) -> Any:
+    """For a step that stays where the images are, in a call whose results may go to a GPU."""
+    if stream is None or str(backend).lower() == "cuda" or (device is None and out is None):
+        return stream
+    return None if describe("image", first_of(images), False)[2] == HOST else stream
+
+
+def _moved(result: Any, out: Any, stream: Any, device: Any) -> Any:
+    description = own, data, source, *_ = describe("the result", result, False)
+    framework, index = destination(device, out, own, source)
+    if index == source:
+        return result
+    if index == HOST:
+        with on_stream(stream, description):
+            return own.moved(data, HOST)
+    with framework.choose_stream(index, stream)[1] or nullcontext():
+        return framework.moved(data, index)
+
+
+def deliver(results: Any, out: Any, stream: Any, device: Any) -> Any:
+    """Brings a result, or a list of them, to `device` or into `out`. All are checked first."""
+    if out is None and device is None:
         return results
     listed = isinstance(results, list)
+    moved = [_moved(each, out, stream, device) for each in (results if listed else [results])]
+    results = moved if listed else moved[0]
+    if out is None:
+        return results
     if listed and len(out) != len(results):
         raise ValueError(
             f"out has {len(out)} arrays; expected one for each of {len(results)} images"
@@ -150,14 +175,14 @@ def deliver(results: Any, out: Any, stream: Any) -> Any:
         (describe("out", target, True), describe("the result", result, False))
         for target, result in (zip(out, results, strict=True) if listed else [(out, results)])
     ]
-    for (_, _, device, _, shape, _, dtype, writable), result in pairs:
+    for (_, _, place, _, shape, _, dtype, writable), result in pairs:
         if dtype != result[6]:
             raise TypeError(f"out has dtype {dtype}; expected {result[6]}")
         if shape != result[4]:
             raise ValueError(f"out has shape {shape}; expected {result[4]}")
-        if device != result[2] or not writable:
+        if place != result[2] or not writable:
             raise ValueError(
-                "out is read-only or elsewhere; expected a writable array on the input's device"
+                "out is read-only or elsewhere; expected a writable array where the results go"
             )
     for target, result in pairs:
         with on_stream(stream, target, leader=result[1]):

@@ -46,9 +46,9 @@ def view_at(address: int, shape: Shape, strides: Shape, size: int) -> Any:
     return np.asarray(_HostMemory(None, address, shape, strides, f"|V{size}"))
 
 
-def bytes_at(owner: Any, address: int, shape: Shape) -> Any:
-    """A dense NumPy array of host memory, which keeps `owner`."""
-    return np.asarray(_HostMemory(owner, address, shape, None, "|u1"))
+def array_at(owner: Any, address: int, shape: Shape, strides: Shape | None, dtype: str) -> Any:
+    """A NumPy array of host memory, which keeps `owner`."""
+    return np.asarray(_HostMemory(owner, address, shape, strides, np.dtype(dtype).str))
 
 
 def _unpack(capsule: Any, memory: type[_Memory]) -> tuple[_Memory, str]:

@@ -99,6 +99,13 @@ class Framework:
         """What the caller gets for an image from `empty`."""
         return data
 
+    def moved(self, data: Any, device: int) -> Any:
+        """One of its own arrays on the host, or one from the host on a GPU. This may wait."""
+        return data
+
+    def current_device(self) -> int:
+        return HOST
+
     def current_stream(self, device: int) -> int:
         return 0
 
@@ -219,6 +226,14 @@ class _Torch(Framework):
     def to_numpy(self, data: Any) -> Any:
         return (data.double() if data.is_floating_point() else data).numpy(force=True)
 
+    def moved(self, data: Any, device: int) -> Any:
+        torch = sys.modules["torch"]
+        own = torch.tensor(data) if isinstance(data, np.ndarray) else data
+        return own.to(_torch_place(torch, "uint8", device)[1])
+
+    def current_device(self) -> int:
+        return int(sys.modules["torch"].cuda.current_device())
+
     def current_stream(self, device: int) -> int:
         # The public function makes a Stream object, which takes microseconds.
         return int(sys.modules["torch"]._C._cuda_getCurrentRawStream(device))
@@ -259,6 +274,15 @@ class _Cupy(Framework):
         with sys.modules["cupy"].cuda.Device(device):
             self.scope(device, stream).wait_event(self.scope(device, other).record())
 
+    def moved(self, data: Any, device: int) -> Any:
+        if device == HOST:
+            return data.get()
+        with sys.modules["cupy"].cuda.Device(device):
+            return sys.modules["cupy"].asarray(np.asarray(data))
+
+    def current_device(self) -> int:
+        return int(sys.modules["cupy"].cuda.Device().id)
+
     def current_stream(self, device: int) -> int:
         return int(sys.modules["cupy"].cuda.get_current_stream(device).ptr)
 
@@ -271,7 +295,9 @@ class _Cupy(Framework):
 
 NUMPY = Framework()
 PILLOW = _Pillow()
-_BY_CLASS = (("torch", "Tensor", _Torch()), ("cupy", "ndarray", _Cupy()))
+TORCH = _Torch()
+CUPY = _Cupy()
+_BY_CLASS = (("torch", "Tensor", TORCH), ("cupy", "ndarray", CUPY))
 
 
 def is_instance(value: object, module: str, name: str) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 
 from twincv import _arrays, _core, _labels, _pillow
 from twincv._frameworks import dtype_name
-from twincv._options import Normalization, Rect, Size, Values
-from twincv._warnings import HWC, DefaultName, DefaultNumber, warn
+from twincv._options import Names, Normalization, Rect, Size, Values
+from twincv._warnings import BT601, HWC, LIMITED, OPENCV, DefaultName, DefaultNumber, warn
 
 _PLAIN = Normalization()
 _NHWC = DefaultName("nhwc")
@@ -26,6 +26,7 @@ def resize(
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
+    device: Any = None,
 ) -> Any:
     """Resizes to `size`, which is (width, height), or by `scale`, as cv2.resize does by fx and fy.
 
@@ -50,20 +51,21 @@ def resize(
         name = interpolation.lower()
         if _pillow.has_modes(image) or (name in _labels.NEAREST and _labels.need_carrying(image)):
             listed = isinstance(image, list | tuple)
+            where = _arrays.stream_for(image, stream, backend, device, out), backend, None
             results = [
-                _resize_alone(each, size, scale, name, layout, stream, backend)
+                _resize_alone(each, size, scale, name, layout, *where)
                 for each in (image if listed else [image])
             ]
-            if out is not None:  # It gets a Pillow image's own values, such as its indices.
+            if out is not None or device is not None:  # A Pillow image's own values, as indices.
                 results = [np.asarray(each) if _pillow.is_image(each) else each for each in results]
-            return _arrays.deliver(results if listed else results[0], out, stream)
-        if out is None and layout is HWC and _pillow.has_images(image):
-            return _pillow.resize_rgb(image, size, scale, name, stream, backend)
-    return _core.resize(image, size, scale, interpolation, layout, out, stream, backend)
+            return _arrays.deliver(results if listed else results[0], out, stream, device)
+        if out is None and device is None and layout is HWC and _pillow.has_images(image):
+            return _pillow.resize_rgb(image, size, scale, name, stream, backend, None)
+    return _core.resize(image, size, scale, interpolation, layout, out, stream, backend, device)
 
 
 def _resize_alone(image: Any, size: Any, scale: Any, name: str, layout: str, *where: Any) -> Any:
-    """An image of a mode or type that views lack. `where` is the stream and the backend."""
+    """An image of a mode or type that views lack. `where` is as for the extension."""
 
     def plain(pixels: Any, its_layout: str) -> Any:
         return _core.resize(pixels, size, scale, name, its_layout, None, *where)
@@ -77,11 +79,12 @@ def _resize_alone(image: Any, size: Any, scale: Any, name: str, layout: str, *wh
 
 def convert_color(
     image: Any,
-    source: str,
+    source: str | None,
     destination: str,
-    matrix: str = "bt601",
-    range: str = "limited",
+    matrix: Names = BT601,
+    range: Names = LIMITED,
     *,
+    converter: Names = OPENCV,
     chroma: str = "mean",
     dtype: Any = None,
     size: Size | None = None,
@@ -89,25 +92,30 @@ def convert_color(
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
+    device: Any = None,
 ) -> Any:
     """Converts an image, a batch or a list from one pixel format to another.
 
     Args:
         source: "gray", "gray_alpha", "rgb", "bgr", "rgba", "bgra", "rgb_planar", "bgr_planar",
-            "nv12", "nv21", "i420", "yv12", "yuyv", "uyvy" or "p010".
+            "nv12", "nv21", "i420", "yv12", "i422", "i444", "yuyv" or "uyvy"; with 10 bits, "p010",
+            "i010", "i210" or "i410"; or FFmpeg's name, such as "yuv420p". None for PyAV's frames.
         destination: "gray", "rgb", "bgr", "rgba" or "bgra"; from 8 bits that are not YUV, also
             "nv12", "nv21", "i420" or "yv12". Those come as one (H * 3 / 2, W) array or, if a side
             is odd, as a tuple of planes.
         matrix: "bt601", "bt709" or "bt2020".
         range: "limited" or "full".
+        converter: "opencv" for the bytes of cv2.cvtColor, or "ffmpeg" for those of
+            cv2.VideoCapture and PyAV. Each of these three may be a list, with a name for each
+            frame. By default a PyAV frame has its own matrix and range, and "ffmpeg".
         chroma: "mean" of each 2x2 block, or its "top_left" pixel as in OpenCV.
-        dtype: For "p010": uint8, the default, or uint16.
+        dtype: For 10 bits: uint8, the default, or uint16.
         size: The frame's (width, height), where the arrays also hold padding.
         background: The RGB colour to blend 8-bit pixels with alpha onto, as Pillow's
             alpha_composite does, for "rgb" or "bgr". By default alpha is dropped.
     """
-    arguments = source, destination, matrix, range, chroma, dtype, size, background
-    return _core.convert_color(image, *arguments, out, stream, backend)
+    arguments = source, destination, (matrix, range, converter), chroma, dtype, size, background
+    return _core.convert_color(image, *arguments, out, stream, backend, device)
 
 
 def convert_tensor(
@@ -124,6 +132,7 @@ def convert_tensor(
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
+    device: Any = None,
 ) -> Any:
     """Crops, reorders, normalises and converts a tensor in one pass. Values saturate.
 
@@ -146,7 +155,7 @@ def convert_tensor(
                 raise ValueError(f"count is {count}; expected at most the batch of {shape}")
         tensor, valid = tensor[:count], None if out is None else out[:count]
     arguments = source_layout, layout, dtype, crop, channels, normalization, mean_image
-    result = _core.convert_tensor(tensor, *arguments, valid, stream, backend)
+    result = _core.convert_tensor(tensor, *arguments, valid, stream, backend, device)
     return result if out is None else out
 
 
@@ -167,6 +176,7 @@ def normalize(
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
+    device: Any = None,
 ) -> Any:
     """``(image / divisor - mean) / std``, with the bytes of torchvision's ToTensor and Normalize.
 
@@ -185,6 +195,7 @@ def normalize(
         "normalization": Normalization(mean, std, divisor),
         "stream": stream,
         "backend": backend,
+        "device": device,
     }
     if not isinstance(image, list | tuple):
         return convert_tensor(image, HWC, layout, dtype, out=out, **options)

@@ -11,6 +11,7 @@ from twincv import _core
 
 Size = tuple[int, int]
 Rect = tuple[int, int, int, int]
+Names = str | Sequence[str]  # One, or one for each frame.
 Values = float | Sequence[float]
 
 

@@ -45,7 +45,8 @@ def _lent(image: Any) -> Any:
     """Raises ValueError for an image in several of Pillow's blocks."""
     capsule = image.__arrow_c_array__()[1]
     address, count = _core.read_arrow_values(capsule)
-    return _foreign.bytes_at(capsule, address, (count,)).reshape(image.height, image.width, 4)
+    values = _foreign.array_at(capsule, address, (count,), None, "u1")
+    return values.reshape(image.height, image.width, 4)
 
 
 def padded(image: Any) -> Any:
@@ -120,7 +121,7 @@ def _resize_wide(image: Any, size: Any, interpolation: str, *where: Any) -> Any:
 
 
 def resize(image: Any, size: Any, scale: Any, interpolation: str, *where: Any) -> Any:
-    """One image of any mode. `where` is the stream and the backend."""
+    """One image of any mode. `where` is the stream, the backend and None."""
 
     def plain(pixels: Any, layout: str) -> Any:
         return _core.resize(pixels, size, scale, interpolation, layout, None, *where)
@@ -147,7 +148,7 @@ def resize(image: Any, size: Any, scale: Any, interpolation: str, *where: Any) -
 
 
 def resize_rgb(images: Any, size: Any, scale: Any, interpolation: str, *where: Any) -> Any:
-    """A grey or RGB image, or a list with some. `where` is the stream and the backend."""
+    """A grey or RGB image, or a list with some. `where` is the stream, the backend and None."""
     listed = isinstance(images, list | tuple)
     sources = [padded(each) for each in (images if listed else [images])]
     if not all(isinstance(each, PaddedRgb) for each in sources):

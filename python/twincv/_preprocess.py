@@ -1,20 +1,32 @@
 """Plans: from frames to a model's input."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self, overload
+from typing import Any, Literal, Self, TypedDict, Unpack, overload
 
-import numpy as np
-
-from twincv import _arrays, _configs, _core, _pillow, _positions
+from twincv import _configs, _core, _files, _pillow, _positions
 from twincv._configs import Config
-from twincv._frameworks import dtype_name
-from twincv._operations import convert_color
-from twincv._options import ExplicitFit, Fit, Normalization, Placement, Rect, Size, Values
-from twincv._warnings import warn
+from twincv._files import OnError
+from twincv._inputs import Inputs
+from twincv._options import ExplicitFit, Fit, Names, Normalization, Placement, Rect, Size, Values
+from twincv._warnings import BT601, LIMITED, OPENCV, warn
 
 _UNCHANGED = ExplicitFit()
 _PLAIN = Normalization()
-_OPAQUE_FORMATS = {"rgba": "rgb", "bgra": "bgr", "gray_alpha": "rgb"}
+
+
+class _CallOptions(TypedDict, total=False):
+    matrix: Names
+    range: Names
+    converter: Names
+    reader: str | None
+    upright: bool | None
+    max_pixels: int | None
+    on_error: OnError
+    hardware: bool
+    out: Any
+    stream: Any
+    backend: str | None
+    device: Any
 
 
 class Preprocess:
@@ -58,11 +70,8 @@ class Preprocess:
         input_dtype: Any = None,
     ) -> None:
         self._plan = _core.Plan(locals())
-        self._background = background
+        self._inputs = Inputs(self.options, background)
         self._watches_pillow = False
-        checked = self.options
-        self._takes_bytes = checked["input_dtype"] == "uint8"
-        self._alpha_format = checked["input_order"] + "a"
 
     @classmethod
     def _preset(
@@ -164,11 +173,7 @@ class Preprocess:
         format: str | None = None,
         *,
         return_mask: Literal[True],
-        matrix: str = "bt601",
-        range: str = "limited",
-        out: Any = None,
-        stream: Any = None,
-        backend: str | None = None,
+        **options: Unpack[_CallOptions],
     ) -> tuple[Any, list[Placement], Any]: ...
 
     @overload
@@ -178,11 +183,7 @@ class Preprocess:
         format: str | None = None,
         *,
         return_mask: Literal[False] = False,
-        matrix: str = "bt601",
-        range: str = "limited",
-        out: Any = None,
-        stream: Any = None,
-        backend: str | None = None,
+        **options: Unpack[_CallOptions],
     ) -> tuple[Any, list[Placement]]: ...
 
     @overload
@@ -192,11 +193,7 @@ class Preprocess:
         format: str | None = None,
         *,
         return_mask: bool,
-        matrix: str = "bt601",
-        range: str = "limited",
-        out: Any = None,
-        stream: Any = None,
-        backend: str | None = None,
+        **options: Unpack[_CallOptions],
     ) -> tuple[Any, ...]: ...
 
     def __call__(
@@ -204,27 +201,49 @@ class Preprocess:
         images: Any,
         format: str | None = None,
         *,
-        matrix: str = "bt601",
-        range: str = "limited",
+        matrix: Names = BT601,
+        range: Names = LIMITED,
+        converter: Names = OPENCV,
         return_mask: bool = False,
+        reader: str | None = None,
+        upright: bool | None = None,
+        max_pixels: int | None = None,
+        on_error: OnError = None,
+        hardware: bool = True,
         out: Any = None,
         stream: Any = None,
         backend: str | None = None,
+        device: Any = None,
     ) -> Any:
         """Returns the tensor, which has a batch axis even for one image, and each one's placement.
 
         `images` is (H, W), (H, W, C), (N, H, W, C) or a list of images of any sizes. A YUV frame is
         (H * 3 / 2, W) or a tuple of planes. Without a `format`, an array is grey or in the plan's
         `input_order`, with or without alpha, and a Pillow image is what its mode says. `format`,
-        `matrix` and `range` are as for `convert_color`; a (3, H, W) tensor is "rgb_planar".
+        `matrix`, `range` and `converter` are as for `convert_color`; a (3, H, W) tensor is
+        "rgb_planar". A PyAV frame brings its own.
+
+        An image may also be a file, as for `read_image`, whose options these are too. By default
+        the `reader` is "opencv" if the plan's `input_order` is "bgr", and otherwise "pillow". With
+        `on_error`, a bad file gets a slot of padding and an empty placement.
 
         With `return_mask` there is a third result: (N, H, W) of uint8, 1 for an image's pixels and
         0 for padding.
         """
-        images, format = self._prepare(images, format, stream, backend)
-        results = _core.run(
-            self._plan, images, format, matrix, range, bool(return_mask), out, stream, backend
-        )
+        encoding, where = (matrix, range, converter), (out, stream, backend, device)
+        if type(images) in self._inputs.plain_types:
+            results = _core.run(self._plan, (images, format, encoding), bool(return_mask), *where)
+        elif not _files.has_files(images):
+            frames = *self._inputs.prepare(images, format, *where), encoding
+            results = _core.run(self._plan, frames, bool(return_mask), *where)
+        else:
+            listed = images if isinstance(images, list | tuple) else [images]
+            frames = (
+                *self._inputs.prepare(list(map(_files.entry, listed)), format, *where),
+                encoding,
+            )
+            reading = self._inputs.reading(reader, upright, max_pixels, on_error, hardware)
+            results = _core.run_on_files(self._plan, frames, reading, bool(return_mask), *where)
         if self._watches_pillow:
             self._review_pillow(results[1])
         return results
@@ -238,22 +257,23 @@ class Preprocess:
         inverse: bool = False,
         border: str = "constant",
         format: str | None = None,
-        matrix: str = "bt601",
-        range: str = "limited",
+        matrix: Names = BT601,
+        range: Names = LIMITED,
+        converter: Names = OPENCV,
         out: Any = None,
         stream: Any = None,
         backend: str | None = None,
+        device: Any = None,
     ) -> Any:
         """`twincv.warp_affine` in place of the plan's fit. Returns the tensor.
 
         The plan gives the interpolation, the border's value and, by default, the size. `format` and
         the arguments after it are those of a call, so `matrix` is the YUV matrix.
         """
-        frames = *self._prepare(images, format, stream, backend), matrix, range
+        where = out, stream, backend, device
+        frames = *self._inputs.decode(images, format, *where), (matrix, range, converter)
         positions = _positions.matrices(matrices, False, inverse)
-        return _core.warp_to_tensor(
-            self._plan, frames, positions, size, border, out, stream, backend
-        )
+        return _core.warp_to_tensor(self._plan, frames, positions, size, border, *where)
 
     def warp_perspective(
         self,
@@ -264,18 +284,19 @@ class Preprocess:
         inverse: bool = False,
         border: str = "constant",
         format: str | None = None,
-        matrix: str = "bt601",
-        range: str = "limited",
+        matrix: Names = BT601,
+        range: Names = LIMITED,
+        converter: Names = OPENCV,
         out: Any = None,
         stream: Any = None,
         backend: str | None = None,
+        device: Any = None,
     ) -> Any:
         """The same for `twincv.warp_perspective`."""
-        frames = *self._prepare(images, format, stream, backend), matrix, range
+        where = out, stream, backend, device
+        frames = *self._inputs.decode(images, format, *where), (matrix, range, converter)
         positions = _positions.matrices(matrices, True, inverse)
-        return _core.warp_to_tensor(
-            self._plan, frames, positions, size, border, out, stream, backend
-        )
+        return _core.warp_to_tensor(self._plan, frames, positions, size, border, *where)
 
     def remap(
         self,
@@ -288,18 +309,19 @@ class Preprocess:
         align_corners: bool = False,
         border: str = "constant",
         format: str | None = None,
-        matrix: str = "bt601",
-        range: str = "limited",
+        matrix: Names = BT601,
+        range: Names = LIMITED,
+        converter: Names = OPENCV,
         out: Any = None,
         stream: Any = None,
         backend: str | None = None,
+        device: Any = None,
     ) -> Any:
         """The same for `twincv.remap`. If the plan has no size, the map's is the default."""
-        frames = *self._prepare(images, format, stream, backend), matrix, range
+        where = out, stream, backend, device
+        frames = *self._inputs.decode(images, format, *where), (matrix, range, converter)
         positions = _positions.maps(map, map_kind, map_interpolation, align_corners)
-        return _core.warp_to_tensor(
-            self._plan, frames, positions, size, border, out, stream, backend
-        )
+        return _core.warp_to_tensor(self._plan, frames, positions, size, border, *where)
 
     def crop(
         self,
@@ -311,11 +333,13 @@ class Preprocess:
         counts: Any = None,
         size: int | Size | None = None,
         format: str | None = None,
-        matrix: str = "bt601",
-        range: str = "limited",
+        matrix: Names = BT601,
+        range: Names = LIMITED,
+        converter: Names = OPENCV,
         out: Any = None,
         stream: Any = None,
         backend: str | None = None,
+        device: Any = None,
     ) -> Any:
         """A tensor with an image for each box: what a call gives for that slice of its frame.
 
@@ -331,12 +355,20 @@ class Preprocess:
         `size` is the tensor's, if the plan has none. `return_placements` adds a second result, for
         boxes on the host without `counts`. The other arguments are those of a call.
         """
-        frames, format = self._prepare(frames, format, stream, backend)
+        where = out, stream, backend, device
+        frames, format = self._inputs.decode(frames, format, *where)
         crops = _positions.crops("boxes", boxes, indices, counts, frames, stream)
         if return_placements and crops.indirect:
             raise ValueError("return_placements needs boxes on the host, and no counts")
-        arguments = (frames, format, matrix, range), crops, size, False, "constant", False
-        tensor, placements = _core.crop(self._plan, *arguments, out, stream, backend)
+        arguments = (
+            (frames, format, (matrix, range, converter)),
+            crops,
+            size,
+            False,
+            "constant",
+            False,
+        )
+        tensor, placements = _core.crop(self._plan, *arguments, *where)
         if self._watches_pillow and placements:
             self._review_pillow(placements)
         return (tensor, placements) if return_placements else tensor
@@ -352,59 +384,27 @@ class Preprocess:
         counts: Any = None,
         size: int | Size | None = None,
         format: str | None = None,
-        matrix: str = "bt601",
-        range: str = "limited",
+        matrix: Names = BT601,
+        range: Names = LIMITED,
+        converter: Names = OPENCV,
         out: Any = None,
         stream: Any = None,
         backend: str | None = None,
+        device: Any = None,
     ) -> Any:
         """`crop` with a 2x3 matrix in place of each box, which gives what `warp_affine` does."""
-        frames, format = self._prepare(frames, format, stream, backend)
+        where = out, stream, backend, device
+        frames, format = self._inputs.decode(frames, format, *where)
         crops = _positions.crops("matrices", matrices, indices, counts, frames, stream)
-        arguments = (frames, format, matrix, range), crops, size, True, border, bool(inverse)
-        return _core.crop(self._plan, *arguments, out, stream, backend)[0]
-
-    def _prepare(self, images: Any, format: str | None, *where: Any) -> tuple[Any, str | None]:
-        """Readies Pillow images and blends alpha. `where` is the stream and the backend."""
-        if self._background is None and (
-            type(images) is np.ndarray or not _pillow.has_images(images)
-        ):
-            return images, format
-        source = self._alpha_format if format is None else str(format).lower()
-
-        def prepare(image: Any) -> Any:
-            if _pillow.is_image(image):
-                return _pillow.for_plan(image, self._background, self._takes_bytes)
-            if self._background is None or source not in _OPAQUE_FORMATS:
-                return image
-            shape = getattr(image, "shape", None) or _arrays.describe("images", image, False)[4]
-            if format is None and (len(shape) < 3 or shape[-1] != 4):
-                return image
-            if dtype_name(getattr(image, "dtype", "uint8")) != "uint8":
-                warn(
-                    "only uint8 is blended onto the background, so alpha is dropped. "
-                    "Convert the images, or give background=None"
-                )
-                return image[..., [0, 0, 0]] if source == "gray_alpha" else image[..., :3]
-            return convert_color(
-                image,
-                source,
-                _OPAQUE_FORMATS[source],
-                background=self._background[:3],
-                stream=where[0],
-                backend=where[1],
-            )
-
-        listed = isinstance(images, list | tuple)
-        images = (
-            (tuple if isinstance(images, tuple) else list)(map(prepare, images))
-            if listed
-            else prepare(images)
+        arguments = (
+            (frames, format, (matrix, range, converter)),
+            crops,
+            size,
+            True,
+            border,
+            bool(inverse),
         )
-        is_blended = (
-            self._background is not None and format is not None and source in _OPAQUE_FORMATS
-        )
-        return images, _OPAQUE_FORMATS[source] if is_blended else format
+        return _core.crop(self._plan, *arguments, *where)[0]
 
     def _review_pillow(self, placements: list[Placement]) -> None:
         if _pillow.installed_version() >= 13 and _core.pillow_versions_differ(placements):

@@ -21,6 +21,9 @@ class DefaultNumber(int):
 
 
 HWC = DefaultName("hwc")
+BT601 = DefaultName("bt601")
+LIMITED = DefaultName("limited")
+OPENCV = DefaultName("opencv")
 
 
 def warn(text: str) -> None:

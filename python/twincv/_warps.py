@@ -34,7 +34,7 @@ def _warp(
     are_labels = all(_pillow.is_image(each) and each.mode == "P" for each in images)
     if not are_labels or str(interpolation).lower() != "nearest" or np.size(border_value) != 1:
         return _core.warp(image, *options, out, *where)
-    if out is not None:
+    if out is not None or where[-1] is not None:
         indices = [np.asarray(each) for each in images]
         return _core.warp(indices[0] if _pillow.is_image(image) else indices, *options, out, *where)
     warped = _core.warp([np.asarray(each) for each in images], *options, None, *where)
@@ -55,6 +55,7 @@ def warp_affine(
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
+    device: Any = None,
 ) -> Any:
     """Moves pixels by a 2x3 matrix, as cv2.warpAffine does.
 
@@ -71,7 +72,7 @@ def warp_affine(
     """
     matrices = _positions.matrices(matrix, False, inverse)
     options = interpolation, border, border_value, layout
-    return _warp(image, matrices, _sizes(size), *options, out, stream, backend)
+    return _warp(image, matrices, _sizes(size), *options, out, stream, backend, device)
 
 
 def warp_perspective(
@@ -87,11 +88,12 @@ def warp_perspective(
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
+    device: Any = None,
 ) -> Any:
     """`warp_affine` with a 3x3 matrix, as cv2.warpPerspective."""
     matrices = _positions.matrices(matrix, True, inverse)
     options = interpolation, border, border_value, layout
-    return _warp(image, matrices, _sizes(size), *options, out, stream, backend)
+    return _warp(image, matrices, _sizes(size), *options, out, stream, backend, device)
 
 
 def remap(
@@ -109,6 +111,7 @@ def remap(
     out: Any = None,
     stream: Any = None,
     backend: str | None = None,
+    device: Any = None,
 ) -> Any:
     """Samples the image where a map says, as cv2.remap does. See also `warp_affine`.
 
@@ -125,7 +128,7 @@ def remap(
     maps = _positions.maps(map, map_kind, map_interpolation, align_corners)
     options = interpolation, border, border_value, layout
     sizes = [] if size is None else _sizes(size)
-    return _warp(image, maps, sizes, *options, out, stream, backend)
+    return _warp(image, maps, sizes, *options, out, stream, backend, device)
 
 
 def letterbox_matrix(image: Size, canvas: int | Size) -> NDArray[np.float64]:

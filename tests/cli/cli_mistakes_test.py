@@ -104,11 +104,11 @@ def test_numbers_are_decimal_and_unknown_flags_are_refused(shell, tmp_path):
 
 
 def test_a_folders_other_files_are_counted(shell, tmp_path):
-    for name in ("c.webp", "d.webp", "e.tiff"):
+    for name in ("c.ppm", "d.ppm", "e.tga", "f.WEBP", "g.tif", "h.bmp", "i.gif"):
         PHOTO.save(tmp_path / name)
     (tmp_path / "more").mkdir()
     message = shell(f"twincv preprocess . {YOLO} --out more/x.npy")
-    assert "skipped 4 (1 .tiff, 2 .webp, 1 subfolder), since only" in message
+    assert "skipped 4 (2 .ppm, 1 .tga, 1 subfolder), since only" in message and "[8/8]" in message
 
 
 @pytest.mark.parametrize(

@@ -189,7 +189,7 @@ def test_a_folder_is_read_in_order_with_progress(cli, photo, tmp_path):
     ("name", "damage", "cause"),
     [
         ("a.jpg", lambda data: b"", "empty"),
-        ("a.jpg", lambda data: b"<html>", "not a JPEG or PNG"),
+        ("a.jpg", lambda data: b"<html>", "is SVG, HTML or XML; expected JPEG"),
         ("a.jpg", lambda data: data[: len(data) // 2], "bad JPEG"),
         ("a.png", lambda data: data[: len(data) // 2], "cut short"),
         ("a.png", lambda data: data[:-900] + bytes(50) + data[-850:], "bad PNG"),

@@ -30,7 +30,7 @@ def public_api():
     names = {}
     for name in tc.__all__:
         value = getattr(tc, name)
-        if isinstance(value, type) and issubclass(value, Warning):
+        if isinstance(value, type) and issubclass(value, Exception):
             names[name] = None
             continue
         names[name] = parameters(value)

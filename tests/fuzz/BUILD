@@ -15,6 +15,7 @@ load("//bazel:defs.bzl", "COPTS")
         tags = ["manual"],
         deps = [
             "//cli:commands",
+            "//io:internal",
             "//tests:support",
         ],
     )

@@ -36,10 +36,13 @@ def picture():
     exif = Image.Exif()
     exif[0x0112] = 6
     yield exif.tobytes()[6:]
-    for kind, modes in (("jpeg", "RGB L CMYK"), ("png", "RGB RGBA L LA P 1")):
+    kinds = {"jpeg": "RGB L CMYK", "png": "RGB RGBA L LA P 1 I;16", "webp": "RGB RGBA"}
+    kinds |= {"tiff": "RGB RGBA L LA P 1 CMYK I;16", "bmp": "RGB RGBA L P 1", "gif": "P L RGBA"}
+    for kind, modes in kinds.items():
         for index, mode in enumerate(modes.split()):
             file = io.BytesIO()
-            Image.fromarray(PIXELS).convert(mode).save(file, kind, exif=exif, progressive=index > 0)
+            image = Image.fromarray(PIXELS).convert("L" if mode == "I;16" else mode).convert(mode)
+            image.save(file, kind, exif=exif, progressive=index > 0)
             yield file.getvalue()
 
 

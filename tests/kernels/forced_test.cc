@@ -50,6 +50,17 @@ Status PlainResize(Random& random, Device& device) {
                 {filter});
 }
 
+Status PlainConversion(Random& random, Device& device) {
+  const Size size = random.AnySize();
+  const PixelFormat from = random.OneIn(2) ? kBgr : random.AnyFormat();
+  const DataType type = internal::HasTenBits(from) ? kU16 : kU8;
+  TestImage source = DenseOrNot(random, size, from, type);
+  source.yuv = random.AnyEncoding();
+  const PixelFormat to = IsYuv(from) ? random.Pick({kRgb, kBgra}) : random.Pick({kNv12, kI420});
+  const ImageView view = source.Upload(device);
+  return ConvertColor(device.context(), view, DenseOrNot(random, size, to, kU8).Upload(device));
+}
+
 Status GentleWarp(Random& random, Device& device) {
   const PixelFormat format = random.Pick({kGray, kBgr, kBgra});
   const DataType type = random.TypeFor(format);
@@ -90,8 +101,8 @@ TEST_P(ForcedKernelTest, EveryRowRunsAndGivesTheReferencesBytes) {
   const std::vector<const char*> rows = backend.KernelNames();
   std::map<std::string_view, int> runs;
   Device reference(Context::Reference());
-  constexpr Case kKinds[] = {AnyCall, PlainResize, AnyPlan,    GentleWarp,
-                             AnyCall, PlainResize, ManyClasses};
+  constexpr Case kKinds[] = {AnyCall, PlainResize, AnyPlan,     GentleWarp,
+                             AnyCall, PlainResize, ManyClasses, PlainConversion};
   const int cases = Cases(1000);
   for (int index = 0; index < cases; ++index) {
     const auto outcome = [&](Device& on) {

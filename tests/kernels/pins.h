@@ -21,6 +21,10 @@ class DryBackend : public internal::Backend {
   Status Reserve(const internal::Reservation& /*most*/) final { return {}; }
   Result<std::shared_ptr<void>> Allocate(size_t bytes) final;
   Status Copy(void* /*destination*/, const void* /*source*/, size_t /*bytes*/) final { return {}; }
+  Status ConvertJpegPlanes(Span<const internal::JpegJob> /*jobs*/) final { return {}; }
+  Status WithScratch(size_t /*bytes*/, const internal::MemoryUser& /*use*/) final { return {}; }
+  Status WithStaging(const internal::MemoryUser& /*use*/) final { return {}; }
+  Status QueueCopy(const internal::StagedRows& /*rows*/) final { return {}; }
   Status Synchronize() final { return {}; }
   Status Hold(const std::shared_ptr<void>& /*owner*/) final { return {}; }
 };

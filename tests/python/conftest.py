@@ -31,3 +31,8 @@ def cupy(request):
 @pytest.fixture
 def jax(request):
     return framework(request, "jax")
+
+
+@pytest.fixture
+def nvdec(request):
+    return framework(request, "PyNvVideoCodec")

@@ -48,7 +48,7 @@ TestImage SourceFor(Random& random, Size output, int32_t most, PixelFormat forma
 PixelFormat FormatOfBytes(Random& random) {
   const PixelFormat format =
       random.OneIn(2) ? random.Pick({kRgb, kRgbPlanar, kNv12}) : random.AnyFormat();
-  return format == kP010 ? kBgr : format;
+  return internal::HasTenBits(format) ? kBgr : format;
 }
 
 class AntialiasedTest : public BackendTest {

@@ -10,7 +10,7 @@ namespace twincv::test {
 namespace {
 
 TestImage ConvertAndCrop(Device& device, const TestImage& image, const Rect& crop, PixelFormat to) {
-  const DataType type = image.format == PixelFormat::kP010 ? DataType::kU8 : image.type;
+  const DataType type = internal::HasTenBits(image.format) ? DataType::kU8 : image.type;
   const Bytes whole = Converted(device, image, to, type);
   const int64_t pixel = ImageBytes({1, 1}, to, type);
   Bytes bytes;

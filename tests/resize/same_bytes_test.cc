@@ -115,7 +115,7 @@ TEST_P(SameBytesTest, ConvertColor) {
     const bool to_yuv = !IsYuv(from) && type == DataType::kU8 && random.OneIn(2);
     const PixelFormat to = to_yuv ? random.Pick({kNv12, kNv21, kI420, kYv12})
                                   : random.Pick({kGray, kRgb, kBgr, kRgba, kBgra});
-    const DataType to_type = from == kP010 && random.OneIn(2) ? DataType::kU8 : type;
+    const DataType to_type = internal::HasTenBits(from) && random.OneIn(2) ? DataType::kU8 : type;
     const YuvEncoding encoding = random.AnyEncoding();
     const ColorOptions options = {random.Pick({ChromaSampling::kMean, ChromaSampling::kTopLeft})};
     std::vector<TestImage> sources;

@@ -108,7 +108,7 @@ Affine Arguments::AnyMatrix() {
 
 ImageKind Arguments::AnyKind(PixelFormat last) {
   const auto format =
-      static_cast<PixelFormat>(random.Between(0, static_cast<int>(Spoils() ? kP010 : last)));
+      static_cast<PixelFormat>(random.Between(0, static_cast<int>(Spoils() ? kI410 : last)));
   return {format, random.TypeFor(format), random.AnyEncoding()};
 }
 

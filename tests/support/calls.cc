@@ -26,7 +26,7 @@ struct Pairs {
 // Frames, a plan, and a tensor of any size with a slot for each frame or crop.
 struct Frames {
   Frames(Arguments& draw, bool warps)
-      : kind(draw.AnyKind(kP010)),
+      : kind(draw.AnyKind(kI410)),
         count(draw.random.Between(1, 3)),
         images(draw.Images(kind, count)),
         options(draw.AnyOptions(images.SizeOf(0), warps)) {}
@@ -139,7 +139,7 @@ Run AnyColor(Arguments& draw) {
   ColorOptions options = {draw.UpTo(ChromaSampling::kTopLeft)};
   if (draw.random.OneIn(6))
     options.background = ChannelValues{draw.Real(255.0f), 0, draw.Real(77.0f)};
-  const ImageKind kind = draw.AnyKind(kP010);
+  const ImageKind kind = draw.AnyKind(kI410);
   ImageKind other = draw.AnyKind(kYv12);
   if (!IsYuv(other.format) && !draw.Spoils()) other.type = kind.type;
   const int64_t count = draw.random.Between(1, 2);

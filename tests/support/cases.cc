@@ -21,7 +21,9 @@ std::vector<Size> PlaneSizes(Size size, PixelFormat format) {
   const auto [width, height] = size;
   const Size half = {(width + 1) / 2, (height + 1) / 2};
   if (format == kRgbPlanar || format == kBgrPlanar) return {size, size, size};
-  if (format == kI420 || format == kYv12) return {size, half, half};
+  if (format == kI420 || format == kYv12 || format == kI010) return {size, half, half};
+  if (format == kI422 || format == kI210) return {size, {half.width, height}, {half.width, height}};
+  if (format == kI444 || format == kI410) return {size, size, size};
   if (format == kYuyv || format == kUyvy) return {{4 * half.width, height}};
   if (IsYuv(format)) return {size, {2 * half.width, half.height}};
   return {{width * PackedChannels(format), height}};
@@ -130,7 +132,7 @@ Bytes Random::Values(size_t count, DataType type) {
 
 DataType Random::TypeFor(PixelFormat format) {
   using enum DataType;
-  if (format == kP010) return kU16;
+  if (internal::HasTenBits(format)) return kU16;
   return IsYuv(format) || !OneIn(3) ? kU8 : Pick({kU16, kI16, kF16, kF32});
 }
 

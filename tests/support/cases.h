@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "common/pixel_format.h"
 #include "tests/support/backends.h"
 
 namespace twincv::test {
@@ -33,12 +34,13 @@ class Random {
     return static_cast<Interpolation>(Between(0, static_cast<int>(Interpolation::kTorchLanczos)));
   }
   PixelFormat AnyFormat() {
-    return static_cast<PixelFormat>(Between(0, static_cast<int>(PixelFormat::kP010)));
+    return static_cast<PixelFormat>(Between(0, static_cast<int>(PixelFormat::kI410)));
   }
   DataType AnyType() { return static_cast<DataType>(Between(0, static_cast<int>(DataType::kF32))); }
   DataType TypeFor(PixelFormat format);  // Mostly 8 bits.
   YuvEncoding AnyEncoding() {
-    return {static_cast<YuvMatrix>(Between(0, 2)), static_cast<YuvRange>(Between(0, 1))};
+    return {static_cast<YuvMatrix>(Between(0, 2)), static_cast<YuvRange>(Between(0, 1)),
+            static_cast<YuvConverter>(Between(0, 1))};
   }
   Normalization AnyNormalization(int channels);
   // Mostly small, at times a few tiles or vectors wide.

@@ -28,11 +28,11 @@ struct BasicImageView {
   YuvEncoding yuv = {};  // Only YUV formats look at it.
 
   // Rows, and then planes, that follow one another without padding. Here, in Pitched and in
-  // ImageBytes, kP010 implies kU16.
+  // ImageBytes, a format of 10 bits implies kU16.
   static BasicImageView Dense(Void* data, Size size, PixelFormat format, Memory memory = {},
                               DataType type = DataType::kU8);
   // Rows `pitch` bytes apart. Each plane follows the last row of the one before, with the same
-  // pitch, or half of it for the chroma of kI420 and kYv12.
+  // pitch, or half of it for planes of U or V alone that have half the width.
   static BasicImageView Pitched(Void* data, int64_t pitch, Size size, PixelFormat format,
                                 Memory memory = {}, DataType type = DataType::kU8);
 

@@ -15,8 +15,9 @@ enum class StatusCode : uint8_t {
   kInvalidArgument,  // The outputs are untouched.
   kUnavailable,      // The backend cannot be used in this build or on this machine.
   kOutOfMemory,
-  kBackendError,  // CUDA or the thread pool reported a failure.
-  kCancelled,     // By Context::SetCancelCheck. The outputs may be partly written.
+  kBackendError,    // CUDA or the thread pool reported a failure.
+  kCancelled,       // By Context::SetCancelCheck. The outputs may be partly written.
+  kUnreadableFile,  // An image file is missing, damaged, too large or of an unknown kind.
 };
 
 // Input that is valid, but probably a mistake. The call has still done what it was asked.
@@ -31,6 +32,7 @@ enum class Warning : uint8_t {
   kThresholdAboveOne,
   kScoresAboveOne,
   kInvertedBoxes,
+  kUnmatchedConverter,  // YuvConverter::kFfmpeg, for a conversion that is only close to FFmpeg's.
 };
 
 class [[nodiscard]] Status {

@@ -19,7 +19,7 @@ inline constexpr int64_t kMaxBatch = 1 << 20;
 enum class DataType : uint8_t { kU8, kI8, kU16, kI16, kI32, kF16, kBF16, kF32 };
 
 // Chroma at half size is rounded up, so the last pixel of an odd side has its own. YUV formats hold
-// kU8, but for kP010; the others hold kU8, kU16, kI16, kF16 or kF32.
+// kU8, or kU16 if they have 10 bits; the others hold kU8, kU16, kI16, kF16 or kF32.
 enum class PixelFormat : uint8_t {
   kGray,
   kGrayAlpha,  // Or any two channels.
@@ -36,18 +36,30 @@ enum class PixelFormat : uint8_t {
   kYuyv,  // Y, U, Y, V for each two pixels.
   kUyvy,  // U, Y, V, Y.
   kP010,  // As kNv12, with 10 bits at the top of each kU16.
+  kI422,  // As kI420, with chroma at the full height.
+  kI444,  // The same at the full size.
+  kI010,  // These three are kI420, kI422 and kI444 with 10 bits at the bottom of each kU16.
+  kI210,
+  kI410,
 };
 
 enum class YuvMatrix : uint8_t { kBt601, kBt709, kBt2020 };
 enum class YuvRange : uint8_t { kLimited, kFull };
 
-// What a YUV frame's values mean. The default is OpenCV's.
+// Whose arithmetic turns YUV into RGB.
+enum class YuvConverter : uint8_t {
+  kOpenCv,  // cv2.cvtColor
+  kFfmpeg,  // swscale on x86, as cv2.VideoCapture and PyAV call it
+};
+
+// What a YUV frame's values mean. The default is cv2.cvtColor's.
 struct YuvEncoding {
   YuvMatrix matrix = YuvMatrix::kBt601;
   YuvRange range = YuvRange::kLimited;
+  YuvConverter converter = YuvConverter::kOpenCv;
 
   friend constexpr bool operator==(YuvEncoding a, YuvEncoding b) {
-    return a.matrix == b.matrix && a.range == b.range;
+    return a.matrix == b.matrix && a.range == b.range && a.converter == b.converter;
   }
   friend constexpr bool operator!=(YuvEncoding a, YuvEncoding b) { return !(a == b); }
 };
@@ -122,12 +134,14 @@ const char* Name(Interpolation value);
 const char* Name(Border value);
 const char* Name(YuvMatrix value);
 const char* Name(YuvRange value);
+const char* Name(YuvConverter value);
 const char* Name(ChromaSampling value);
 const char* Name(FillMode value);
 const char* Name(Resample value);
 const char* Name(Pipeline value);
 
-// The enumerator of any of those types with this name, in any letter case.
+// The enumerator of any of those types with this name, in any letter case. Pixel formats may also
+// have FFmpeg's names.
 template <typename Enum>
 Result<Enum> Parse(std::string_view name);
 

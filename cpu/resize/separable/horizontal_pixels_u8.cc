@@ -1,4 +1,4 @@
-// A horizontal pass over packed 8-bit pixels of three or four channels, without transposing.
+// OpenCV's horizontal pass over packed 8-bit pixels of three or four channels, without transposing.
 //
 // Each 16-byte block of a vector makes one output pixel, with a 32-bit lane for each channel. It
 // loads 16 bytes at its window, and a shuffle spreads one or two taps of each channel over the
@@ -19,21 +19,16 @@ namespace {
 
 // A term is what one multiplication takes: one tap in floats, or two in fixed point.
 struct PixelBlocks {
-  static constexpr int kLowBits = 11;
-
   SumType type;
   int channels;
-  int shift;  // For RoundFixedSum.
   int32_t columns;
   int32_t terms;
   int32_t terms_in_load;
   // Whether a load's last byte is spare, and picked as the top of each float. That saves
   // converting.
   bool is_biased;
-  const int32_t* offsets;  // For each vector of pixels and each of its loads, one for each block.
-  // For each vector of pixels, one for each term. SumType::kInt has two: of the low bits, and the
-  // rest.
-  const uint32_t* weights;
+  const int32_t* offsets;   // For each vector of pixels and each of its loads, one for each block.
+  const uint32_t* weights;  // For each vector of pixels, one for each term.
   alignas(kBlockBytes) uint8_t shuffles[kBlockBytes / 3][kBlockBytes];  // For each term of a load.
 };
 
@@ -95,16 +90,14 @@ HWY_INLINE WordVector TermOf(hn::Vec<Bytes> bytes, hn::Vec<Bytes> picks, WordVec
 template <SumType kType, bool kBiased = false>
 void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t ahead,
                    uint32_t* const* sum_list) {
-  constexpr int kParts = kType == SumType::kInt ? 2 : 1;
   const Words d;
   const uint8_t* rows[kRowsAtOnce];
   for (int r = 0; r < kRowsAtOnce; ++r) rows[r] = row_list[r];
   const uint32_t* weights = blocks.weights;
   const int32_t* offsets = blocks.offsets;
   for (ptrdiff_t x = 0; x < blocks.columns; x += kFloats / 4) {
-    WordVector totals[kParts][kRowsAtOnce];
-    for (int i = 0; i < kParts * kRowsAtOnce; ++i)
-      totals[i / kRowsAtOnce][i % kRowsAtOnce] = hn::Zero(d);
+    WordVector totals[kRowsAtOnce];
+    for (WordVector& total : totals) total = hn::Zero(d);
     for (const uint8_t* row : rows) PrefetchLine(row + *offsets, ahead);
     int32_t left = blocks.terms;
     do {
@@ -119,22 +112,14 @@ void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t
       do {
         const auto picks = hn::LoadDup128(Bytes(), *shuffle);
         for (int r = 0; r < kRowsAtOnce; ++r) {
-          for (ptrdiff_t part = 0; part < kParts; ++part) {
-            totals[part][r] = Plus<kType>(
-                totals[part][r],
-                TermOf<kType, kBiased>(bytes[r], picks, hn::Load(d, weights + part * kFloats)));
-          }
+          totals[r] =
+              Plus<kType>(totals[r], TermOf<kType, kBiased>(bytes[r], picks, hn::Load(d, weights)));
         }
-        weights += ptrdiff_t{kParts} * kFloats;
+        weights += kFloats;
       } while (++shuffle != end);
     } while ((left -= blocks.terms_in_load) > 0);
     for (int r = 0; r < kRowsAtOnce; ++r) {
-      WordVector total = totals[0][r];
-      if constexpr (kParts > 1)
-        total = hn::Add(total, hn::ShiftLeft<PixelBlocks::kLowBits>(totals[1][r]));
-      if (kType != SumType::kFloat && blocks.shift != 0)
-        total = RoundFixedSums(total, blocks.shift);
-      hn::StoreU(blocks.channels == 3 ? DropFourthLanes(total) : total, d,
+      hn::StoreU(blocks.channels == 3 ? DropFourthLanes(totals[r]) : totals[r], d,
                  sum_list[r] + x * blocks.channels);
     }
   }
@@ -142,10 +127,10 @@ void SumBlocksLoop(PixelBlocks blocks, const uint8_t* const* row_list, ptrdiff_t
 
 void SumBlocks(const PixelBlocks& blocks, const uint8_t* const* rows, ptrdiff_t ahead,
                uint32_t* const* sums) {
-  (blocks.is_biased                 ? SumBlocksLoop<SumType::kFloat, true>
-   : blocks.type == SumType::kFloat ? SumBlocksLoop<SumType::kFloat>
-   : blocks.type == SumType::kInt ? SumBlocksLoop<SumType::kInt>
-                                  : SumBlocksLoop<SumType::kNarrowInt>)(blocks, rows, ahead, sums);
+  (blocks.is_biased ? SumBlocksLoop<SumType::kFloat, true>
+   : blocks.type == SumType::kFloat
+       ? SumBlocksLoop<SumType::kFloat>
+       : SumBlocksLoop<SumType::kNarrowInt>)(blocks, rows, ahead, sums);
 }
 
 }  // namespace
@@ -176,7 +161,6 @@ PixelBlocks MakeLayout(const ResizeJob& job, SumType type, int32_t taps) {
   PixelBlocks blocks = {};
   blocks.type = type;
   blocks.channels = reader.channels;
-  blocks.shift = job.column_shift;
   blocks.terms = DivideRoundingUp(taps, taps_in_term);
   blocks.terms_in_load = kBlockBytes / step / taps_in_term;
   blocks.is_biased = type == SumType::kFloat && blocks.terms_in_load * step < kBlockBytes;
@@ -198,7 +182,7 @@ PixelBlocks WithWindows(PixelBlocks blocks, const WindowTable& windows, int32_t 
                         int32_t step, int32_t start, int vector_lanes, Arena& arena) {
   const int in_vector = vector_lanes / 4;
   const int32_t pixels = DivideRoundingUp(end - begin, in_vector) * in_vector;
-  const int32_t vectors = blocks.terms * (blocks.type == SumType::kInt ? 2 : 1);
+  const int32_t vectors = blocks.terms;
   const int32_t loads = LoadsOf(blocks);
   auto* offsets = reinterpret_cast<int32_t*>(arena.Take(4 * pixels * loads));
   auto* weights = reinterpret_cast<uint32_t*>(arena.Take(pixels * vectors * kBlockBytes));
@@ -211,17 +195,13 @@ PixelBlocks WithWindows(PixelBlocks blocks, const WindowTable& windows, int32_t 
     const auto weight = [&](int32_t tap) {
       return tap < windows.stride ? windows.weights[x * windows.stride + tap] : 0;
     };
-    const auto pair = [&](int32_t term, int shift, uint32_t mask) {
-      return (weight(2 * term) >> shift & mask) | (weight(2 * term + 1) >> shift & mask) << 16;
-    };
     uint32_t* block =
         weights + ptrdiff_t{i / in_vector} * vectors * vector_lanes + ptrdiff_t{i % in_vector} * 4;
     for (int32_t v = 0; v < vectors; ++v, block += vector_lanes) {
       std::fill_n(block, 4,
-                  blocks.type == SumType::kFloat       ? weight(v)
-                  : blocks.type == SumType::kNarrowInt ? pair(v, 0, 0xFFFF)
-                  : v % 2 == 0 ? pair(v / 2, 0, (1 << PixelBlocks::kLowBits) - 1)
-                               : pair(v / 2, PixelBlocks::kLowBits, 0xFFFF));
+                  blocks.type == SumType::kFloat
+                      ? weight(v)
+                      : (weight(2 * v) & 0xFFFF) | weight(2 * v + 1) << 16);
     }
   }
   blocks.columns = end - begin;
@@ -270,8 +250,7 @@ class PixelPass final : public HorizontalPass {
         scratch_(strip.workspace.Get<Scratch>()),
         ahead_(strip.NextGroup()) {
     const SumType type = SumTypeOf(strip.job, strip.columns, true);
-    const ColumnKey key(strip.job, strip.columns,
-                        strip.job.column_shift << 8 | static_cast<int>(type));
+    const ColumnKey key(strip.job, strip.columns, static_cast<int>(type));
     plan_ = &scratch_.plans.Get(key, [&](Arena& arena) { return BuildPlan(strip, type, arena); });
   }
 
@@ -305,8 +284,9 @@ void RunStrip(const Strip& strip) {
 
 bool CanRun(const ResizeCase& which) {
   const ResizeJob& job = which.job;
-  return HasWindows(job) && job.reader.depth == DataType::kU8 && job.reader.IsPacked() &&
-         job.reader.channels >= 3 && MaxTaps(job.columns) <= kMaxBlockTaps;
+  return HasWindows(job) && !job.RoundsEachPass() && job.column_shift == 0 &&
+         job.reader.depth == DataType::kU8 && job.reader.IsPacked() && job.reader.channels >= 3 &&
+         MaxTaps(job.columns) <= kMaxBlockTaps;
 }
 
 void Run(const ResizeJob& job, RowWriter& writer, Workspace& workspace) {

@@ -28,6 +28,9 @@ struct SourceFormat {
     kPackedYuv,
     kPairedYuv,
     kPlanarYuv,
+    kMaskedPairedYuv,
+    kMaskedPlanarYuv,
+    kFullYuv,
     kStep3ToGray,
     kPlanarToGray,
     kOther
@@ -48,16 +51,22 @@ struct SourceFormat {
                          : kStep4;
     } else if (reader.conversion == Conversion::kYuvToRgb) {
       kind = planar ? kPlanarYuv : step == 1 ? kPairedYuv : kPackedYuv;
+    } else if (reader.conversion == Conversion::kMaskedYuvToRgb) {
+      kind = reader.components[1].shift_x == 0 ? kFullYuv
+             : planar                          ? kMaskedPlanarYuv
+             : step == 1                       ? kMaskedPairedYuv
+                                               : kOther;
     } else {
       kind = reader.conversion != Conversion::kRgbToGray || step == 4 ? kOther
              : planar                                                 ? kPlanarToGray
                                                                       : kStep3ToGray;
     }
     // A word of planar chroma covers eight pixels, and may start halfway through one in memory.
-    uint32_t low_bits = kind == kPlanarYuv ? 1 : 0;
+    const bool has_half_words = kind == kPlanarYuv || kind == kMaskedPlanarYuv;
+    uint32_t low_bits = has_half_words ? 1 : 0;
     for (int p = 0; p < 3; ++p)
       low_bits |= reinterpret_cast<uintptr_t>(job.source.planes[p]) | job.source.pitches[p];
-    const int32_t margin = low_bits % 4 == 0 ? 0 : kind == kPlanarYuv ? 12 : 4;
+    const int32_t margin = low_bits % 4 == 0 ? 0 : has_half_words ? 12 : 4;
     whole_words = {margin, kind == kOther ? 0 : (job.source.row_bytes[0] / step - margin) & -4};
   }
 
@@ -226,7 +235,7 @@ class PlanarQuads {
   SourcePlane planes_[3];
 };
 
-// 4:2:0, with U and V in one plane or in two.
+// 4:2:0 with U and V in one plane, or that or 4:2:2 with them in two.
 template <bool kPaired>
 class SubsampledQuads {
  public:
@@ -242,17 +251,18 @@ class SubsampledQuads {
                 {job.source, job.reader.components[2].plane}},
         selector_(!kPaired                               ? 0x5140
                   : job.reader.components[1].offset == 0 ? 0x3210
-                                                         : 0x2301) {}
+                                                         : 0x2301),
+        shift_y_(kPaired ? 1 : job.reader.components[1].shift_y) {}
 
   __device__ __forceinline__ void Load(int32_t x, int32_t y, Loaded& row) const {
     row.luma.Load(luma_.At(x, y));
 #pragma unroll
     for (int c = 0; c < (kPaired ? 1 : 2); ++c)
-      row.chroma[c].Load(chroma_[c].At(kPaired ? x : x >> 1, y >> 1));
+      row.chroma[c].Load(chroma_[c].At(kPaired ? x : x >> 1, y >> shift_y_));
   }
   __device__ __forceinline__ void Prefetch(int32_t x, int32_t y) const {
     PrefetchLine(luma_.At(x, y));
-    PrefetchLine(chroma_[y & 1].At(kPaired ? x : x >> 1, y >> 1));
+    PrefetchLine(chroma_[y & 1].At(kPaired ? x : x >> 1, y >> shift_y_));
   }
   __device__ __forceinline__ void Components(const Loaded& row, uint32_t* out) const {
     out[0] = row.luma[0];
@@ -263,15 +273,16 @@ class SubsampledQuads {
   SourcePlane luma_;
   SourcePlane chroma_[2];
   uint32_t selector_;
+  int shift_y_;
 };
 
 // Warps take squares as they come, so those that have had no second pass to do take more.
 template <typename Quads, Conversion kConversion>
 __device__ __forceinline__ void LoadQuads(const ResizeJob& job, SourcePart& shared_part,
                                           uint32_t first) {
-  constexpr int kPlanes = kConversion == Conversion::kNone       ? Quads::kComponents
-                          : kConversion == Conversion::kYuvToRgb ? 3
-                                                                 : 1;
+  constexpr int kPlanes = kConversion == Conversion::kNone        ? Quads::kComponents
+                          : kConversion == Conversion::kRgbToGray ? 1
+                                                                  : 3;
   const Quads source(job);
   const int planes = kPlanes % 2 == 0 ? job.reader.channels : kPlanes;  // Alpha may be dropped.
   const SourcePart part = shared_part;
@@ -294,7 +305,8 @@ __device__ __forceinline__ void LoadQuads(const ResizeJob& job, SourcePart& shar
       uint32_t components[Max(Quads::kComponents, 3)];
       source.Components(loaded[r], components);
       if constexpr (kConversion != Conversion::kNone) {
-        const Quad converted = ConvertWords<kConversion>(job.reader.yuv, components);
+        const Quad converted =
+            ConvertWords<kConversion, Quads::kComponents == 2>(job.reader.yuv, components);
 #pragma unroll
         for (int p = 0; p < kPlanes; ++p) components[p] = converted.words[p];
       }
@@ -376,6 +388,15 @@ __device__ __forceinline__ void LoadSource(const ResizeJob& job, const SourceFor
       break;
     case kPlanarYuv:
       LoadQuads<SubsampledQuads<false>, kYuvToRgb>(job, part, first);
+      break;
+    case kMaskedPairedYuv:
+      LoadQuads<SubsampledQuads<true>, kMaskedYuvToRgb>(job, part, first);
+      break;
+    case kMaskedPlanarYuv:
+      LoadQuads<SubsampledQuads<false>, kMaskedYuvToRgb>(job, part, first);
+      break;
+    case kFullYuv:
+      LoadQuads<PlanarQuads, kMaskedYuvToRgb>(job, part, first);
       break;
     case kStep3ToGray:
       LoadQuads<PackedQuads<3>, kRgbToGray>(job, part, first);

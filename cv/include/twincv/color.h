@@ -20,12 +20,12 @@ struct ColorOptions {
   std::optional<ChannelValues> background = std::nullopt;
 };
 
-// Converts each source to the format of its destination, which has the same size and type; P010
-// gives kU8 or kU16. Each YUV view carries its own matrix and range.
+// Converts each source to the format of its destination, which has the same size and type; 10 bits
+// give kU8 or kU16. Each YUV view carries its own matrix, range and converter.
 //
 // Any format converts to grey, or to packed RGB with or without alpha. Those that are not YUV, at 8
-// bits, also convert to kNv12, kNv21, kI420 and kYv12. The sources share one format, type and
-// encoding, and so do the destinations. No destination may overlap another view.
+// bits, also convert to kNv12, kNv21, kI420 and kYv12. The sources share one format and type, and
+// the destinations also one encoding. No destination may overlap another view.
 Status ConvertColor(Context& context, const ImageBatch& sources,
                     const MutableImageBatch& destinations, const ColorOptions& options = {});
 

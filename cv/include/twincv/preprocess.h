@@ -44,8 +44,8 @@ struct PlanWarpOptions {
 using CropFrames = std::variant<ImageBatch, IndirectBatch>;
 
 // An immutable plan, cheap to copy and safe to share between threads. Its result is that of the
-// chain convert, crop, resize, round to the images' type, crop or pad, normalise. P010 converts to
-// 8 bits.
+// chain convert, crop, resize, round to the images' type, crop or pad, normalise. YUV of 10 bits
+// converts to 8.
 class Preprocess {
  public:
   static Result<Preprocess> Create(const PreprocessOptions& options);
@@ -70,6 +70,15 @@ class Preprocess {
   Result<TensorShape> OutputShape(const ImageBatch& images, Span<const Geometry> geometries) const;
   Status Run(Context& context, const ImageBatch& images, Span<const Geometry> geometries,
              const TensorView& tensor, Span<Placement> placements = {}) const;
+
+  // The same for images of which any may be in host memory, and a tensor in the device's. The
+  // contexts are as in twincv/upload.h. An image that shrinks is resized on the host, so that only
+  // its result crosses the bus, before it is padded and normalised.
+  Status Run(Context& host, Context& device, const ImageBatch& images, const TensorView& tensor,
+             Span<Placement> placements = {}) const;
+  Status Run(Context& host, Context& device, const ImageBatch& images,
+             Span<const Geometry> geometries, const TensorView& tensor,
+             Span<Placement> placements = {}) const;
 
   // The views, and `placements` unless it is null, are in the context's memory. Without a canvas
   // the tensor may have any width and height. A view that is invalid, or whose output does not fit,

@@ -18,6 +18,7 @@
 #include "twincv/tensor.h"
 #include "twincv/transforms.h"
 #include "twincv/types.h"
+#include "twincv/upload.h"
 #include "twincv/verify.h"
 #include "twincv/version.h"
 #include "twincv/warp.h"
