@@ -5,6 +5,7 @@ NMS of very many boxes. Each result is first compared with its peer's.
 """
 
 import argparse
+import re
 import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -176,7 +177,9 @@ def main() -> None:
     for set_threads in tc.set_threads, torch.set_num_threads, cv2.setNumThreads:
         set_threads(1)
     forms = ["Resize", "Packed", "Planar", "Pillow image", "PyTorch", "Lead", "At seeded sizes"]
-    publish(arguments.docs, "antialiased cpu", table(forms, resize_rows()))
+    name = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
+    machine = ", ".join([*name, f"beside PyTorch {torch.__version__}."])
+    publish(arguments.docs, "antialiased cpu", f"{machine}\n\n{table(forms, resize_rows())}")
     # OpenCV 4 rounds a warp's positions in another way.
     exact = not cv2.__version__.startswith("4.")
     cases = [*rows_of(warp_cases(), exact), *rows_of(yuv_cases()), *rows_of(nms_cases("cpu"))]

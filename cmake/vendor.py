@@ -11,15 +11,18 @@ from pathlib import Path
 RUN_TIMES = re.compile(r"(lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.|ld-linux|libtwincv)")
 
 
-def main(patchelf: str, package: Path) -> None:
+def main(patchelf: str, package: Path, linked: list[Path]) -> None:
+    """`linked` has the libraries that the build named. Theirs lie beside them."""
+
     def patch(*arguments: object) -> list[str]:
         return subprocess.check_output([patchelf, *map(str, arguments)], text=True).split()
 
     lib = package / "lib"
     files = [*package.glob("*.so"), *package.glob("bin/*"), *lib.glob("*.so")]
-    listing = subprocess.check_output(["ldd", *files], text=True)
-    # Of two copies the first counts, so a library that is linked directly wins.
-    found = dict(reversed(re.findall(r"^\s*(\S+) => (/.*) \(0x", listing, re.MULTILINE)))
+    folders = os.pathsep.join(map(str, [lib, *(file.parent for file in linked)]))
+    environment = os.environ | {"LD_LIBRARY_PATH": folders}
+    listing = subprocess.check_output(["ldd", *files], text=True, env=environment)
+    found = dict(re.findall(r"^\s*(\S+) => (/.*) \(0x", listing, re.MULTILINE))
     for file in files:  # It grows.
         for name in patch("--print-needed", file):
             if RUN_TIMES.match(name):
@@ -35,4 +38,4 @@ def main(patchelf: str, package: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(sys.argv[1], Path(sys.argv[2]), list(map(Path, sys.argv[3].split(";"))))

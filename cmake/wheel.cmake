@@ -12,8 +12,6 @@ target_link_options(_core PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/
 
 set_target_properties(twincv PROPERTIES OUTPUT_NAME twincv_wheel)
 set_target_properties(twincv_io PROPERTIES OUTPUT_NAME twincv_wheel_io)
-# The libraries are first found where they were linked from, and then copied.
-set_target_properties(twincv twincv_io _core twincv_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS _core DESTINATION twincv)
 install(TARGETS twincv twincv_io DESTINATION twincv/lib)
@@ -21,4 +19,5 @@ install(TARGETS twincv_cli DESTINATION twincv/bin)
 install(DIRECTORY ${fetched}/licenses DESTINATION twincv OPTIONAL)
 install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${PROJECT_SOURCE_DIR}/cmake/vendor.py\"
                               \"${TWINCV_PATCHELF}\" \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/twincv\"
+                              \"$<TARGET_FILE:TBB::tbb>;${twincv_io_libraries}\"
                               COMMAND_ERROR_IS_FATAL ANY)")

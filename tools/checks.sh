@@ -54,6 +54,7 @@ fuzz() {
 run_checks() {
   local failed=0 report=--gtest_output=xml:$1 slow='*Large*:*Long*:*Accuracy*:*StridedEqualsAList*'
   check asan "$report/asan.xml" --percent=20 "--gtest_filter=-$slow:Verify*" || failed=1
+  { build_as fuzz //tests:io_test && "$BUILT/tests/io_test" --gtest_brief=1 "$report/asan-io.xml" | quiet_skips; } || failed=1
   rm -rf "$OUT_DIR/corpus"
   fuzz -seed=1 -runs=3000 || failed=1
   check tsan "$report/tsan.xml" --percent=5 \

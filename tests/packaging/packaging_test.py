@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from ultralytics.data.augment import LetterBox
 
 ROOT = Path(__file__).parents[2]
@@ -64,10 +65,19 @@ def check_installation(folder, requirement, photo):
 
     image = cv2.imread(str(photo))
     expected = LetterBox()(image=image)[..., ::-1].transpose(2, 0, 1) / np.float32(255)
+    kinds = [str(photo), *(f"in.{kind}" for kind in ("png", "webp", "tiff", "bmp"))]
+    for name in kinds[1:]:
+        Image.fromarray(image[..., ::-1]).save(folder / name, lossless=True)
+    Image.fromarray(image).save(folder / "in.gif")
     np.save(folder / "in.npy", image)
-    job = "np.save('out.npy', tc.Preprocess.ultralytics()(np.load('in.npy'))[0])"
-    peers = f"import sys; sys.path.append({site.getsitepackages()[0]!r}); import torch, cv2"
+    job = f"tensors = tc.Preprocess.ultralytics()([np.load('in.npy'), *{kinds}])[0]"
+    job += "; assert (tensors == tensors[0]).all(); np.save('out.npy', tensors[0])"
+    job += f"; assert tc.read_image('in.gif').shape == {image.shape}"
+    peers = (
+        f"import sys; sys.path.append({site.getsitepackages()[0]!r}); import torch, cv2, PIL.Image"
+    )
     use_peers = "cv2.resize(torch.ones(999, 999).mm(torch.ones(999, 999)).numpy(), (9, 9))"
+    use_peers += f"; assert all(cv2.imread(n).any() and PIL.Image.open(n).load() for n in {kinds})"
     ours = "import twincv as tc, numpy as np"
     for steps in ([ours, job], [ours, job, peers, use_peers], [peers, use_peers, ours, job]):
         run(python, "-c", "; ".join(steps), cwd=folder)
@@ -99,6 +109,9 @@ def test_the_wheel_from_a_git_url(source, photos, tmp_path):
         for name, path in re.findall(r"(\S+) => (.*)", run("ldd", binary)):
             is_system = re.match(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so", name)
             assert bool(is_system) != path.startswith(str(package)), (name, path)
+            assert is_system or name.startswith("libtwincv_"), name
+    core = run("ldd", package / "lib/libtwincv_wheel.so")
+    assert set(re.findall(r"(libtwincv_\w+)\.so =>", core)) == {"libtwincv_tbb"}
     exports = "nm", "--dynamic", "--defined-only", "--format=just-symbols"
     assert run(*exports, extension).split() == ["PyInit__core"]
     for symbol in run(*exports, package / "lib/libtwincv_wheel.so").split():

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import twincv as tc
+import video_clips
 from twincv import _pillow
 from yolo_heads import yolov8_head
 
@@ -21,13 +22,18 @@ PAGES = [
 ]
 
 
-def names_for(page):
+def names_for(page, folder):
     """What snippets leave to the reader. The frames are portraits, on which Pillow 13 differs."""
     rng = np.random.default_rng(0)
     image = rng.integers(0, 256, (240, 90, 3), np.uint8)
     nv12 = tc.convert_color(image, "bgr", "nv12")
     map_y, map_x = np.indices((50, 60), np.float32)
+    Image.fromarray(image).save(folder / "photo.jpg")
+    if page.name == "video.md":
+        video_clips.write_clips(folder)
     return {
+        "path": folder / "photo.jpg",
+        "clip": folder / "bt709-full.mp4",
         "tc": tc,
         "image": image,
         "photo": Image.fromarray(image),
@@ -48,9 +54,9 @@ def names_for(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_snippets(page, monkeypatch):
+def test_a_pages_snippets(page, monkeypatch, tmp_path):
     monkeypatch.setattr(_pillow, "installed_version", lambda: 13)
-    names = names_for(page)
+    names = names_for(page, tmp_path)
     snippets = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
     with warnings.catch_warnings(record=True, action="always") as caught:
         for snippet in snippets:

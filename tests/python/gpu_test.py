@@ -85,8 +85,8 @@ def test_devices_must_match(torch):
     frames = torch.from_numpy(FRAMES)
     with pytest.raises(ValueError, match="on the CPU and cuda:0; expected one device"):
         PLAN([frames[0], frames[1].cuda()])
-    with pytest.raises(ValueError, match="out is on the CPU; expected the input's device, cuda:0"):
-        PLAN(frames.cuda(), out=np.empty_like(EXPECTED))
+    with pytest.raises(ValueError, match="out is on the CPU; expected cuda:0, where the"):
+        PLAN(frames.cuda(), out=np.empty_like(EXPECTED), device="cuda")
 
 
 @pytest.mark.parametrize("named", [False, True])
