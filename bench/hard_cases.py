@@ -159,7 +159,7 @@ def nms_cases(device: str) -> Iterator[tuple[str, Call, Call]]:
 def rows_of(cases: Iterator[tuple[str, Call, Call]], exact: bool = True) -> Iterator[list[str]]:
     for name, ours, theirs in cases:
         if exact:
-            require_equal(*(torch.as_tensor(call()).cpu() for call in (ours, theirs)), name)
+            require_equal(torch.as_tensor(ours()).cpu(), torch.as_tensor(theirs()).cpu(), name)
         times = in_turns(ours, theirs)
         yield [name, *map(time_text, times), f"{times[1] / times[0]:.2f}"]
 

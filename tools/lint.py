@@ -43,6 +43,7 @@ def tidy_commands(tools: Path, highway: str) -> list[list[str]]:
     flags += [
         "-Icommon/include",
         "-Icv/include",
+        "-Iio/include",
         "-isystem/usr/include/eigen3",
         *(f"-isystem{path}" for path in includes),
     ]

@@ -14,9 +14,9 @@ class UploadTest : public DeviceTest, public testing::WithParamInterface<bool> {
 
   // Every `resident`th image is already on the device. The others are gone when the call returns.
   void ExpectReferencesBytes(const PreprocessCase& test, size_t resident) {
-    std::vector<ImageView> views;
-    for (const TestImage& image : test.images)
-      views.push_back(image.Upload((views.size() + 1) % resident == 0 ? device() : host_));
+    std::vector<ImageView> views(test.images.size());
+    for (size_t i = 0; i < views.size(); ++i)
+      views[i] = test.images[i].Upload((i + 1) % resident == 0 ? device() : host_);
     const TensorView tensor = test.tensor.Upload(device());
     std::vector<Placement> placements(views.size());
     ASSERT_OK(test.plan.Run(host_.context(), context(), views, tensor, placements));

@@ -111,6 +111,7 @@ class HardwareTest : public DeviceTest, public testing::WithParamInterface<bool>
     const Preprocess plan = *Preprocess::Create(planned);
     const TestTensor tensor = TestTensor::Padded(random, *files.OutputShape(plan));
     std::vector<TestImage> images;
+    images.reserve(contents.size());
     for (int64_t i = 0; i < files.count(); ++i)
       images.push_back(TestImage::Noise(random, files.status(i).ok() ? files.size(i) : Size{1, 1},
                                         files.format()));

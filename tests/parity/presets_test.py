@@ -152,7 +152,11 @@ def test_transformers(real, model, processor):
         ("CLIP", {"size": 30, "crop_size": 41}),
         ("CLIP", {"size": {"height": 33, "width": 20}, "crop_size": {"height": 20, "width": 25}}),
         ("ViT", {"size": 40, "do_normalize": False}),
-        ("ViT", {"size": [30, 20], "do_rescale": False, "resample": 3}),
+        pytest.param(
+            "ViT",
+            {"size": [30, 20], "do_rescale": False, "resample": 3},
+            marks=pytest.mark.filterwarnings("ignore:the mean and deviation are for values"),
+        ),
         ("ViT", {"size": 9, "do_rescale": False, "do_normalize": False}),
         ("ViT", {"size": 30, "rescale_factor": 1 / 127.5, "image_mean": 1.0}),
         ("ViT", {"size": 30, "resample": 0}),

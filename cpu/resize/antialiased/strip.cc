@@ -208,7 +208,8 @@ class PairStrip {
     const uint32_t* pair = PairOfRows(first / 2);
     for (int32_t t = 0; t < sums.terms; ++t) {
       pairs[t] = pair;
-      if ((pair += pair_pitch_) == ring_end) pair = scratch_.row_pairs;
+      pair += pair_pitch_;
+      if (pair == ring_end) pair = scratch_.row_pairs;
     }
 
     RowWriter& writer = strip_.writer;
