@@ -70,7 +70,8 @@ Status Sender::Fill(uint8_t* block) {
     return std::pair(band.channels, band.job.reader.depth);
   };
   for (Band& band : bands_) band.rows.source = band.job.target.data = block + band.offset;
-  std::ranges::stable_sort(bands_, {}, kind_of);
+  std::ranges::sort(bands_, {},
+                    [&](const Band& band) { return std::pair(kind_of(band), band.offset); });
   std::vector<ResizeJob> jobs;
   for (size_t i = 0; i < bands_.size(); ++i) {
     jobs.push_back(bands_[i].job);

@@ -9,11 +9,11 @@
 
 #include "cpu/resize/antialiased/passes-inl.h"
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {
 namespace {
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 struct DotProduct {
   // The intrinsic would need a further target, and with it another copy of every kernel.
   static HWY_INLINE IntVector Add(IntVector sums, WordVector taps, WordVector weights) {
@@ -24,14 +24,15 @@ struct DotProduct {
 };
 
 constexpr PairPasses kPasses = {SumColumns<DotProduct>, SumRows<DotProduct>};
-#else
-constexpr PairPasses kPasses = {};  // These targets never have kDotProducts.
-#endif
 
 }  // namespace
-
 }  // namespace twincv::internal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#else
+namespace twincv::internal::cpu::HWY_NAMESPACE {
+constexpr PairPasses kPasses = {};  // These targets never have kDotProducts.
+}  // namespace twincv::internal::cpu::HWY_NAMESPACE
+#endif
 
 #if HWY_ONCE
 namespace twincv::internal::cpu {
