@@ -53,9 +53,6 @@ TWINCV_HD constexpr int32_t LinePitch(int32_t pixels) {
 }
 TWINCV_HD constexpr int32_t GroupBytes(int32_t pitch) { return 8 * pitch + 32; }
 TWINCV_HD constexpr int32_t BlockBytes(int32_t pitch) { return 4 * GroupBytes(pitch); }
-TWINCV_HD constexpr int32_t LineOffset(int line, int32_t pitch) {
-  return line % 4 * GroupBytes(pitch) + line / 4 * pitch;
-}
 
 // What all images of a launch share.
 struct TensorBudget {
