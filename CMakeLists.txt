@@ -35,7 +35,7 @@ target_compile_features(twincv INTERFACE cxx_std_17)
 target_compile_options(twincv PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 target_include_directories(
   twincv PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/common/include;${PROJECT_SOURCE_DIR}/cv/include>")
-target_include_directories(twincv SYSTEM PRIVATE ${TWINCV_HIGHWAY_INCLUDE})
+target_include_directories(twincv SYSTEM PRIVATE ${TWINCV_HIGHWAY_INCLUDE} ${TWINCV_JSON_INCLUDE})
 target_link_libraries(twincv PRIVATE TBB::tbb)
 target_link_options(twincv PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/library.map)
 include(cmake/cuda.cmake)

@@ -36,6 +36,14 @@ def twincv_workspace():
         package = "oneTBB (Debian: libtbb-dev)",
         probe = "oneapi/tbb.h",
     )
+    maybe(
+        installed_library,
+        name = "twincv_json",
+        conda_package = "nlohmann_json",
+        headers = ["nlohmann"],
+        package = "nlohmann's JSON library (Debian: nlohmann-json3-dev)",
+        probe = "nlohmann/json.hpp",
+    )
     for name, (package, header, libraries, others) in _CODECS.items():
         maybe(
             installed_library,
@@ -52,7 +60,6 @@ _DEV_LIBRARIES = {
     "cli11": ("libcli11-dev", "CLI/CLI.hpp", []),
     "eigen": ("libeigen3-dev", "eigen3/Eigen/Core", []),
     "gtest": ("libgtest-dev", "gtest/gtest.h", ["gtest"]),
-    "json": ("nlohmann-json3-dev", "nlohmann/json.hpp", []),
 }
 
 # buildifier: disable=unnamed-macro

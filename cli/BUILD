@@ -12,7 +12,7 @@ cc_library(
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         "//:twincv_io",
-        "@json",
+        "@twincv_json",
         "@twincv_png",
     ],
 )

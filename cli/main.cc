@@ -16,6 +16,7 @@
 #include "cli/flags.h"
 #include "cli/preprocess.h"
 #include "cli/preset.h"
+#include "cli/process.h"
 #include "cli/verify.h"
 
 namespace twincv::cli {
@@ -83,6 +84,57 @@ std::vector<std::string> PathsOf(const CLI::App& command, Span<char*> after_dash
   return paths;
 }
 
+struct WhereFlags {
+  void AddTo(CLI::App& app) {
+    app.add_option("--backend", backend, "Where to run; auto prefers cuda")
+        ->transform(CLI::IsMember({"auto", "reference", "cpu", "cuda"}, CLI::ignore_case))
+        ->capture_default_str();
+    app.add_option("--threads", threads, "The most CPU threads to use; 0 is all")
+        ->transform(DropLeadingZeros)
+        ->check(CLI::Range(0, 1 << 16));
+  }
+
+  template <typename Command>
+  void Run(void (*run)(const Command&, Context&, Context&), const Command& command) const {
+    Context context = OpenContext(backend, threads);
+    Context cpu = Context::Cpu(threads);
+    run(command, context.memory() == Memory::Host() ? context : cpu, context);
+  }
+
+  std::string backend = "auto";
+  int threads = 0;
+};
+
+void AddProcess(CLI::App& app, Span<char*> after_dashes, WhereFlags& where,
+                ProcessCommand& command) {
+  CLI::App& process =
+      *app.add_subcommand("process", "Give the results of a processor of transformers");
+  process.allow_extras()->footer("The other arguments, IMAGE..., are as for preprocess.");
+  process.add_option("--config", command.config, "The model's JSON file, or its folder")
+      ->required();
+  process.add_option("--set", command.changes, "A JSON object of settings to change");
+  process.add_flag("--video", command.options.video,
+                   "Take the images as all the frames of a video");
+  process.add_option_function<std::string>(
+      "--pipeline",
+      [&](const std::string& name) { command.options.pipeline = Require(Parse<Pipeline>(name)); },
+      "torchvision (the default) or pillow");
+  process
+      .add_option("--pillow", command.options.pillow, "Its major version: 12 (the default) or 13")
+      ->transform(DropLeadingZeros);
+  process.add_option_function<std::string>(
+      "--dtype",
+      [&](const std::string& name) { command.options.type = Require(Parse<DataType>(name)); },
+      "Of the pixel values: float16 or float32");
+  where.AddTo(process);
+  process.add_option("--out", command.out, "The folder that gets a .npy file for each key")
+      ->required();
+  process.callback([&, after_dashes] {
+    command.paths = PathsOf(process, after_dashes);
+    where.Run(RunProcess, command);
+  });
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Image kernels for inference, with the same bytes on every backend.", "twincv");
   app.set_version_flag("--version", TWINCV_VERSION);
@@ -90,11 +142,12 @@ int Main(int argc, char** argv) {
   app.add_subcommand("info", "Show the backends, the SIMD targets, and whether CUDA is usable")
       ->callback(ShowInfo);
 
-  const bool has_paths = argc > 1 && std::string_view(argv[1]) == "preprocess";
+  const bool has_paths = argc > 1 && std::string_view(argv[1]).ends_with("process");
   const auto parsed =
       has_paths ? static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv)
                 : argc;
   const int first_path = std::min(parsed + 1, argc);
+  const Span<char*> after_dashes = {argv + first_path, static_cast<size_t>(argc - first_path)};
   PreprocessCommand command;
   PresetFlags preset;
   std::string size;
@@ -102,9 +155,8 @@ int Main(int argc, char** argv) {
   std::string range = Name(YuvEncoding().range);
   std::string converter = Name(YuvEncoding().converter);
   std::string reader;
-  std::string backend = "auto";
+  WhereFlags where;
   std::string raw;
-  int threads = 0;
   CLI::App& preprocess =
       *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
   preprocess.allow_extras()->footer(
@@ -146,12 +198,7 @@ int Main(int argc, char** argv) {
       ->excludes("--test");
   preprocess.add_flag("--drop-alpha", preset.drop_alpha,
                       "For huggingface: do not blend transparent pixels onto white");
-  preprocess.add_option("--backend", backend, "Where to run; auto prefers cuda")
-      ->transform(CLI::IsMember({"auto", "reference", "cpu", "cuda"}, CLI::ignore_case))
-      ->capture_default_str();
-  preprocess.add_option("--threads", threads, "The most CPU threads to use; 0 is all")
-      ->transform(DropLeadingZeros)
-      ->check(CLI::Range(0, 1 << 16));
+  where.AddTo(preprocess);
   preprocess.add_option("--raw", raw, "Read files of headerless frames, such as nv12:1920x1080");
   preprocess.add_option("--matrix", matrix, "Of raw YUV: bt601, bt709 or bt2020")
       ->needs("--raw")
@@ -177,8 +224,7 @@ int Main(int argc, char** argv) {
   preprocess.add_option("--mask", command.mask,
                         "A .npy file to write, with 0 for padding and 1 elsewhere");
   preprocess.callback([&] {
-    command.paths =
-        PathsOf(preprocess, {argv + first_path, static_cast<size_t>(argc - first_path)});
+    command.paths = PathsOf(preprocess, after_dashes);
     command.arguments.assign(argv, argv + argc);
     if (preprocess.count("--size") > 0) preset.size = ParseSize("--size", size);
     command.preset = PresetOf(preset);
@@ -188,10 +234,10 @@ int Main(int argc, char** argv) {
       command.reader = ImageReader::kOpenCv;
     if (preprocess.count("--raw") > 0) command.raw = ParseRaw(raw);
     if (command.out.empty()) throw std::runtime_error("--out is empty; expected a file name");
-    Context context = OpenContext(backend, threads);
-    Context cpu = Context::Cpu(threads);
-    RunPreprocess(command, context.memory() == Memory::Host() ? context : cpu, context);
+    where.Run(RunPreprocess, command);
   });
+  ProcessCommand process_command;
+  AddProcess(app, after_dashes, where, process_command);
 
   VerifyOptions verify_options;
   bool as_json = false;

@@ -114,9 +114,10 @@ std::string ShapeText(const std::vector<int64_t>& shape) {
 }
 
 // Version 1.0 of the format. The header's length is fixed at 128 bytes.
-std::string NpyHeader(DataType type, const std::vector<int64_t>& shape) {
+std::string NpyHeader(std::string_view type, int bytes, const std::vector<int64_t>& shape) {
   std::string header = std::string(kNpyMagic).append("\x01\x00\x76\x00", 4);
-  header += type == DataType::kU8 ? "{'descr': '|u1'" : "{'descr': '<f4'";
+  header +=
+      std::string("{'descr': '") + (bytes == 1 ? '|' : '<') + type[0] + std::to_string(bytes) + "'";
   header += ", 'fortran_order': False, 'shape': " + ShapeText(shape) + "}";
   header.resize(127, ' ');
   return header + '\n';

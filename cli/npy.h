@@ -28,8 +28,8 @@ NpyArray ReadNpy(std::istream& file);
 // Such as "(2, 3)".
 std::string ShapeText(const std::vector<int64_t>& shape);
 
-// For kU8 or kF32.
-std::string NpyHeader(DataType type, const std::vector<int64_t>& shape);
+// `type` is NumPy's name, and `bytes` the size of a value.
+std::string NpyHeader(std::string_view type, int bytes, const std::vector<int64_t>& shape);
 
 }  // namespace twincv::cli
 

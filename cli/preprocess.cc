@@ -145,7 +145,7 @@ void RunPreprocess(const PreprocessCommand& command, Context& host, Context& con
   const TensorShape shape = {total, 3, *options.canvas, options.type};
 
   const auto start = [](OutputFile& file, const TensorShape& of) {
-    const std::string header = NpyHeader(of.type, Sides(of));
+    const std::string header = NpyHeader(Name(of.type), SizeOf(of.type), Sides(of));
     file.Write(header.data(), header.size());
   };
   OutputFile out(command.out);

@@ -15,11 +15,15 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 using presets::Setting;
 
+// No setting lies deep, and writing JSON back recurses. So what does is left out.
 json ReadJson(const fs::path& path) {
+  constexpr int kDeepest = 8;
   return AboutFile(path, [&] {
     std::ifstream file(path);
     if (!file) throw std::system_error(errno, std::generic_category());
-    json entries = json::parse(file);
+    json entries = json::parse(file, [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+      return depth <= kDeepest;
+    });
     if (!entries.is_object()) throw std::runtime_error("expected a JSON object");
     return entries;
   });
@@ -59,11 +63,13 @@ Preset TimmPreset(const PresetFlags& flags) {
 }
 
 // As in transformers, a processor's file comes first if it holds the image processor's settings.
-fs::path ProcessorFileIn(const fs::path& folder) {
+fs::path ProcessorFileIn(const fs::path& folder, bool video = false) {
   const fs::path nested = folder / "processor_config.json";
-  const bool has_settings =
-      fs::is_regular_file(nested) && ReadJson(nested)["image_processor"].is_object();
-  return has_settings ? nested : folder / "preprocessor_config.json";
+  if (fs::is_regular_file(nested) &&
+      ReadJson(nested)[video ? "video_processor" : "image_processor"].is_object())
+    return nested;
+  const fs::path own = folder / "video_preprocessor_config.json";
+  return video && fs::is_regular_file(own) ? own : folder / "preprocessor_config.json";
 }
 
 Preset HuggingFacePreset(const PresetFlags& flags, Pipeline pipeline) {
@@ -84,6 +90,14 @@ Preset HuggingFacePreset(const PresetFlags& flags, Pipeline pipeline) {
 }
 
 }  // namespace
+
+std::string ProcessorJson(const fs::path& config, bool video) {
+  const fs::path path = fs::is_directory(config) ? ProcessorFileIn(config, video) : config;
+  json settings = ReadJson(path);
+  if (const fs::path model = path.parent_path() / "config.json"; fs::is_regular_file(model))
+    settings.emplace("model_type", ReadJson(model)["model_type"]);
+  return settings.dump();
+}
 
 Preset PresetOf(const PresetFlags& flags) {
   const bool from_file = flags.name == "timm" || flags.name == "huggingface";

@@ -34,6 +34,9 @@ struct Preset {
 
 Preset PresetOf(const PresetFlags& flags);
 
+// The text for Processor::FromJson, from a model's file or folder.
+std::string ProcessorJson(const std::filesystem::path& config, bool video);
+
 }  // namespace twincv::cli
 
 #endif  // TWINCV_CLI_PRESET_H_

@@ -1,4 +1,4 @@
-# Finds Highway's headers, oneTBB, the codecs and what the command needs.
+# Finds the headers of Highway and of a JSON parser, oneTBB, the codecs and what the command needs.
 
 set(fetched ${PROJECT_BINARY_DIR}/fetched)
 if(SKBUILD)
@@ -13,18 +13,23 @@ if(SKBUILD)
   endif()
 endif()
 
-# That header came with Highway 1.3.
-find_path(TWINCV_HIGHWAY_INCLUDE hwy/auto_tune.h)
 find_program(TWINCV_CONDA NAMES micromamba mamba conda)
-if(NOT TWINCV_HIGHWAY_INCLUDE AND TWINCV_FETCH AND TWINCV_CONDA)
-  execute_process(COMMAND ${TWINCV_CONDA} create -q -y -p ${fetched} --no-deps --override-channels
-                          -c conda-forge libhwy=1.4 COMMAND_ERROR_IS_FATAL ANY)
-  find_path(TWINCV_HIGHWAY_INCLUDE hwy/auto_tune.h PATHS ${fetched}/include)
-endif()
-if(NOT TWINCV_HIGHWAY_INCLUDE)
-  message(FATAL_ERROR "twincv needs the headers of Highway 1.3 or later. Add their prefix to "
-                      "CMAKE_PREFIX_PATH, or put micromamba, mamba or conda on PATH.")
-endif()
+function(twincv_find_or_fetch variable header package what)
+  find_path(${variable} ${header})
+  if(NOT ${variable} AND TWINCV_FETCH AND TWINCV_CONDA)
+    execute_process(COMMAND ${TWINCV_CONDA} create -q -y -p ${fetched}/${variable} --no-deps
+                            --override-channels -c conda-forge ${package} COMMAND_ERROR_IS_FATAL ANY)
+    find_path(${variable} ${header} PATHS ${fetched}/${variable}/include)
+  endif()
+  if(NOT ${variable})
+    message(FATAL_ERROR "twincv needs the headers of ${what}. Add their prefix to "
+                        "CMAKE_PREFIX_PATH, or put micromamba, mamba or conda on PATH.")
+  endif()
+endfunction()
+
+# That header came with Highway 1.3.
+twincv_find_or_fetch(TWINCV_HIGHWAY_INCLUDE hwy/auto_tune.h libhwy=1.4 "Highway 1.3 or later")
+twincv_find_or_fetch(TWINCV_JSON_INCLUDE nlohmann/json.hpp nlohmann_json "nlohmann's JSON library")
 
 find_package(TBB 2021 CONFIG)
 if(NOT TBB_FOUND)

@@ -14,6 +14,7 @@
 #include "common/jobs/crop.h"
 #include "common/jobs/detect.h"
 #include "common/jobs/jpeg_planes.h"
+#include "common/jobs/patches.h"
 #include "common/jobs/resize.h"
 #include "common/jobs/resize_float64.h"
 #include "common/jobs/rgb_to_yuv.h"
@@ -67,11 +68,15 @@ class Backend {
   virtual Status Resize(const ResizeCall& call) = 0;
   virtual Status ResizeInFloat64(const Jobs<Float64Job>& jobs) = 0;
   virtual Status ConvertToYuv(const ToYuvCall& call) = 0;
+  virtual Status WritePatches(const PatchCall& call) = 0;
+  virtual Status WriteMasks(const Jobs<MaskJob>& jobs) = 0;
   virtual Status Warp(const WarpCall& call) = 0;
   virtual Status Crop(const CropCall& call) = 0;
   virtual Status Detect(const DetectCall& call) = 0;
   virtual Status ConvertJpegPlanes(Span<const JpegJob> jobs) = 0;
 
+  // An error while a graph is being captured, whose replays would not read the host's data again.
+  virtual Status RefuseCapture() const { return {}; }
   // Lends `use` the backend's memory, for the work that it queues. A GPU is the thread's current
   // one meanwhile.
   virtual Status WithScratch(size_t bytes, const MemoryUser& use) = 0;

@@ -98,7 +98,8 @@ template <>
 struct Names<Pipeline> {
   using enum Pipeline;
   static constexpr const char* kKind = "pipeline";
-  static constexpr Named<Pipeline> kAll[] = {{kPillow, "pillow"}, {kTorchvision, "torchvision"}};
+  static constexpr Named<Pipeline> kAll[] = {
+      {kPillow, "pillow"}, {kTorchvision, "torchvision"}, {kTorchvisionV1, "torchvision_v1"}};
 };
 
 template <>
@@ -119,29 +120,44 @@ template <>
 struct Names<Interpolation> {
   using enum Interpolation;
   static constexpr const char* kKind = "interpolation";
-  static constexpr Named<Interpolation> kAll[] = {{kNearest, "nearest"},
-                                                  {kLinear, "linear"},
-                                                  {kCubic, "cubic"},
-                                                  {kArea, "area"},
-                                                  {kLanczos4, "lanczos4"},
-                                                  {kCatmullRom, "catmull_rom"},
-                                                  {kPillowNearest, "pillow_nearest"},
-                                                  {kPillowBox, "pillow_box"},
-                                                  {kPillowBilinear, "pillow_bilinear"},
-                                                  {kPillowHamming, "pillow_hamming"},
-                                                  {kPillowBicubic, "pillow_bicubic"},
-                                                  {kPillowLanczos, "pillow_lanczos"},
-                                                  {kTorchBilinear, "torch_bilinear"},
-                                                  {kTorchBicubic, "torch_bicubic"},
-                                                  {kPillow13Nearest, "pillow13_nearest"},
-                                                  {kPillow13Box, "pillow13_box"},
-                                                  {kPillow13Bilinear, "pillow13_bilinear"},
-                                                  {kPillow13Hamming, "pillow13_hamming"},
-                                                  {kPillow13Bicubic, "pillow13_bicubic"},
-                                                  {kPillow13Lanczos, "pillow13_lanczos"},
-                                                  {kTorchNearest, "torch_nearest"},
-                                                  {kTorchNearestExact, "torch_nearest_exact"},
-                                                  {kTorchLanczos, "torch_lanczos"}};
+  static constexpr Named<Interpolation> kAll[] = {
+      {kNearest, "nearest"},
+      {kLinear, "linear"},
+      {kCubic, "cubic"},
+      {kArea, "area"},
+      {kLanczos4, "lanczos4"},
+      {kCatmullRom, "catmull_rom"},
+      {kPillowNearest, "pillow_nearest"},
+      {kPillowBox, "pillow_box"},
+      {kPillowBilinear, "pillow_bilinear"},
+      {kPillowHamming, "pillow_hamming"},
+      {kPillowBicubic, "pillow_bicubic"},
+      {kPillowLanczos, "pillow_lanczos"},
+      {kTorchBilinear, "torch_bilinear"},
+      {kTorchBicubic, "torch_bicubic"},
+      {kPillow13Nearest, "pillow13_nearest"},
+      {kPillow13Box, "pillow13_box"},
+      {kPillow13Bilinear, "pillow13_bilinear"},
+      {kPillow13Hamming, "pillow13_hamming"},
+      {kPillow13Bicubic, "pillow13_bicubic"},
+      {kPillow13Lanczos, "pillow13_lanczos"},
+      {kTorchNearest, "torch_nearest"},
+      {kTorchNearestExact, "torch_nearest_exact"},
+      {kTorchLanczos, "torch_lanczos"},
+      {kTorchBilinearNoAntialias, "torch_bilinear_no_antialias"},
+      {kTorchBicubicNoAntialias, "torch_bicubic_no_antialias"},
+      {kTorchFloatBilinear, "torch_float_bilinear"},
+      {kTorchFloatBicubic, "torch_float_bicubic"},
+      {kTorchFloatBilinearNoAntialias, "torch_float_bilinear_no_antialias"},
+      {kTorchFloatBicubicNoAntialias, "torch_float_bicubic_no_antialias"}};
+};
+
+template <>
+struct Names<ResizeOn> {
+  using enum ResizeOn;
+  static constexpr const char* kKind = "resize_on";
+  static constexpr Named<ResizeOn> kAll[] = {
+      {kPixels, "pixels"}, {kFloats, "floats"}, {kScaled, "scaled"}, {kNormalized, "normalized"}};
 };
 
 template <>
@@ -164,7 +180,12 @@ template <>
 struct Names<SideRounding> {
   using enum SideRounding;
   static constexpr const char* kKind = "rounding";
-  static constexpr Named<SideRounding> kAll[] = {{kHalfToEven, "half_to_even"}, {kUp, "up"}};
+  static constexpr Named<SideRounding> kAll[] = {{kHalfToEven, "half_to_even"},
+                                                 {kUp, "up"},
+                                                 {kHalfUp, "half_up"},
+                                                 {kDown, "down"},
+                                                 {kDownByAspect, "down_by_aspect"},
+                                                 {kDownByDivision, "down_by_division"}};
 };
 
 template <>
@@ -318,6 +339,7 @@ TWINCV_INSTANTIATE(ChromaSampling);
 TWINCV_INSTANTIATE(FillMode);
 TWINCV_INSTANTIATE(Resample);
 TWINCV_INSTANTIATE(Pipeline);
+TWINCV_INSTANTIATE(ResizeOn);
 TWINCV_INSTANTIATE(Anchor);
 TWINCV_INSTANTIATE(SideRounding);
 TWINCV_INSTANTIATE(CropRounding);

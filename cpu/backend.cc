@@ -20,6 +20,7 @@
 #include "cpu/resize/kernels.h"
 #include "cpu/tuning.h"
 #include "cpu/warp/kernels.h"
+#include "cpu/write/patches.h"
 
 namespace twincv::internal::cpu {
 namespace {
@@ -28,6 +29,10 @@ Size SizeOf(const ResizeJob& job) { return job.target.size; }
 Size SizeOf(const WarpJob& job) { return job.target.size; }
 Size SizeOf(const Float64Job& job) { return job.target.size; }
 Size SizeOf(const ToYuvJob& job) { return job.size; }
+Size SizeOf(const MaskJob& job) { return job.size; }
+Size SizeOf(const PatchJob& job) {
+  return {job.grid.width * job.first.size.width, job.grid.height * job.first.size.height};
+}
 
 // A job's cost, in output pixels of the cheapest resize. Windows also pass over all of their
 // source.
@@ -73,7 +78,7 @@ class CpuBackend final : public HostBackend {
   }
 
   std::vector<const char*> KernelNames() const override {
-    std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kNmsName};
+    std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kPatchesName, kNmsName};
     ForEachTable([&](const auto& table) { chooser_.AppendNames(table, names); });
     return names;
   }
@@ -110,6 +115,21 @@ class CpuBackend final : public HostBackend {
                    [&](const ToYuvJob& job, int32_t begin, int32_t end, Workspace& workspace) {
                      BandToYuv(call.stages, job, begin, end, workspace);
                    });
+  }
+
+  Status WritePatches(const PatchCall& call) override {
+    kernel_log_.Add(kPatchesName);
+    return InBands(call.jobs,
+                   [&](const PatchJob& job, int32_t begin, int32_t end, Workspace& workspace) {
+                     WritePatchBand(call, job, begin, end, workspace);
+                   });
+  }
+
+  Status WriteMasks(const Jobs<MaskJob>& jobs) override {
+    kernel_log_.Add(kPatchesName);
+    return InBands(jobs, [](const MaskJob& job, int32_t begin, int32_t end, Workspace& /*unused*/) {
+      WriteMaskBand(job, begin, end);
+    });
   }
 
   Status Warp(const WarpCall& call) override {

@@ -116,6 +116,16 @@ inline constexpr int32_t kHeadRows = 2048;
 // many.
 inline constexpr int64_t kFirstSorted = 1024;
 
+// PyTorch's float resize makes strips of up to this many columns, from up to this many source
+// pixels, and keeps this many rows of its first pass. Longer windows take the definition.
+inline constexpr int32_t kTorchFloatColumns = 512;
+inline constexpr int32_t kTorchFloatPixels = 4096;
+inline constexpr int32_t kTorchFloatRows = 64;
+inline constexpr int32_t kMaxTorchFloatTerms = 1024;
+
+// A patch of up to this many values in a plane is gathered, and then written in one run.
+inline constexpr int32_t kGatheredPatchValues = 8192;
+
 // Waking a thread costs about as much as making this many output pixels.
 inline constexpr int64_t kPixelsPerThread = 16384;
 

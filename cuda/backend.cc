@@ -18,6 +18,8 @@
 #include "cuda/staging.h"
 #include "cuda/stream_queue.h"
 #include "cuda/warp/launch.h"
+#include "cuda/write/patches.h"
+#include "cuda/write/table.h"
 
 namespace twincv::internal::cuda {
 namespace {
@@ -77,6 +79,14 @@ std::string DescribeDevice(int device) {
                 properties.minor);
 }
 
+auto& WriterOf(auto& call) {
+  if constexpr (requires { call.stages; }) {
+    return call.stages.writer;
+  } else {
+    return call.writer;
+  }
+}
+
 class CudaBackend final : public StreamBackend {
  public:
   CudaBackend(cudaStream_t stream, int device, const Gpu& gpu, const KernelChooser& chooser)
@@ -103,7 +113,7 @@ class CudaBackend final : public StreamBackend {
   }
 
   Status Resize(const ResizeCall& call) override {
-    return Enqueue("launch a resize", LaunchResize, call);
+    return EnqueueWriting("launch a resize", LaunchResize, call);
   }
 
   Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
@@ -114,10 +124,21 @@ class CudaBackend final : public StreamBackend {
     return Enqueue("launch a conversion", LaunchRgbToYuv, call);
   }
 
-  Status Warp(const WarpCall& call) override { return Enqueue("launch a warp", LaunchWarp, call); }
+  Status WritePatches(const PatchCall& call) override {
+    return EnqueueWriting("launch patches", LaunchPatches, call);
+  }
+
+  Status WriteMasks(const Jobs<MaskJob>& jobs) override {
+    return Enqueue("launch masks", LaunchMasks, jobs);
+  }
+
+  Status Warp(const WarpCall& call) override {
+    return EnqueueWriting("launch a warp", LaunchWarp, call);
+  }
 
   Status Crop(const CropCall& call) override {
-    return Enqueue("launch crops", call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops, call);
+    return EnqueueWriting("launch crops", call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops,
+                          call);
   }
 
   Status Detect(const DetectCall& call) override {
@@ -130,7 +151,6 @@ class CudaBackend final : public StreamBackend {
 
   Status WithScratch(size_t bytes, const MemoryUser& use) override {
     Status used;
-    TWINCV_RETURN_IF_ERROR(RefuseCapture());
     TWINCV_RETURN_IF_ERROR(Do("allocate", [&] {
       return cuda::WithScratch(bytes, stream_, [&](void* memory) {
         used = use(static_cast<uint8_t*>(memory));
@@ -186,15 +206,14 @@ class CudaBackend final : public StreamBackend {
     return Do("queue a release", [&] { return HoldForStream(owner, stream_); });
   }
 
- private:
-  // A replay would not read the host's pixels again.
-  Status RefuseCapture() const {
+  Status RefuseCapture() const override {
     cudaGraph_t graph = nullptr;
     TWINCV_RETURN_IF_ERROR(Do("query the stream", [&] { return FindCapture(stream_, graph); }));
     if (graph == nullptr) return {};
     return Invalid("the stream is capturing a graph; expected inputs that are already on the GPU");
   }
 
+ private:
   template <typename Function>
   Status Do(const char* action, const Function& function) const {
     return ToStatus(OnDevice(device_, function), action);
@@ -204,6 +223,17 @@ class CudaBackend final : public StreamBackend {
   Status Enqueue(const char* action, cudaError_t (*launch)(const Call&, Queue&), const Call& call) {
     StreamQueue queue(action, stream_, chooser_, gpu_, kernel_log_);
     return Do(action, [&] { return launch(call, queue); });
+  }
+
+  // For a call with a writer, which may have a table.
+  template <typename Call>
+  Status EnqueueWriting(const char* action, cudaError_t (*launch)(const Call&, Queue&),
+                        const Call& call) {
+    if (WriterOf(call).table == nullptr) return Enqueue(action, launch, call);
+    StreamQueue queue(action, stream_, chooser_, gpu_, kernel_log_);
+    Call own = call;
+    const auto run = [&] { return launch(own, queue); };
+    return Do(action, [&] { return WithDeviceTable(WriterOf(own), queue, std::ref(run)); });
   }
 
   // For what allocates or waits.

@@ -6,6 +6,8 @@
 #include "cuda/resize/float64.h"
 #include "cuda/resize/kernels.h"
 #include "cuda/warp/kernels.h"
+#include "cuda/write/patches.h"
+#include "cuda/write/table.h"
 
 namespace twincv::internal::cuda {
 namespace {
@@ -21,14 +23,14 @@ void ForEachTable(const Visit& visit) {
 }  // namespace
 
 std::vector<const char*> KernelNames(const KernelChooser& chooser) {
-  std::vector<const char*> names = {kFloat64Name, kRgbToYuvName};
+  std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kPatchesName};
   ForEachTable([&](const auto& table) { chooser.AppendNames(table, names); });
   return names;
 }
 
 std::vector<const void*> KernelFunctions(const KernelChooser& chooser) {
-  std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction(),
-                                        JpegPlanesFunction()};
+  std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction(), JpegPlanesFunction(),
+                                        PatchFunction(),   MaskFunction(),     TableFunction()};
   ForEachTable([&](const auto& table) {
     for (const auto* kernel : table) {
       if (!chooser.Supports(*kernel)) continue;

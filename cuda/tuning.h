@@ -134,6 +134,19 @@ inline constexpr int kSuppressThreads = 128;
 inline constexpr size_t kDetectScratchBytes = size_t{64} << 20;
 inline constexpr int kPlacementsPerLaunch = 64;
 
+// A tile of PyTorch's float resize has a warp for each row. It keeps this many weights of each
+// column's window, and works out any further ones as it goes.
+inline constexpr int kTorchFloatWarps = 8;
+inline constexpr int kKeptTorchTerms = 64;
+
+// A thread writes four values in each of up to this many rows of patches. Masks have a thread for
+// each value of this many rows.
+inline constexpr int kPatchThreads = 256;
+inline constexpr int kPatchRows = 8;
+inline constexpr int kPatchBlocksPerMultiprocessor = 16;
+inline constexpr int kMaskThreads = 128;
+inline constexpr int kMaskRows = 16;
+
 // A list's jobs travel as kernel parameters, this many to a launch.
 inline constexpr int kJobsPerLaunch = 32;
 

@@ -11,7 +11,10 @@ cc_library(
 # Declares what the library defines for its own tests and benchmarks.
 cc_library(
     name = "internal",
-    hdrs = ["internal.h"],
+    hdrs = [
+        "internal.h",
+        "verify/small_processors.h",
+    ],
     visibility = [
         "//bench:__pkg__",
         "//tests:__pkg__",
@@ -40,6 +43,7 @@ cc_library(
             "**/*.cc",
             "*.h",
             "presets/*.h",
+            "processors/*.h",
             "verify/*.h",
         ]),
         copts = COPTS,
@@ -47,6 +51,7 @@ cc_library(
             "//common",
             "//cpu",
             "//cpu/reference",
+            "@twincv_json",
         ] + cuda,
         visibility = ["//:__pkg__"],
         deps = [":public_headers"],

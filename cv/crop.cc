@@ -45,7 +45,7 @@ Result<CropCall> Begin(ContextState& state, const PreprocessPlan& plan, const Cr
                    {},
                    plan.writer};
     call.rule = plan.rule;
-    TWINCV_RETURN_IF_ERROR(CheckFill(plan.options, call.stages.reader.depth));
+    TWINCV_RETURN_IF_ERROR(CheckDepth(plan.options, call.stages.reader.depth));
   }
   const Result<CheckedTensor> output = plan.CheckAnySize(tensor, count, memory);
   TWINCV_RETURN_IF_ERROR(output.status());

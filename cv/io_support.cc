@@ -1,6 +1,7 @@
 #include "cv/io_support.h"
 
 #include "common/math/taps.h"
+#include "common/math/torch_float.h"
 #include "common/math/window.h"
 #include "cv/plan.h"
 #include "cv/sender.h"
@@ -20,6 +21,7 @@ Status ForEachIndex(Context& host, int64_t count, const std::function<void(int64
 Status WithScratch(Context& context, size_t bytes,
                    const std::function<Status(uint8_t* memory, CudaStream stream)>& use) {
   return ContextState::Use(context, [&](ContextState& state) {
+    TWINCV_RETURN_IF_ERROR(state.backend->RefuseCapture());
     return state.backend->WithScratch(
         bytes, [&](uint8_t* memory) { return use(memory, state.backend->stream()); });
   });
@@ -50,6 +52,7 @@ std::pair<int32_t, int32_t> RowsRead(Interpolation interpolation, const Placemen
   if (content.height == 0) return {0, 0};
   const Sampler sampler = MakeSampler(interpolation, placement, DataType::kU8, 3);
   const auto reach_of = [&](int32_t y) -> Reach {
+    if (sampler.arithmetic == Arithmetic::kTorchFloat) return TorchWindow(sampler.rows, y).reach();
     if (sampler.arithmetic != Arithmetic::kTwoTaps) return Window(sampler.rows, y).reach();
     const Taps taps = TapsAt(sampler.rows, Direction::kRows, y);
     return {taps.index[0], taps.index[1] + 1};

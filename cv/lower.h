@@ -2,6 +2,8 @@
 #ifndef TWINCV_CV_LOWER_H_
 #define TWINCV_CV_LOWER_H_
 
+#include <vector>
+
 #include "common/errors.h"
 #include "common/math/framing.h"
 #include "common/math/write.h"
@@ -27,10 +29,21 @@ Status CheckPixel(const char* name, const ChannelValues& values, DataType depth)
 // An error that shows a matrix which is singular or not finite.
 Status BadMatrix(Argument argument, Span<const double> entries);
 
-Result<Writer> LowerWriter(const PreprocessOptions& options);
+// `table` gets the values that the writer points to, if it needs any.
+Result<Writer> LowerWriter(const PreprocessOptions& options, std::vector<float>& table);
 
-// That the fill is a pixel of an image that is sampled at this depth.
-Status CheckFill(const PreprocessOptions& options, DataType depth);
+// Sets a writer's padding. As a pixel, the fill is an 8-bit one if the writer has a table.
+void SetFill(const ChannelValues& fill, FillMode mode, Writer& writer);
+
+// Gives a writer the normalisation if that has these results for all bytes, once they have the
+// writer's type. `table` is as in Writer.
+bool TryNormalization(const Normalization& normalization, Span<const float> table, Writer& writer);
+
+// Makes a writer look its values up. It borrows the table.
+void SetTable(Span<const float> table, Writer& writer);
+
+// That the fill and the table suit an image that is sampled at this depth.
+Status CheckDepth(const PreprocessOptions& options, DataType depth);
 
 }  // namespace twincv::internal
 

@@ -71,6 +71,8 @@ Status LowerFit(Argument argument, const ExplicitFit& fit, FramingRule& rule) {
 
 Result<FramingRule> LowerGeometry(Argument argument, const Geometry& geometry) {
   FramingRule rule;
+  rule.multiple = geometry.pad_to_multiple;
+  TWINCV_RETURN_IF_ERROR(CheckRange(argument.Field(".pad_to_multiple"), rule.multiple, 0));
   if (geometry.source) {
     rule.source = *geometry.source;
     TWINCV_RETURN_IF_ERROR(CheckRect(argument.Field(".source"), rule.source, 0));

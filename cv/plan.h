@@ -4,6 +4,7 @@
 #define TWINCV_CV_PLAN_H_
 
 #include <optional>
+#include <vector>
 
 #include "cv/context_state.h"
 #include "cv/lower.h"
@@ -18,6 +19,8 @@ struct PreprocessPlan {
   PreprocessOptions options;
   FramingRule rule;
   Writer writer;
+  std::vector<float> given_table = {};  // What the options and the writer point to.
+  std::vector<float> table = {};
 
   TensorShape ShapeOf(int64_t batch, Size size) const {
     return {batch, writer.channels, size, options.type, options.layout};

@@ -23,7 +23,8 @@ Result<Framing> FrameAt(const PreprocessPlan& plan, int64_t index, Size image,
 
 Result<TensorShape> ShapeFor(const PreprocessPlan& plan, const ImageBatch& images,
                              Geometries geometries) {
-  const auto& [options, rule, writer] = plan;
+  const PreprocessOptions& options = plan.options;
+  const FramingRule& rule = plan.rule;
   TWINCV_RETURN_IF_ERROR(CheckBatch("images", images));
   if (geometries && static_cast<int64_t>(geometries->size()) != images.size()) {
     return Invalid("geometries has ", geometries->size(), " entries; expected one for each of ",
@@ -54,7 +55,7 @@ Result<TensorShape> ShapeFor(const PreprocessPlan& plan, const ImageBatch& image
 Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBatch& images,
                  Geometries geometries, const TensorView& tensor, Span<Placement> placements,
                  Backend* host = nullptr) {
-  const auto& [options, rule, writer] = plan;
+  const PreprocessOptions& options = plan.options;
   const Result<TensorShape> shape = ShapeFor(plan, images, geometries);
   TWINCV_RETURN_IF_ERROR(shape.status());
   if (!placements.empty() &&
@@ -78,7 +79,7 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
     crosses = crosses || own != memory;
     TWINCV_RETURN_IF_ERROR(CheckView({"images", i}, image, own));
     TWINCV_RETURN_IF_ERROR(
-        CheckFill(options, plan.ReaderOf(image.format, image.type, image.yuv).depth));
+        CheckDepth(options, plan.ReaderOf(image.format, image.type, image.yuv).depth));
     warnings = ReviewInput(options, image).WithWarningsOf(warnings);
     for (int plane = 0; plane < Describe(image.format).planes; ++plane) {
       const Region region = RegionOf(image, plane, repeats, images.image_pitch());
@@ -111,25 +112,26 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
   }
   return state.backend
       ->Resize(
-          {writer,
+          {plan.writer,
            {images.size(), state.jobs.data(), strided, images.image_pitch(), output->image_pitch}})
       .WithWarningsOf(warnings);
 }
 
 Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const IndirectBatch& images,
                    const TensorView& tensor, Placement* placements) {
-  const auto& [options, rule, writer] = plan;
+  const PreprocessOptions& options = plan.options;
+  const FramingRule& rule = plan.rule;
   const Memory memory = state.backend->memory();
   TWINCV_RETURN_IF_ERROR(CheckIndirect(images, memory));
   const Reader reader = plan.ReaderOf(images.format, images.type, images.yuv);
-  TWINCV_RETURN_IF_ERROR(CheckFill(options, reader.depth));
+  TWINCV_RETURN_IF_ERROR(CheckDepth(options, reader.depth));
   if (images.count == 0) return {};
   TWINCV_RETURN_IF_ERROR(CheckList("placements", placements, false));
   const Result<CheckedTensor> output = plan.CheckAnySize(tensor, images.count, memory);
   TWINCV_RETURN_IF_ERROR(output.status());
 
   const IndirectImages indirect = {images, placements, options.interpolation, rule};
-  ResizeCall call = {writer, {images.count}};
+  ResizeCall call = {plan.writer, {images.count}};
   if (memory == Memory::Host()) {
     state.jobs.resize(images.count);
     for (int64_t i = 0; i < images.count; ++i) {
@@ -182,13 +184,16 @@ Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
     TWINCV_RETURN_IF_ERROR(rule.status());
     if (options.canvas) TWINCV_RETURN_IF_ERROR(CheckSize({"canvas"}, *options.canvas));
     if (options.input_type) TWINCV_RETURN_IF_ERROR(CheckEnum({"input_type"}, *options.input_type));
-    const Result<Writer> writer = LowerWriter(options);
+    auto plan = std::make_shared<Plan>(Plan{{options, *rule, {}}});
+    const Result<Writer> writer = LowerWriter(options, plan->table);
     TWINCV_RETURN_IF_ERROR(writer.status());
+    plan->writer = *writer;
+    plan->given_table.assign(options.table.begin(), options.table.end());
+    plan->options.table = plan->given_table;
     Preprocess preprocess;
-    preprocess.plan_ = std::make_shared<const Plan>(Plan{{options, *rule, *writer}});
+    preprocess.plan_ = std::move(plan);
     if (!options.input_type) return preprocess;
-    return {preprocess,
-            ReviewNormalization(options.normalization, *options.input_type, options.type)};
+    return {preprocess, ReviewValues(options, *options.input_type)};
   });
 }
 

@@ -23,8 +23,8 @@ struct Crossing {
     const Size content = image.placement.content.size();
     const int64_t resized_bytes = ImageBytes(content, format, reader.depth);
     bytes = ImageBytes(view.size, view.format, view.type);
-    is_resized = resized_bytes > 0 && resized_bytes < bytes &&
-                 resized_bytes / content.height <= kStagingBytes;
+    is_resized = plan.writer.resize_on == ResizeOn::kPixels && resized_bytes > 0 &&
+                 resized_bytes < bytes && resized_bytes / content.height <= kStagingBytes;
     if (!is_resized) return;
     bytes = resized_bytes;
     view = {content, format, reader.depth, {}, {}};
@@ -65,6 +65,7 @@ Result<ResizeJob> Cross(const PreprocessPlan& plan, const PlacedImage& image,
 
 Status RunAcross(Backend& host, ContextState& device, const PreprocessPlan& plan,
                  Span<const PlacedImage> images) {
+  TWINCV_RETURN_IF_ERROR(device.backend->RefuseCapture());
   host.kernel_log().Clear();
   Sender sender(host, *device.backend);
   std::vector<Crossing> group;

@@ -63,9 +63,14 @@ Status ReviewEncodings(const ImageView& source, const ImageView& destination) {
   return status;
 }
 
+Status ReviewValues(const PreprocessOptions& options, DataType depth) {
+  return ReviewNormalization(options.normalization, depth,
+                             options.quantization ? DataType::kF32 : options.type);
+}
+
 Status ReviewInput(const PreprocessOptions& options, const ImageView& image) {
   const DataType depth = HasTenBits(image.format) ? DataType::kU8 : image.type;
-  Status status = ReviewNormalization(options.normalization, depth, options.type);
+  Status status = ReviewValues(options, depth);
   if (options.input_type && depth != *options.input_type) status.Add(Warning::kUnexpectedInputType);
   if (!IsYuv(image.format) && IsNamed(image.yuv)) status.Add(Warning::kUnusedYuvEncoding);
   if (DiffersFromFfmpeg(image, options.channels)) status.Add(Warning::kUnmatchedConverter);

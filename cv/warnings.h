@@ -23,6 +23,9 @@ Status ReviewInput(const PreprocessOptions& options, const ImageView& image);
 // For a plan's own geometry on these images.
 Status ReviewSizes(const PreprocessOptions& options, const ImageBatch& images);
 
+// ReviewNormalization for a plan, whose quantisation may spread the values again.
+Status ReviewValues(const PreprocessOptions& options, DataType depth);
+
 }  // namespace twincv::internal
 
 #endif  // TWINCV_CV_WARNINGS_H_

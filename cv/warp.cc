@@ -204,7 +204,7 @@ Result<WarpStages> LowerWarpStages(const PreprocessPlan& plan, PixelFormat forma
 
   WarpStages stages = {plan.ReaderOf(format, type, yuv), options.interpolation, {}, plan.writer};
   Reader& reader = stages.reader;
-  TWINCV_RETURN_IF_ERROR(CheckFill(options, reader.depth));
+  TWINCV_RETURN_IF_ERROR(CheckDepth(options, reader.depth));
   if (reader.channels < plan.writer.channels &&
       (options.fill[0] != options.fill[1] || options.fill[0] != options.fill[2])) {
     // Grey beside a coloured border is sampled once for each channel.

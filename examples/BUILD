@@ -18,3 +18,10 @@ cc_binary(
     ],
     deps = ["//:twincv"],
 )
+
+cc_binary(
+    name = "qwen_patches",
+    srcs = ["qwen_patches.cc"],
+    copts = ["-std=c++17"],
+    deps = ["//:twincv_io"],
+)

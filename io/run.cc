@@ -126,7 +126,9 @@ class Runner {
             ? PixelFormat::kGray
             : PixelFormat::kRgb;
     const int64_t bytes = ImageBytes(content.size(), format);
-    if (bytes == 0 || bytes >= ImageBytes(pixels.size, pixels.format)) return {};
+    if (plan_.options().resize_on != ResizeOn::kPixels || bytes == 0 ||
+        bytes >= ImageBytes(pixels.size, pixels.format))
+      return {};
     const Rect crop = {content.x - resized.x, content.y - resized.y, content.width, content.height};
     const Result<Preprocess> resize =
         Preprocess::Create({.geometry = {ExplicitFit{resized.size(), crop}, source},

@@ -20,6 +20,7 @@ void BindOperations(nb::module_& module);
 void BindPreprocess(nb::module_& module);
 void BindFiles(nb::module_& module);
 void BindPresets(nb::module_& module);
+void BindProcessors(nb::module_& module);
 void BindWarps(nb::module_& module);
 void BindDetection(nb::module_& module);
 void BindVerify(nb::module_& module);

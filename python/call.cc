@@ -223,6 +223,23 @@ Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axe
   return array;
 }
 
+Array Call::DenseOutput(const nb::tuple& shape, std::string_view dtype, int64_t bytes) {
+  const bool on_host = home_ == Memory::Host();
+  const nb::handle framework = on_host ? Array::Numpy() : framework_;
+  const nb::object data =
+      CallMethod(framework, "empty", shape, dtype == "bfloat16" ? "int16" : dtype,
+                 on_host ? -1 : home_.device);
+  auto* address =
+      static_cast<uint8_t*>(PyLong_AsVoidPtr(CallMethod(framework, "address", data).ptr()));
+  Array array = {data, framework, home_, address, DataType::kU8, {bytes}, {1}, true};
+  if (home_ == memory() || bytes == 0) return array;
+  detours_.push_back(
+      {static_cast<uint8_t*>(buffers_.emplace_back(Check(context_->Allocate(bytes))).data()), array,
+       data});
+  array.address = detours_.back().written;
+  return array;
+}
+
 void Call::Finish() {
   for (auto& [written, dense, out] : detours_) {
     if (home_ != memory()) Transfer(dense.address, written, dense.bytes(), memory());

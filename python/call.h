@@ -57,6 +57,10 @@ class Call {
   Array Output(nb::handle out, const Axes& shape, DataType type, int row_axes,
                Writes writes = Writes::kAll);
 
+  // The same for a new array of any shape and dtype, which is described only as so many bytes. On
+  // the host it is NumPy's, which asks for huge pages. bfloat16 comes as int16.
+  Array DenseOutput(const nb::tuple& shape, std::string_view dtype, int64_t bytes);
+
   // For work of several calls of the library. A later one may refuse, so `out` is written only once
   // all have passed.
   void WriteInSteps() { in_steps_ = true; }

@@ -130,7 +130,7 @@ Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint, nb::han
   Frames frames = ReadArrays(label, value, hint);
   frames.yuv = hint.yuv.For(index);
   for (int64_t i = 0; hint.yuv.varies() && i < frames.count; ++i)
-    frames.yuv_of_each.push_back(hint.yuv.For(i));
+    frames.yuv_of_each.push_back(hint.yuv.For(index + i));
   return frames;
 }
 
@@ -157,6 +157,10 @@ BasicImageView<Void> ViewOf(const Frames& frames, int64_t image, int64_t channel
 }
 
 }  // namespace
+
+Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint) {
+  return ReadFrames(label, value, hint, VideoFrameClass());
+}
 
 FormatHint FormatHint::ForLayout(nb::handle layout) {
   return {.channels_first = ToEnum<Layout>("layout", layout) == Layout::kNchw,
@@ -284,7 +288,8 @@ Views<Void>::Views(const FrameList& frames, int64_t plane) {
         each.arrays, [&](const Array& array) { return array.strides[0] == pitch; });
     // Planes that step differently from image to image need a view for each image.
     const int64_t images = plane < 0 ? each.GrayPlanes() : 1;
-    const bool strided = each.count >= 0 && in_step && images == 1 && each.yuv_of_each.empty();
+    const bool strided = frames.entries.size() == 1 && each.count >= 0 && in_step && images == 1 &&
+                         each.yuv_of_each.empty();
     for (int64_t i = 0; i < (strided || each.count < 0 ? 1 : each.count); ++i) {
       for (int64_t c = 0; c < images; ++c)
         views_.push_back(ViewOf<Void>(each, i, plane < 0 ? c : plane));

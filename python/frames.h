@@ -61,6 +61,8 @@ inline bool IsFile(nb::handle value) {
   return nb::isinstance<nb::bytes>(value) || nb::isinstance<nb::str>(value);
 }
 
+Frames ReadFrames(Label label, nb::handle value, const FormatHint& hint);
+
 // An argument that is one Frames, or a list of single images.
 struct FrameList {
   FrameList() = default;

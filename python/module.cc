@@ -93,6 +93,7 @@ NB_MODULE(_core, module) {
   BindPreprocess(module);
   BindFiles(module);
   BindPresets(module);
+  BindProcessors(module);
   BindWarps(module);
   BindDetection(module);
   BindVerify(module);

@@ -7,7 +7,8 @@ namespace {
 
 nb::object Class(const char* name) { return nb::module_::import_("twincv._options").attr(name); }
 
-nb::tuple FromValues(const ChannelValues& values) {
+template <typename Values>
+nb::tuple FromValues(const Values& values) {
   nb::list list;
   for (const float value : values) list.append(value);
   return nb::tuple(list);
@@ -57,13 +58,15 @@ Fit ToFit(nb::handle fit) {
                      integer("stride"),
                      ToFlag(fit.attr("upscale")),
                      ToEnum<SideRounding>("rounding", fit.attr("rounding")),
-                     ToFlag(fit.attr("stride_margin"))};
+                     ToFlag(fit.attr("stride_margin")),
+                     ToFlag(fit.attr("fixed_height"))};
   }
   if (is("ShortSideCrop")) {
     return ShortSideCrop{integer("short_side"), size("crop"),
                          ToEnum<CropRounding>("rounding", fit.attr("rounding"))};
   }
-  if (is("ShortSide")) return ShortSide{integer("short_side"), integer("max_long_side")};
+  if (is("ShortSide"))
+    return ShortSide{integer("short_side"), integer("max_long_side"), ToFlag(fit.attr("half_up"))};
   if (!is("ExplicitFit")) {
     Raise(PyExc_TypeError,
           "fit is {!r}; expected one of Stretch, Letterbox, ShortSideCrop, ShortSide, ExplicitFit",
@@ -80,7 +83,7 @@ nb::object FromFit(const Stretch& fit) { return Class("Stretch")(FromSize(fit.si
 
 nb::object FromFit(const Letterbox& fit) {
   return Class("Letterbox")(FromSize(fit.size), Name(fit.anchor), fit.stride, fit.upscale,
-                            Name(fit.rounding), fit.stride_margin);
+                            Name(fit.rounding), fit.stride_margin, fit.fixed_height);
 }
 
 nb::object FromFit(const ShortSideCrop& fit) {
@@ -88,7 +91,7 @@ nb::object FromFit(const ShortSideCrop& fit) {
 }
 
 nb::object FromFit(const ShortSide& fit) {
-  return Class("ShortSide")(fit.short_side, fit.max_long_side);
+  return Class("ShortSide")(fit.short_side, fit.max_long_side, fit.half_up);
 }
 
 nb::object FromFit(const ExplicitFit& fit) {
@@ -133,6 +136,24 @@ void Read(const char* /*name*/, nb::handle value, Normalization& field) {
 }
 nb::object Write(const Normalization& field) { return FromNormalization(field); }
 
+void Read(const char* name, nb::handle value, int32_t& field) { field = ToInteger(name, value); }
+nb::object Write(int32_t field) { return nb::int_(field); }
+
+void Read(const char* name, nb::handle value, Quantization& field) {
+  if (!nb::isinstance(value, Class("Quantization")))
+    Raise(PyExc_TypeError, "{} is {!r}; expected a twincv.Quantization", name, value);
+  field = {static_cast<float>(ToNumber("scale", value.attr("scale"))),
+           ToInteger("zero_point", value.attr("zero_point"))};
+}
+nb::object Write(const Quantization& field) {
+  return Class("Quantization")(field.scale, field.zero_point);
+}
+
+void Read(const char* name, nb::handle value, std::vector<float>& field) {
+  field = ToNumbers(name, value);
+}
+nb::object Write(const std::vector<float>& field) { return FromValues(field); }
+
 void Read(const char* /*name*/, nb::handle value, nb::object& field) { field = nb::borrow(value); }
 nb::object Write(const nb::object& field) { return field; }
 
@@ -162,6 +183,10 @@ void ForEachOption(Options& options, const Visit& visit) {
   visit("input_dtype", options.input_type);
   visit("input_order", options.input_order);
   visit("background", options.background);
+  visit("pad_to_multiple", options.geometry.pad_to_multiple);
+  visit("resize_on", options.resize_on);
+  visit("table", options.table_values);
+  visit("quantization", options.quantization);
 }
 
 }  // namespace
@@ -194,6 +219,23 @@ PlanOptions ToOptions(const nb::dict& arguments) {
     Raise(PyExc_ValueError, "input_order is \"{}\"; expected bgr or rgb",
           Name(options.input_order));
   return options;
+}
+
+std::vector<Geometry> ToGeometries(nb::handle geometries, const Geometry& usual) {
+  if (PySequence_Check(geometries.ptr()) == 0)
+    Raise(PyExc_TypeError, "geometries is {!r}; expected a list with one for each image",
+          geometries);
+  const nb::object geometry_class = Class("Geometry");
+  std::vector<Geometry> list;
+  for (const nb::handle each : geometries) {
+    Geometry& geometry = list.emplace_back(usual);
+    const bool is_whole = nb::isinstance(each, geometry_class);
+    geometry.fit = ToFit(is_whole ? nb::object(each.attr("fit")) : nb::borrow(each));
+    if (!is_whole) continue;
+    Read("source", each.attr("source"), geometry.source);
+    Read("pad_to_multiple", each.attr("pad_to_multiple"), geometry.pad_to_multiple);
+  }
+  return list;
 }
 
 nb::dict FromOptions(const PlanOptions& options) {

@@ -10,7 +10,8 @@ namespace twincv::python {
 // The library's options, and those that say how to take Python's images.
 struct PlanOptions : PreprocessOptions {
   PixelFormat input_order = PixelFormat::kBgr;
-  nb::object background = nb::none();  // Any colour that Pillow takes.
+  nb::object background = nb::none();                             // Any colour that Pillow takes.
+  std::optional<std::vector<float>> table_values = std::nullopt;  // For `table` to borrow.
 };
 
 Normalization ToNormalization(nb::handle normalization);
@@ -18,6 +19,8 @@ Normalization ToNormalization(nb::handle normalization);
 std::vector<Normalization> ToNormalizations(nb::handle normalization, int32_t channels);
 // An argument that is absent keeps its default.
 PlanOptions ToOptions(const nb::dict& arguments);
+// An entry that is only a fit has the rest of `usual`.
+std::vector<Geometry> ToGeometries(nb::handle geometries, const Geometry& usual);
 nb::dict FromOptions(const PlanOptions& options);
 
 }  // namespace twincv::python

@@ -11,23 +11,40 @@ namespace {
 
 nb::dict Arguments(const Plan& plan) { return FromOptions(plan.options); }
 
-nb::tuple Run(const Plan& plan, const nb::tuple& images, bool with_mask, nb::handle out,
-              nb::handle stream, nb::handle backend, nb::handle device) {
+Preprocess Create(const PlanOptions& given) {
+  PreprocessOptions options = given;  // NOLINT(cppcoreguidelines-slicing)
+  if (given.table_values) options.table = *given.table_values;
+  return Check(Preprocess::Create(options));
+}
+
+// `geometries` is nothing, or a list of them.
+template <typename... Geometries>
+nb::tuple Run(const Plan& plan, const nb::tuple& images, bool with_mask, const Where& where,
+              const Geometries&... geometries) {
   FrameList sources = plan.ReadImages("images", images);
-  Call call(sources.first(), {out, stream, backend, device}, Crossing::kShared);
+  Call call(sources.first(), where, Crossing::kShared);
   sources.PlaceAsInput(call);
   const Views<const void> views(sources);
-  PlanOutputs outputs(call, out, Check(plan.preprocess.OutputShape(views.batch())), with_mask);
+  PlanOutputs outputs(call, where.out,
+                      Check(plan.preprocess.OutputShape(views.batch(), geometries...)), with_mask);
   Context* host = call.takes_host_inputs() ? &call.host() : nullptr;
   call.Run([&] {
     const TensorView& tensor = outputs.tensor.view;
     return outputs.WriteMask(
-        call,
-        host != nullptr
-            ? plan.preprocess.Run(*host, call.context(), views.batch(), tensor, outputs.placements)
-            : plan.preprocess.Run(call.context(), views.batch(), tensor, outputs.placements));
+        call, host != nullptr ? plan.preprocess.Run(*host, call.context(), views.batch(),
+                                                    geometries..., tensor, outputs.placements)
+                              : plan.preprocess.Run(call.context(), views.batch(), geometries...,
+                                                    tensor, outputs.placements));
   });
   return outputs.Results(plan);
+}
+
+nb::tuple RunPlan(const Plan& plan, const nb::tuple& images, nb::handle geometries, bool with_mask,
+                  nb::handle out, nb::handle stream, nb::handle backend, nb::handle device) {
+  const Where where = {out, stream, backend, device};
+  if (geometries.is_none()) return Run(plan, images, with_mask, where);
+  const std::vector<Geometry> list = ToGeometries(geometries, plan.options.geometry);
+  return Run(plan, images, with_mask, where, Span<const Geometry>(list));
 }
 
 void ToSource(nb::handle fields,
@@ -51,7 +68,7 @@ bool AnyDiffersByPillowVersion(const nb::list& placements) {
 }  // namespace
 
 Plan::Plan(const nb::dict& arguments)
-    : options(ToOptions(arguments)), preprocess(Check(Preprocess::Create(options))) {}
+    : options(ToOptions(arguments)), preprocess(Create(options)) {}
 
 FrameList Plan::ReadImages(const char* name, const nb::tuple& images, bool skips_files) const {
   FormatHint hint = {.bgr = options.input_order == PixelFormat::kBgr,
@@ -130,7 +147,7 @@ nb::tuple PlanOutputs::Results(const Plan& plan) const {
 
 void BindPreprocess(nb::module_& module) {
   nb::class_<Plan>(module, "Plan").def(nb::init<const nb::dict&>()).def("arguments", Arguments);
-  Define(module, "run", Run);
+  Define(module, "run", RunPlan);
   Define(module, "pillow_versions_differ", AnyDiffersByPillowVersion);
   Define(module, "to_source", ToSource);
 }

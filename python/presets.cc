@@ -83,7 +83,7 @@ nb::dict Ultralytics(nb::handle size, nb::handle stride, nb::handle mode, nb::ha
 }
 
 nb::dict Torchvision(nb::handle resize, nb::handle crop, nb::handle interpolation, nb::handle mean,
-                     nb::handle std, nb::handle version, nb::handle pillow) {
+                     nb::handle std, nb::handle version, nb::handle tensors, nb::handle pillow) {
   const nb::object number = CallMethod(CallMethod(nb::str(version), "lower"), "removeprefix", "v");
   if (!number.equal(nb::str("1")) && !number.equal(nb::str("2")))
     Raise(PyExc_ValueError, "version is {!r}; expected v1 or v2", version);
@@ -95,13 +95,16 @@ nb::dict Torchvision(nb::handle resize, nb::handle crop, nb::handle interpolatio
       .resize = ToSquareSide("resize", resize),
       .crop = ToSquareSide("crop", crop),
       .interpolation = is_exact ? Resample::kNearest : ToEnum<Resample>("interpolation", filter),
-      .pipeline = is_v2 ? Pipeline::kTorchvision : Pipeline::kPillow,
+      .pipeline = is_v2             ? Pipeline::kTorchvision
+                  : ToFlag(tensors) ? Pipeline::kTorchvisionV1
+                                    : Pipeline::kPillow,
       .squash = PySequence_Check(resize.ptr()) != 0 && nb::len(resize) == 2};
   SetPillow(pillow, config.pillow);
   if (!mean.is_none()) config.mean = ToValues("mean", mean);
   if (!std.is_none()) config.std = ToValues("std", std);
   PlanOptions options = {Check(presets::Torchvision(config)), PixelFormat::kRgb};
-  if (is_exact && is_v2) options.interpolation = Interpolation::kTorchNearestExact;
+  if (is_exact && config.pipeline != Pipeline::kPillow)
+    options.interpolation = Interpolation::kTorchNearestExact;
   return FromOptions(options);
 }
 

@@ -57,6 +57,7 @@ for step in "$@"; do
       python3 antialiased.py --docs docs
       python3 hard_cases.py cuda --docs docs
       python3 gpu_calls.py --docs docs
+      python3 processors.py --docs docs
       python3 to_gpu.py --docs docs
       python3 sweep.py cuda --docs docs
       ;;

@@ -29,6 +29,9 @@ enum class Sampling : uint8_t {
   kLanczos4,
   kCoverage,  // The share of each source pixel in the resized one.
   kBoxSum,    // The same for a whole ratio, with weights of 1.
+  // PyTorch's two and four taps without antialiasing.
+  kTorchLinear,
+  kTorchCubic,
   // Antialiased filters widen as the image shrinks.
   kBox,
   kTriangle,
@@ -46,6 +49,10 @@ TWINCV_HD constexpr bool IsOneOf(Sampling sampling) {
 TWINCV_HD constexpr bool IsTorchNearest(Sampling sampling) {
   using enum Sampling;
   return IsOneOf<kTorchNearest, kTorchExact, kTorchExactFused>(sampling);
+}
+
+TWINCV_HD constexpr bool HasTorchTaps(Sampling sampling) {
+  return IsOneOf<Sampling::kTorchLinear, Sampling::kTorchCubic>(sampling);
 }
 
 TWINCV_HD constexpr bool TakesOnePixel(Sampling sampling) {

@@ -19,6 +19,7 @@ struct FramingRule {
 
   Kind kind = Kind::kExplicit;
   Rect source;
+  int32_t multiple = 0;
   Letterbox letterbox;
   ShortSideCrop short_side_crop;
   ShortSide short_side;
@@ -53,17 +54,39 @@ TWINCV_HD Size SizeWithMargin(Size source, const Letterbox& fit) {
           side(aspect * fit.size.width, fit.size.height)};
 }
 
-TWINCV_HD FitSteps LetterboxSteps(Size source, const Letterbox& fit) {
-  double ratio = Min(static_cast<double>(fit.size.width) / source.width,
-                     static_cast<double>(fit.size.height) / source.height);
-  if (!fit.upscale) ratio = Min(ratio, 1.0);
-  const auto scaled = [&](int32_t side, int32_t most) {
-    const double exact = side * ratio;
-    const double whole = fit.rounding == SideRounding::kUp ? std::ceil(exact) : std::rint(exact);
-    return Clamp(static_cast<int32_t>(whole), 1, most);
+TWINCV_HD int32_t RoundSide(double exact, SideRounding rounding, int32_t most) {
+  const double whole = rounding == SideRounding::kHalfToEven ? std::rint(exact)
+                       : rounding == SideRounding::kUp
+                           ? std::ceil(exact)
+                           : std::floor(rounding == SideRounding::kHalfUp ? exact + 0.5 : exact);
+  return static_cast<int32_t>(Clamp<double>(whole, 1, most));
+}
+
+TWINCV_HD Size LetterboxedSize(Size source, const Letterbox& fit) {
+  const double width = source.width;
+  const double height = source.height;
+  const Size room = fit.size;
+  const auto rounded = [&](double x, double y) {
+    return Size{RoundSide(x, fit.rounding, room.width), RoundSide(y, fit.rounding, room.height)};
   };
-  const Size resized = {scaled(source.width, fit.size.width),
-                        scaled(source.height, fit.size.height)};
+  if (!fit.upscale && source.width <= room.width && source.height <= room.height) return source;
+  if (fit.fixed_height) return rounded(room.height * (width / height), room.height);
+  if (fit.rounding == SideRounding::kDownByAspect) {
+    const double aspect = height / width;
+    return aspect > static_cast<double>(room.height) / room.width
+               ? rounded(room.height / aspect, room.height)
+               : rounded(room.width, room.width * aspect);
+  }
+  if (fit.rounding == SideRounding::kDownByDivision) {
+    const double reduction = Max(width / room.width, height / room.height);
+    return rounded(width / reduction, height / reduction);
+  }
+  const double ratio = Min(room.width / width, room.height / height);
+  return rounded(width * ratio, height * ratio);
+}
+
+TWINCV_HD FitSteps LetterboxSteps(Size source, const Letterbox& fit) {
+  const Size resized = LetterboxedSize(source, fit);
   const bool has_margin = fit.stride > 0 && fit.stride_margin;
   const Size room = has_margin ? SizeWithMargin(source, fit) : fit.size;
   Size gap = {Max(room.width - resized.width, 0), Max(room.height - resized.height, 0)};
@@ -87,6 +110,12 @@ TWINCV_HD int32_t CenterCropOffset(int32_t length, int32_t crop, CropRounding ro
 TWINCV_HD Size ShortSideSize(Size source, const ShortSide& fit) {
   const double shorter = Min(source.width, source.height);
   const double longer = Max(source.width, source.height);
+  if (fit.half_up) {
+    double ratio = fit.short_side / shorter;
+    if (fit.max_long_side > 0) ratio = Min(ratio, fit.max_long_side / longer);
+    return {RoundSide(source.width * ratio, SideRounding::kHalfUp, kMaxSide + 1),
+            RoundSide(source.height * ratio, SideRounding::kHalfUp, kMaxSide + 1)};
+  }
   double exact = fit.short_side;
   if (fit.max_long_side > 0 && longer / shorter * exact > fit.max_long_side) {
     exact = fit.max_long_side * shorter / longer;
@@ -142,6 +171,10 @@ TWINCV_HD Framing Frame(const FramingRule& rule, Size image) {
   const auto [resized, crop, padding] = StepsOf(rule, source);
   framing.output = {padding.left + crop.width + padding.right,
                     padding.top + crop.height + padding.bottom};
+  if (const int32_t multiple = rule.multiple; multiple > 0) {
+    framing.output = {DivideRoundingUp(framing.output.width, multiple) * multiple,
+                      DivideRoundingUp(framing.output.height, multiple) * multiple};
+  }
   placement.resized = {padding.left - crop.x, padding.top - crop.y, resized.width, resized.height};
   placement.content =
       Intersect(placement.resized, {padding.left, padding.top, crop.width, crop.height});

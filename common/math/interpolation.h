@@ -137,6 +137,30 @@ TWINCV_HD double BicubicFilter(double x) {
   return x < 2 ? (((x - 5) * x + 8) * x - 4) * kA : 0;
 }
 
+// PyTorch's cubic of a distance up to 1, and of one from 1 to 2. Its x86-64 wheels fuse every
+// multiply-add, but for the last in the float32 resize without antialiasing.
+template <bool kFusesLast, typename Real>
+TWINCV_HD Real TorchCubicNear(Real x, Real a) {
+  const Real rest = std::fma(a + 2, x, -(a + 3)) * x;
+  return kFusesLast ? std::fma(rest, x, Real{1}) : rest * x + 1;
+}
+
+template <bool kFusesLast, typename Real>
+TWINCV_HD Real TorchCubicFar(Real x, Real a) {
+  const Real rest = std::fma(std::fma(a, x, -5 * a), x, 8 * a);
+  return kFusesLast ? std::fma(rest, x, -4 * a) : rest * x - 4 * a;
+}
+
+template <typename Real>
+TWINCV_HD Real TorchFilter(bool is_cubic, Real x, Real a) {
+  x = std::fabs(x);
+  if (x < 1) return is_cubic ? TorchCubicNear<true>(x, a) : 1 - x;
+  return is_cubic && x < 2 ? TorchCubicFar<true>(x, a) : 0;
+}
+
+inline constexpr float kTorchPlainA = -0.75f;
+inline constexpr float kTorchAntialiasedA = -0.5f;
+
 TWINCV_HD double Lanczos3Filter(double x) { return x >= -3 && x < 3 ? Sinc(x) * Sinc(x / 3) : 0; }
 
 }  // namespace twincv::internal

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "common/host_device.h"
+#include "twincv/types.h"
 
 namespace twincv::internal {
 
@@ -16,6 +17,8 @@ struct Scale {
   float high;
   float low;
 };
+
+TWINCV_HD constexpr Scale UnitScale() { return {1, 1, 0}; }
 
 TWINCV_HD Scale MakeScale(float value, bool divides) {
   const double factor = divides ? 1.0 / value : value;
@@ -43,7 +46,24 @@ TWINCV_HD float Normalize(float x, const ChannelNormalizer& channel, Divisions d
   return divides.after ? x / channel.after.value : x * channel.after.value;
 }
 
-// Nearly always the same bits. A plan uses it only after comparing the two on all 256 inputs.
+// The steps that come before a resize of floats, and those that are left after it.
+TWINCV_HD ChannelNormalizer StepsBefore(ResizeOn on, const ChannelNormalizer& all) {
+  if (on == ResizeOn::kNormalized) return all;
+  return {on == ResizeOn::kScaled ? all.before : UnitScale(), 0, UnitScale()};
+}
+
+TWINCV_HD ChannelNormalizer StepsAfter(ResizeOn on, const ChannelNormalizer& all) {
+  if (on == ResizeOn::kNormalized) return {UnitScale(), 0, UnitScale()};
+  return {on == ResizeOn::kScaled ? UnitScale() : all.before, all.mean, all.after};
+}
+
+// ONNX's QuantizeLinear, before the result saturates.
+TWINCV_HD float Quantize(float x, float scale, int32_t zero_point) {
+  return std::rint(x / scale) + static_cast<float>(zero_point);
+}
+
+// Nearly always the bits of Normalize. A plan uses it only after comparing the two on all 256
+// inputs.
 TWINCV_HD float NormalizeByFma(float x, const ChannelNormalizer& channel) {
   x = std::fma(x, channel.before.high, x * channel.before.low);
   x -= channel.mean;

@@ -15,13 +15,15 @@
 
 namespace twincv::internal {
 
-// How weighted sums are formed and rounded. common/math/window_sum.h defines all but the first.
+// How weighted sums are formed and rounded. common/math/window_sum.h defines those that name no
+// other file.
 enum class Arithmetic : uint8_t {
-  kTwoTaps,  // common/math/taps.h
-  kFixed,    // Windows with fixed-point weights.
-  kFloat,    // Windows with float32 weights. Each product and each sum rounds.
-  kLongSum,  // Box sums in 64 bits: those too large for float32 to hold, and those that divide.
-  kSkipped,  // A slot that a kernel finds it must leave alone.
+  kTwoTaps,     // common/math/taps.h
+  kFixed,       // Windows with fixed-point weights.
+  kFloat,       // Windows with float32 weights. Each product and each sum rounds.
+  kLongSum,     // Box sums in 64 bits: those too large for float32 to hold, and those that divide.
+  kTorchFloat,  // common/math/torch_float.h
+  kSkipped,     // A slot that a kernel finds it must leave alone.
 };
 
 struct Sampler {
@@ -34,6 +36,8 @@ struct Sampler {
   uint8_t row_shift;
   bool rows_first;       // For kFixed, with both shifts above 0.
   bool divides = false;  // For kLongSum: whether `scale` is a divisor.
+  bool by_corners =
+      false;  // For kTorchFloat: whether four pixels are summed at once, not by passes.
 
   // Whether it is one of Pillow's or PyTorch's filters on 8-bit values, which round to bytes after
   // each pass.
@@ -63,6 +67,11 @@ TWINCV_HD_COLD int TorchBits(const Axis& axis) {
   const int fewest_inside = TorchBitsFor(kLargestUncut / Max(axis.step, 1.0));
   int bits = kPillowBits;
   double largest = 0;
+  if (HasTorchTaps(axis.sampling)) {
+    for (int32_t i = 0; i < axis.resized_length && largest < 1; ++i)
+      largest = Max(largest, TorchTaps(axis, i).largest);
+    return TorchBitsFor(largest);
+  }
   for (int32_t i = 0; i < axis.resized_length && (i < kCutWindows || bits > fewest_inside); ++i) {
     const Window window(axis, axis.origin + (i % 2 == 0 ? i / 2 : axis.resized_length - 1 - i / 2));
     for (int32_t tap = 0; tap < window.reach().count(); ++tap) {
@@ -76,7 +85,7 @@ TWINCV_HD_COLD int TorchBits(const Axis& axis) {
 }
 
 // Whose bytes an interpolation gives.
-enum class Library : uint8_t { kOpenCv, kPillow12, kPillow13, kTorch };
+enum class Library : uint8_t { kOpenCv, kPillow12, kPillow13, kTorch, kTorchInFloats };
 
 struct InterpolationInfo {
   Library library;
@@ -92,16 +101,38 @@ TWINCV_HD constexpr InterpolationInfo Describe(Interpolation interpolation) {
       I::kPillowBox, I::kPillowBilinear, I::kPillowHamming, I::kPillowBicubic, I::kPillowLanczos,
       I::kTorchBilinear, I::kTorchBicubic, I::kPillow13Nearest, I::kPillow13Box,
       I::kPillow13Bilinear, I::kPillow13Hamming, I::kPillow13Bicubic, I::kPillow13Lanczos,
-      I::kTorchNearest, I::kTorchNearestExact, I::kTorchLanczos));
-  constexpr InterpolationInfo kInOrder[] = {
-      {kOpenCv, kNearest},         {kOpenCv, kLinear},        {kOpenCv, kOpenCvCubic},
-      {kOpenCv, kCoverage},        {kOpenCv, kLanczos4},      {kOpenCv, kCatmullRom},
-      {kPillow12, kPillowNearest}, {kPillow12, kBox},         {kPillow12, kTriangle},
-      {kPillow12, kHamming},       {kPillow12, kPillowCubic}, {kPillow12, kLanczos3},
-      {kTorch, kTriangle},         {kTorch, kPillowCubic},    {kPillow13, kPillowNearest},
-      {kPillow13, kBox},           {kPillow13, kTriangle},    {kPillow13, kHamming},
-      {kPillow13, kPillowCubic},   {kPillow13, kLanczos3},    {kTorch, kTorchNearest},
-      {kTorch, kTorchExact},       {kTorch, kLanczos3}};
+      I::kTorchNearest, I::kTorchNearestExact, I::kTorchLanczos, I::kTorchBilinearNoAntialias,
+      I::kTorchBicubicNoAntialias, I::kTorchFloatBilinear, I::kTorchFloatBicubic,
+      I::kTorchFloatBilinearNoAntialias, I::kTorchFloatBicubicNoAntialias));
+  constexpr InterpolationInfo kInOrder[] = {{kOpenCv, kNearest},
+                                            {kOpenCv, kLinear},
+                                            {kOpenCv, kOpenCvCubic},
+                                            {kOpenCv, kCoverage},
+                                            {kOpenCv, kLanczos4},
+                                            {kOpenCv, kCatmullRom},
+                                            {kPillow12, kPillowNearest},
+                                            {kPillow12, kBox},
+                                            {kPillow12, kTriangle},
+                                            {kPillow12, kHamming},
+                                            {kPillow12, kPillowCubic},
+                                            {kPillow12, kLanczos3},
+                                            {kTorch, kTriangle},
+                                            {kTorch, kPillowCubic},
+                                            {kPillow13, kPillowNearest},
+                                            {kPillow13, kBox},
+                                            {kPillow13, kTriangle},
+                                            {kPillow13, kHamming},
+                                            {kPillow13, kPillowCubic},
+                                            {kPillow13, kLanczos3},
+                                            {kTorch, kTorchNearest},
+                                            {kTorch, kTorchExact},
+                                            {kTorch, kLanczos3},
+                                            {kTorch, kTorchLinear},
+                                            {kTorch, kTorchCubic},
+                                            {kTorchInFloats, kTriangle},
+                                            {kTorchInFloats, kPillowCubic},
+                                            {kTorchInFloats, kTorchLinear},
+                                            {kTorchInFloats, kTorchCubic}};
   return kInOrder[static_cast<int>(interpolation)];
 }
 
@@ -152,7 +183,11 @@ TWINCV_HD constexpr Sampling SamplingFor(Sampling named, SizeCase sizes, DataTyp
   return is_8_bit && sizes.whole_steps ? Sampling::kBoxSum : named;
 }
 
-TWINCV_HD constexpr Arithmetic ArithmeticFor(Sampling sampling, SizeCase sizes, DataType depth) {
+TWINCV_HD constexpr Arithmetic ArithmeticFor(Library library, Sampling sampling, SizeCase sizes,
+                                             DataType depth) {
+  if (!sizes.unchanged &&
+      (library == Library::kTorchInFloats || (HasTorchTaps(sampling) && depth != DataType::kU8)))
+    return Arithmetic::kTorchFloat;
   if (depth != DataType::kU8) return Arithmetic::kFloat;
   if (sizes.unchanged || TakesUpToTwoPixels(sampling)) return Arithmetic::kTwoTaps;
   if (sampling == Sampling::kBoxSum && sizes.large_boxes) return Arithmetic::kLongSum;
@@ -169,12 +204,14 @@ constexpr bool IsPossible(Arithmetic arithmetic, Interpolation interpolation, Da
     const auto bit = [&](int i) { return (bits >> i & 1) != 0; };
     const SizeCase sizes = {bit(0), bit(1), bit(2), bit(3), bit(4)};
     const Sampling sampling = SamplingFor(SamplingOf(interpolation), sizes, depth, channels);
-    if (ArithmeticFor(sampling, sizes, depth) == arithmetic) return true;
+    if (ArithmeticFor(Describe(interpolation).library, sampling, sizes, depth) == arithmetic)
+      return true;
   }
   return false;
 }
 
-// PyTorch takes its fused form of "nearest-exact" where the output's sides add up to more.
+// PyTorch has other code for outputs whose sides add up to at most this. "nearest-exact" and its
+// bilinear resize of floats round differently there.
 inline constexpr int32_t kTorchSmallOutput = 128;
 
 // `depth` is the type of the values that are sampled, and `channels` their number. Factors above 0
@@ -213,13 +250,17 @@ TWINCV_HD Sampler MakeSampler(Interpolation interpolation, const Placement& plac
   x.sampling = copies || x.step == 1 ? Sampling::kUnchanged : sampling;
   y.sampling = copies || y.step == 1 ? Sampling::kUnchanged : sampling;
   if (copies) x.step = y.step = 1;
-  sampler.arithmetic = ArithmeticFor(sampling, sizes, depth);
+  sampler.arithmetic = ArithmeticFor(library, sampling, sizes, depth);
 
   if (sampler.arithmetic == Arithmetic::kTwoTaps) {
     x.weight_bits = y.weight_bits = kWeightBits;
+  } else if (sampler.arithmetic == Arithmetic::kTorchFloat) {
+    sampler.by_corners =
+        sampling == Sampling::kTorchLinear && resized.width + resized.height <= kTorchSmallOutput;
+    if (sampler.by_corners) x.sampling = y.sampling = sampling;
   } else if (sampling == Sampling::kBoxSum) {
     sampler.scale = 1 / static_cast<float>(box_area);
-  } else if (sampler.arithmetic == Arithmetic::kFixed && IsAntialiased(sampling)) {
+  } else if (sampler.arithmetic == Arithmetic::kFixed && library != Library::kOpenCv) {
     const bool is_torchs = library == Library::kTorch;
     const auto bits_of = [&](const Axis& axis) {
       return axis.sampling == Sampling::kUnchanged ? kWeightBits

@@ -27,7 +27,8 @@ struct Reach {
 template <typename Function>
 TWINCV_HD auto VisitFilter(Sampling sampling, const Function& function) {
   if (TakesOnePixel(sampling)) return function(Filter<Interpolation::kNearest>());
-  if (sampling == Sampling::kOpenCvCubic) return function(Filter<Interpolation::kCubic>());
+  if (IsOneOf<Sampling::kOpenCvCubic, Sampling::kTorchCubic>(sampling))
+    return function(Filter<Interpolation::kCubic>());
   if (sampling == Sampling::kCatmullRom) return function(Filter<Interpolation::kCatmullRom>());
   if (sampling == Sampling::kLanczos4) return function(Filter<Interpolation::kLanczos4>());
   return function(Filter<Interpolation::kLinear>());
@@ -137,6 +138,45 @@ TWINCV_HD int32_t RoundFilterWeight(double weight, int bits) {
   return static_cast<int32_t>(weight * (1 << bits) + std::copysign(0.5, weight));
 }
 
+// Where PyTorch without antialiasing places a resized pixel: a fraction `t` past a source pixel.
+template <typename Real>
+struct TorchPosition {
+  TWINCV_HD TorchPosition(const Axis& axis, int32_t resized) {
+    const Real step =
+        static_cast<Real>(axis.source_length) / static_cast<Real>(axis.resized_length);
+    Real exact = std::fma(step, static_cast<Real>(resized) + Real{0.5}, Real{-0.5});
+    if (axis.sampling == Sampling::kTorchLinear) exact = Max<Real>(exact, 0);
+    pixel =
+        Min(static_cast<int32_t>(std::floor(static_cast<float>(exact))), axis.source_length - 1);
+    t = Clamp<Real>(exact - static_cast<Real>(pixel), 0, 1);
+  }
+
+  int32_t pixel;
+  Real t;
+};
+
+// Its taps on bytes. Those beyond an edge add their weights to the pixel at it, and then round.
+struct TorchTaps {
+  TWINCV_HD_COLD TorchTaps(const Axis& axis, int32_t resized) {
+    const TorchPosition<double> position(axis, resized);
+    const bool is_cubic = axis.sampling == Sampling::kTorchCubic;
+    const int first = is_cubic ? -1 : 0;
+    const auto index_of = [&](int tap) {
+      return Clamp(position.pixel + tap, 0, axis.source_length - 1);
+    };
+    reach = {index_of(first), index_of(1 - first) + 1};
+    for (int tap = first; tap <= 1 - first; ++tap) {
+      double& weight = weights[index_of(tap) - reach.first];
+      weight += TorchFilter<double>(is_cubic, tap - position.t, kTorchPlainA);
+      largest = Max(largest, weight);
+    }
+  }
+
+  Reach reach;  // Counted from source_begin.
+  double weights[4] = {};
+  double largest = 0;  // That any weight was while they were added up. It sets their precision.
+};
+
 class Window {
  public:
   Window() = default;
@@ -147,6 +187,11 @@ class Window {
     const int32_t resized = output - axis.origin;
     if (IsAntialiased(sampling_)) {
       PlaceAntialiased(axis, resized);
+    } else if (HasTorchTaps(sampling_)) {
+      const TorchTaps taps(axis, resized);
+      reach_ = taps.reach;
+      for (int tap = 0; tap < reach_.count(); ++tap)
+        weights_[tap] = static_cast<float>(RoundFilterWeight(taps.weights[tap], bits_));
     } else if (sampling_ == Sampling::kCoverage) {
       PlaceCoverage(axis, resized);
     } else if (sampling_ == Sampling::kBoxSum) {

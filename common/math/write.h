@@ -18,6 +18,8 @@ namespace twincv::internal {
 // the results is infinite or NaN.
 enum class WriteMethod : uint8_t { kCopy, kFma, kDefinition };
 
+inline constexpr int32_t kTableValues = 256;
+
 // One image of a tensor, or of a batch.
 struct Target {
   uint8_t* data;
@@ -37,6 +39,7 @@ struct Writer {
   bool planar;
   bool normalizes;
   Divisions divides;
+  ResizeOn resize_on;
   bool fill_pads;  // Whether `fill`, as an 8-bit pixel, gives `padding`.
   uint8_t fill[kMaxChannels];
   int32_t channels;
@@ -45,6 +48,16 @@ struct Writer {
   ChannelNormalizer normalizers[kMaxChannels];
   // If it has data: float32 values, laid out as an output is, that take the place of the means.
   Target means;
+  // Unless it is null: kTableValues results for each channel, which take the place of the
+  // normalisers. Only 8-bit values are written then. A backend is given it in host memory.
+  const float* table;
+
+  // A sampled value after normalisation, with `normalizer` as the channel's.
+  TWINCV_HD float ValueOf(float x, int channel, const ChannelNormalizer& normalizer) const {
+    if (table == nullptr) return Normalize(x, normalizer, divides);
+    // A kernel may also ask for what it then replaces with padding.
+    return table[channel * kTableValues + (static_cast<int32_t>(x) & (kTableValues - 1))];
+  }
 
   TWINCV_HD int32_t Planes() const { return planar ? channels : 1; }
 
@@ -74,7 +87,7 @@ TWINCV_HD constexpr Writer PlainWriter(int channels, DataType type, Layout layou
   writer.fill_pads = true;
   writer.channels = channels;
   writer.step = writer.planar ? 1 : channels;
-  for (ChannelNormalizer& channel : writer.normalizers) channel = {{1, 1, 0}, 0, {1, 1, 0}};
+  for (ChannelNormalizer& channel : writer.normalizers) channel = {UnitScale(), 0, UnitScale()};
   return writer;
 }
 
@@ -94,7 +107,7 @@ TWINCV_HD_COLD void WriteValue(const Writer& writer, const Target& target, int c
   if (!writer.normalizes) return StoreValue(writer, target, channel, x, y, value);
   StoreValue(
       writer, target, channel, x, y,
-      Normalize(static_cast<float>(value), writer.NormalizerAt(channel, x, y), writer.divides));
+      writer.ValueOf(static_cast<float>(value), channel, writer.NormalizerAt(channel, x, y)));
 }
 
 TWINCV_HD_COLD void WritePadding(const Writer& writer, const Target& target, int32_t x, int32_t y) {

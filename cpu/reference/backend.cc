@@ -1,6 +1,7 @@
 #include "cpu/reference/backend.h"
 
 #include "cpu/reference/detect.h"
+#include "cpu/reference/patches.h"
 #include "cpu/reference/resize.h"
 #include "cpu/reference/resize_float64.h"
 #include "cpu/reference/rgb_to_yuv.h"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr char kResize[] = "cpu/reference/resize";
 constexpr char kFloat64[] = "cpu/reference/resize_float64";
+constexpr char kPatches[] = "cpu/reference/patches";
 constexpr char kWarp[] = "cpu/reference/warp";
 constexpr char kDetect[] = "cpu/reference/detect";
 constexpr char kToYuv[] = "cpu/reference/rgb_to_yuv";
@@ -20,7 +22,7 @@ class ReferenceBackend final : public HostBackend {
   std::string Description() const override { return "scalar, 1 thread"; }
 
   std::vector<const char*> KernelNames() const override {
-    return {kResize, kFloat64, kWarp, kDetect, kToYuv};
+    return {kResize, kFloat64, kPatches, kWarp, kDetect, kToYuv};
   }
 
   Status Reserve(const Reservation& /*most*/) override { return {}; }
@@ -34,6 +36,19 @@ class ReferenceBackend final : public HostBackend {
   Status ResizeInFloat64(const Jobs<Float64Job>& jobs) override {
     kernel_log_.Add(kFloat64);
     for (int64_t i = 0; i < jobs.count; ++i) ResizeImageInFloat64(jobs[i]);
+    return {};
+  }
+
+  Status WritePatches(const PatchCall& call) override {
+    kernel_log_.Add(kPatches);
+    for (int64_t i = 0; i < call.jobs.count; ++i)
+      WriteImagePatches(call.writer, call.source_type, call.jobs[i]);
+    return {};
+  }
+
+  Status WriteMasks(const Jobs<MaskJob>& jobs) override {
+    kernel_log_.Add(kPatches);
+    for (int64_t i = 0; i < jobs.count; ++i) WriteMask(jobs[i]);
     return {};
   }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/math/taps.h"
+#include "common/math/torch_float.h"
 #include "common/math/window_sum.h"
 
 namespace twincv::internal::reference {
@@ -116,6 +117,7 @@ void ResizeImage(const ResizeJob& job, const Writer& writer) {
     }
   }
   if (job.IsUnchanged() || job.arithmetic == Arithmetic::kTwoTaps) return;
+  if (job.arithmetic == Arithmetic::kTorchFloat) return ResizeAsTorch(job, writer);
   if (job.arithmetic == Arithmetic::kFloat) return SumWindows<float>(job, writer);
   SumWindows<int64_t>(job, writer);
 }

@@ -4,7 +4,8 @@ namespace twincv::internal::cpu {
 
 extern const ResizeKernel kCopyRows, kLinearU8, kCubicLanczosU8, kNearest16And32Bit,
     kHalve16And32Bit, kAntialiasedVnni, kAntialiasedMultiplyAdd, kHorizontalPixelsU8,
-    kHorizontalWholeWindows, kHorizontalPermutes, kHorizontalShuffles, kHorizontalTransposed;
+    kHorizontalWholeWindows, kHorizontalPermutes, kHorizontalShuffles, kHorizontalTransposed,
+    kTorchFloatResize;
 
 namespace {
 
@@ -21,6 +22,7 @@ constexpr const ResizeKernel* kTable[] = {
     &kHorizontalPermutes,
     &kHorizontalShuffles,
     &kHorizontalTransposed,
+    &kTorchFloatResize,
 };
 
 }  // namespace

@@ -67,6 +67,22 @@ void WriteFloats(const Writer& writer, const LaneNormalizers& lanes, const uint8
   });
 }
 
+void WriteFromTable(const Writer& writer, const int32_t* starts, const uint8_t* floats,
+                    int32_t count, uint8_t* out) {
+  VisitType(writer.type, [&]<typename T>(T) HWY_ATTR {
+    constexpr ptrdiff_t kValueBytes = sizeof(T);
+    for (ptrdiff_t i = 0, lane = 0; i < count;
+         i += kFloats, lane = lane == 2 * kFloats ? 0 : lane + kFloats) {
+      const auto bytes = hn::And(hn::ConvertTo(Ints(), LoadAs(Floats(), floats + 4 * i)),
+                                 hn::Set(Ints(), kTableValues - 1));
+      const auto values =
+          hn::GatherIndex(Floats(), writer.table, hn::Add(bytes, hn::LoadU(Ints(), starts + lane)));
+      StoreUpTo(SaturateNumbers<T>(values), hn::FixedTag<uint8_t, kFloats * sizeof(T)>(),
+                static_cast<int32_t>((count - i) * kValueBytes), out + i * kValueBytes);
+    }
+  });
+}
+
 // `normalized` gives the three channels of the vector of pixels that starts at an index.
 template <typename T, typename Function>
 HWY_INLINE void WritePlanes(ptrdiff_t count, uint8_t* const* plane_list,
@@ -176,6 +192,11 @@ void WriteBytes(const Simd& simd, const Writer& writer, const LaneNormalizers& n
 void WriteFloats(const Simd& simd, const Writer& writer, const LaneNormalizers& normalizers,
                  const uint8_t* values, const uint8_t* means, int32_t count, uint8_t* out) {
   TWINCV_DISPATCH(simd, WriteFloats)(writer, normalizers, values, means, count, out);
+}
+
+void WriteFromTable(const Simd& simd, const Writer& writer, const int32_t* starts,
+                    const uint8_t* floats, int32_t count, uint8_t* out) {
+  TWINCV_DISPATCH(simd, WriteFromTable)(writer, starts, floats, count, out);
 }
 
 void WriteSplit(const Simd& simd, const Writer& writer, const LaneNormalizers* normalizers,

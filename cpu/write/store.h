@@ -26,6 +26,11 @@ void WriteSplit(const Simd& simd, const Writer& writer, const LaneNormalizers* n
 // Repeats a pattern of kPatternBytes.
 void FillRow(const Simd& simd, const uint8_t* pattern, int32_t bytes, uint8_t* out);
 
+// For 8-bit values as floats. `starts` says where each value's channel begins in the writer's
+// table.
+void WriteFromTable(const Simd& simd, const Writer& writer, const int32_t* starts,
+                    const uint8_t* floats, int32_t count, uint8_t* out);
+
 }  // namespace twincv::internal::cpu
 
 #endif  // TWINCV_CPU_WRITE_STORE_H_

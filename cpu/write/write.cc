@@ -37,6 +37,18 @@ const uint8_t* RowWriter::Opaque(DataType type, int32_t columns) {
   return row;
 }
 
+void RowWriter::LookUp(const uint8_t* floats, int plane, int32_t count, uint8_t* out) {
+  if (!normalizers_ready_) {
+    const int period = writer_.planar ? 1 : writer_.channels;
+    for (int p = 0; p < writer_.Planes(); ++p) {
+      for (int i = 0; i < LaneNormalizers::kValues; ++i)
+        scratch_.table_starts[p][i] = (p + i % period) * kTableValues;
+    }
+  }
+  normalizers_ready_ = true;
+  WriteFromTable(simd_, writer_, scratch_.table_starts[plane], floats, count, out);
+}
+
 void RowWriter::WriteValues(DataType type, const uint8_t* values, int plane, int32_t x, int32_t y,
                             int32_t count, uint8_t* out) {
   const bool copies = type == DataType::kU8
@@ -63,6 +75,11 @@ void RowWriter::WriteValues(DataType type, const uint8_t* values, int plane, int
     for (ptrdiff_t i = 0; type == DataType::kI32 && i < piece; ++i) {
       const double value = Load<int32_t>(from + 4 * i);
       Store(to_odd ? RoundToOdd(value) : static_cast<float>(value), floats + 4 * i);
+    }
+    if (writer_.table != nullptr) {
+      LookUp(type == DataType::kF32 ? from : floats, plane, piece,
+             out + first * BytesOf(writer_.type));
+      continue;
     }
     uint8_t* means = writer_.means.data != nullptr ? scratch_.means.bytes : nullptr;
     if (means != nullptr) {
@@ -106,7 +123,7 @@ bool RowWriter::Splits(const PixelLayout& layout) const {
                           ? layout.step >= 3 && writer_.method == WriteMethod::kFma
                           : layout.step == 3 && layout.type == DataType::kF32 && each_once;
   return values && writer_.planar && writer_.channels == 3 && layout.channels == 3 &&
-         IsFloat(writer_.type) && writer_.means.data == nullptr &&
+         IsFloat(writer_.type) && writer_.means.data == nullptr && writer_.table == nullptr &&
          (simd_.features & kFusedMultiplyAdd) != 0;
 }
 

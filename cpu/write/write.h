@@ -54,6 +54,7 @@ struct SampledRow {
 struct WriteScratch {
   alignas(kVectorBytes) uint8_t padding[kMaxChannels][kPatternBytes];
   LaneNormalizers normalizers[kMaxChannels];
+  int32_t table_starts[kMaxChannels][LaneNormalizers::kValues];  // For each value of such a run.
   RunBuffer opaque;
   RunBuffer reordered;
   RunBuffer floats;
@@ -76,6 +77,7 @@ class RowWriter {
             WriteScratch& scratch)
       : simd_(simd), writer_(writer), reader_(reader), target_(target), scratch_(scratch) {}
 
+  const Writer& writer() const { return writer_; }
   int channels() const { return writer_.channels; }
   bool IsDense() const { return writer_.step <= writer_.channels; }
 
@@ -118,6 +120,7 @@ class RowWriter {
   // `count` values of one plane, for the pixels from (x, y) on.
   void WriteValues(DataType type, const uint8_t* values, int plane, int32_t x, int32_t y,
                    int32_t count, uint8_t* out);
+  void LookUp(const uint8_t* floats, int plane, int32_t count, uint8_t* out);
   const uint8_t* Opaque(DataType type, int32_t columns);
   const LaneNormalizers& Normalizers(int plane);
   void PreparePadding();

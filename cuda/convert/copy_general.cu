@@ -60,8 +60,8 @@ __device__ __forceinline__ void CopyColumn(const Reader& reader, const Writer& w
   }
   if (writer.normalizes) {
     for_sampled([&](int r) {
-      values[r] = Normalize(values[r], writer.NormalizerAt(channel, column.x, column.y + r),
-                            writer.divides);
+      values[r] =
+          writer.ValueOf(values[r], channel, writer.NormalizerAt(channel, column.x, column.y + r));
     });
   }
   VisitType(writer.type, [&]<typename T>(T) {

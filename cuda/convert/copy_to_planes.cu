@@ -65,8 +65,8 @@ bool CanRun(const ResizeCase& which) {
                                 which.grid.target_stride;
   return !which.indirect && job.IsUnchanged() && job.reader.IsPacked() && !job.reader.AddsAlpha() &&
          job.reader.depth != DataType::kI32 && writer.planar && writer.step == 1 &&
-         writer.means.data == nullptr && !which.HasPadding() && which.HasAlignedSource() &&
-         target_bits % BytesOf(writer.type) == 0;
+         writer.means.data == nullptr && writer.table == nullptr && !which.HasPadding() &&
+         which.HasAlignedSource() && target_bits % BytesOf(writer.type) == 0;
 }
 
 Tiling Prepare(ResizeLaunch& /*launch*/, const LaunchSize& batch) {

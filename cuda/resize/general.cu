@@ -230,8 +230,7 @@ __device__ __forceinline__ void WritePixels(const ResizeLaunch& launch, const Im
       for (int y = warp; y < tile.rows; y += kWindowWarps, out += kWindowWarps * pitch) {
         float value = std::bit_cast<float>(pixels[turned ? x : y][turned ? y : x].channel[slot]);
         if (writer.normalizes)
-          value = by_fma ? NormalizeByFma(value, normalizer)
-                         : Normalize(value, normalizer, writer.divides);
+          value = by_fma ? NormalizeByFma(value, normalizer) : writer.ValueOf(value, c, normalizer);
         Store(Saturate<T>(rows.Samples(tile.y + y) ? value : writer.padding[c]), out);
       }
     }
@@ -359,6 +358,7 @@ int Variant(const ResizeCase& which) {
 
 bool CanRun(const ResizeCase& which) {
   return which.job.arithmetic != Arithmetic::kTwoTaps &&
+         which.job.arithmetic != Arithmetic::kTorchFloat &&
          (which.indirect || !which.job.IsUnchanged());
 }
 

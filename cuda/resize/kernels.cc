@@ -7,13 +7,13 @@
 namespace twincv::internal::cuda {
 
 extern const ResizeKernel kCopyU8, kCopyToPlanes, kLinearU8, kGeneralCopy, kTensorCoresU8,
-    kShortFilterU8, kShortFilter16And32Bit, kGeneralResize;
+    kShortFilterU8, kShortFilter16And32Bit, kTorchFloatResize, kGeneralResize;
 
 namespace {
 
 constexpr const ResizeKernel* kTable[] = {
-    &kCopyU8,        &kCopyToPlanes,          &kLinearU8,      &kGeneralCopy, &kTensorCoresU8,
-    &kShortFilterU8, &kShortFilter16And32Bit, &kGeneralResize,
+    &kCopyU8,        &kCopyToPlanes,          &kLinearU8,         &kGeneralCopy,   &kTensorCoresU8,
+    &kShortFilterU8, &kShortFilter16And32Bit, &kTorchFloatResize, &kGeneralResize,
 };
 
 }  // namespace

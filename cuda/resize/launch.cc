@@ -30,7 +30,7 @@ cudaError_t LaunchIndirect(ResizeLaunch& launch, const IndirectSizes& sizes, Que
   job.reader = launch.reader;
   job.column_shift = IsAntialiased(SamplingOf(interpolation)) ? kPillowBits : 0;
   const ResizeCase which = CaseOf(job, launch, queue, sizes.images);
-  for (const Arithmetic arithmetic : {kFixed, kTwoTaps, kFloat, kLongSum}) {
+  for (const Arithmetic arithmetic : {kFixed, kTwoTaps, kFloat, kLongSum, kTorchFloat}) {
     if (!IsPossible(arithmetic, interpolation, job.reader.depth, job.reader.channels)) continue;
     job.arithmetic = arithmetic;
     const ResizeKernel& kernel = ChooseKernel(queue.chooser, which);

@@ -196,7 +196,8 @@ int Variant(const ResizeCase& which) {
 
 bool CanRun(const ResizeCase& which) {
   const Reader& reader = which.job.reader;
-  return !which.indirect && !which.job.IsUnchanged() && reader.depth != DataType::kU8 &&
+  return !which.indirect && !which.job.IsUnchanged() &&
+         which.job.arithmetic == Arithmetic::kFloat && reader.depth != DataType::kU8 &&
          reader.conversion == Conversion::kNone && which.MaxTaps() <= kMaxFilterTaps &&
          which.HasAlignedSource() && which.HasShortPitches();
 }

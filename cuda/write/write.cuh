@@ -7,6 +7,7 @@
 
 #include <cstdint>
 
+#include "common/math/read.h"
 #include "common/math/write.h"
 #include "cuda/device/integer_floats.cuh"
 #include "cuda/device/tile.cuh"

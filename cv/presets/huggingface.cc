@@ -268,6 +268,7 @@ Result<HuggingFaceConfig> HuggingFaceConfig::FromSettings(Span<const Setting> se
 
 Result<PreprocessOptions> HuggingFace(const HuggingFaceConfig& config, Pipeline pipeline) {
   return Guard([&]() -> Result<PreprocessOptions> {
+    TWINCV_RETURN_IF_ERROR(CheckPipelineOfTransformers(pipeline));
     const Result<Interpolation> interpolation =
         InterpolationOf("resample", config.do_resize ? config.resample : Resample::kBilinear,
                         pipeline, config.pillow);

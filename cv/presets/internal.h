@@ -14,6 +14,8 @@ namespace twincv::internal {
 Result<Interpolation> InterpolationOf(const char* name, Resample resample, Pipeline pipeline,
                                       int32_t pillow);
 
+Status CheckPipelineOfTransformers(Pipeline pipeline);
+
 // Resizes to one size, and takes another from its centre.
 ExplicitFit StretchAndCrop(Size resized, Size crop, CropRounding rounding);
 

@@ -25,13 +25,21 @@ Result<Interpolation> internal::InterpolationOf(const char* name, Resample resam
   if (pipeline == Pipeline::kPillow)
     return (pillow == 13 ? kOfPillow13 : kOfPillow)[static_cast<int>(resample)];
   if (resample == Resample::kNearest) return kTorchNearest;
-  if (resample == Resample::kBilinear) return kTorchBilinear;
-  if (resample == Resample::kBicubic) return kTorchBicubic;
+  const bool in_floats = pipeline == Pipeline::kTorchvisionV1;
+  if (resample == Resample::kBilinear) return in_floats ? kTorchFloatBilinear : kTorchBilinear;
+  if (resample == Resample::kBicubic) return in_floats ? kTorchFloatBicubic : kTorchBicubic;
+  if (in_floats)
+    return Invalid(name, " is ", resample, "; expected nearest, bilinear or bicubic on tensors");
   if (resample == Resample::kLanczos) return kTorchLanczos;
   return Invalid(
       name, " is ", resample,
       "; expected nearest, bilinear, bicubic or lanczos on torchvision's tensors (the pillow "
       "pipeline has it)");
+}
+
+Status internal::CheckPipelineOfTransformers(Pipeline pipeline) {
+  if (pipeline == Pipeline::kPillow || pipeline == Pipeline::kTorchvision) return {};
+  return Invalid("pipeline is ", pipeline, "; expected torchvision or pillow");
 }
 
 ExplicitFit internal::StretchAndCrop(Size resized, Size crop, CropRounding rounding) {

@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include "common/pixel_format.h"
 
 #include "common/math/saturate.h"
+#include "common/pixel_format.h"
+#include "cv/verify/small_processors.h"
 #include "twincv/twincv.h"
 
 namespace twincv::internal {
@@ -405,6 +406,65 @@ Status TryFullBatch(Trial& trial) {
   return {};
 }
 
+// PyTorch's other resizes, the other size rules, tables and quantisation.
+Status TryMorePlans(Trial& trial) {
+  const bool has_table = trial.OneIn(2);
+  const Kind kind =
+      has_table ? Kind{trial.Pick({kGray, kBgr, kRgbPlanar, kNv12}), kU8, {}} : AnyKind(trial);
+  const std::vector<ImageView> images = AnyImages(trial, kind);
+  const Size size = trial.AnySize();
+  const Fit fit = trial.Pick<Fit>(
+      {Stretch{size}, ShortSide{trial.Between(1, 60), 90, true},
+       Letterbox{size, Anchor::kTopLeft, 0, true, trial.UpTo(SideRounding::kDownByDivision), false,
+                 trial.OneIn(3)}});
+  const auto filter = static_cast<Interpolation>(trial.Between(
+      static_cast<int32_t>(kTorchLanczos), static_cast<int32_t>(kTorchFloatBicubicNoAntialias)));
+  PreprocessOptions options =
+      PlanOf(trial, has_table && trial.OneIn(2) ? kLinear : filter, fit).options();
+  options.geometry.pad_to_multiple = trial.Pick({0, 8});
+  std::vector<float> table(256);
+  if (!has_table) {
+    if (filter >= kTorchFloatBilinear) options.resize_on = trial.UpTo(ResizeOn::kNormalized);
+  } else if (trial.OneIn(2)) {
+    for (float& value : table) value = trial.Real(-200, 300);
+    options.table = table;
+    options.normalization = {};
+  } else {
+    options.quantization = {trial.Real(1, 40) / 512, trial.Between(-128, 127)};
+    options.type = trial.Pick({kI8, kU8, kI16});
+  }
+  const Preprocess plan = Require(Preprocess::Create(options));
+  return plan.Run(trial.context(), images, trial.Tensor(Require(plan.OutputShape(images))));
+}
+
+Status TryProcessor(Trial& trial) {
+  const SmallProcessor& small =
+      kSmallProcessors[trial.Between(0, std::ssize(kSmallProcessors) - 1)];
+  const ProcessorOptions options = {
+      .video = small.video,
+      .pipeline = small.has_pillow && trial.OneIn(2) ? Pipeline::kPillow : Pipeline::kTorchvision,
+      .type = trial.Pick<std::optional<DataType>>({{}, {}, kF16, kBF16})};
+  const PixelFormat format = trial.Pick({kRgb, kRgb, kRgbPlanar, kGray, kNv12});
+  std::vector<Size> sizes(trial.Between(1, 3));
+  std::vector<ImageView> images;
+  for (Size& size : sizes) {
+    const int32_t longest = 120 * trial.growth();
+    size = small.video && !images.empty()
+               ? sizes[0]
+               : Size{trial.Between(longest / 4, longest), trial.Between(longest / 4, longest)};
+    images.push_back(trial.Image(size, format, kU8));
+  }
+  const FeatureBatch batch =
+      Require(Require(Processor::FromJson(small.Json(), options)).Measure(sizes));
+  std::vector<void*> outputs;
+  for (const Feature& feature : batch.features()) {
+    outputs.push_back(feature.bytes() == 0 ? nullptr
+                      : feature.is_written ? trial.Noise(feature.bytes())
+                                           : trial.Upload(feature.PackedValues()));
+  }
+  return batch.Run(trial.context(), images, outputs);
+}
+
 constexpr CheckedOperation kOperations[] = {
     {"resize", TryResize, 0x5B0CD54B7EF83AAF},
     {"convert_color", TryConvertColor, 0xE422FA8DA3F29FEB},
@@ -433,6 +493,9 @@ constexpr CheckedOperation kOperations[] = {
     {"large_detect", TryDetect<Float16>, 0xA3FC9D455FE99927, true},
     {"full_batch", TryFullBatch, 0x7CF772CFF38BEF92, true},
     {"video_frames", TryVideoFrames, 0x4D0B57A1288A5886},
+    {"more_plans", TryMorePlans, 0xBBAD8507A3CA6255},
+    {"processors", TryProcessor, 0x13764DF38FB4B635},
+    {"large_processors", TryProcessor, 0xFC1E3C0C4CB688A5, true},
 };
 
 }  // namespace

@@ -21,14 +21,17 @@ from twincv._identify import Identification, identify
 from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
     ExplicitFit,
+    Geometry,
     Letterbox,
     Normalization,
     Placement,
+    Quantization,
     ShortSide,
     ShortSideCrop,
     Stretch,
 )
 from twincv._preprocess import Preprocess
+from twincv._processors import ImageProcessor, VideoProcessor
 from twincv._verify import VerifyReport, verify
 from twincv._warnings import InputWarning
 from twincv._warps import letterbox_matrix, remap, warp_affine, warp_perspective
@@ -38,18 +41,22 @@ __version__ = VERSION
 __all__ = [
     "Detections",
     "ExplicitFit",
+    "Geometry",
     "Identification",
     "ImageDetections",
+    "ImageProcessor",
     "InputWarning",
     "Letterbox",
     "Normalization",
     "Placement",
     "Preprocess",
+    "Quantization",
     "ReadError",
     "ShortSide",
     "ShortSideCrop",
     "Stretch",
     "VerifyReport",
+    "VideoProcessor",
     "backends",
     "convert_color",
     "convert_tensor",

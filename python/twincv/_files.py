@@ -100,6 +100,12 @@ def entry(value: Any) -> Any:
     return bytes(value) if isinstance(value, _CONTENTS) else os.fsdecode(value)
 
 
+def as_stream(file: Any) -> Any:
+    """A path as text, or else an open file."""
+    source = entry(file)
+    return io.BytesIO(source) if isinstance(source, bytes) else source
+
+
 def read_image(
     file: Any,
     reader: str = "pillow",

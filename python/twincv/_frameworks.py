@@ -63,6 +63,9 @@ class Framework:
     def empty(self, shape: Shape, dtype: str, device: int) -> Any:
         return np.empty(shape, _numpy_dtype(dtype))
 
+    def address(self, data: Any) -> int:
+        return int(data.ctypes.data)
+
     def dense(self, data: Any) -> Any:
         return np.ascontiguousarray(data)
 
@@ -188,6 +191,9 @@ class _Torch(Framework):
         kind, place = _torch_place(torch, dtype, device)
         return torch.empty(shape, dtype=kind, device=place)
 
+    def address(self, data: Any) -> int:
+        return int(data.data_ptr())
+
     def dense(self, data: Any) -> Any:
         return data.detach().contiguous()
 
@@ -256,6 +262,9 @@ class _Cupy(Framework):
         cupy = sys.modules["cupy"]
         with cupy.cuda.Device(device):
             return cupy.empty(shape, _numpy_dtype(dtype))
+
+    def address(self, data: Any) -> int:
+        return int(data.data.ptr)
 
     def dense(self, data: Any) -> Any:
         with data.device:

@@ -28,8 +28,10 @@ class Letterbox:
 
     `anchor` is "center" or "top_left". With a `stride` above 0, padding is dropped in multiples of
     it. Without `upscale`, a smaller image keeps its size. `rounding` is that of the resized sides:
-    "half_to_even", or "up" as in Ultralytics' dataset loader. With `stride_margin`, each side of
-    the output is the smallest multiple of the stride that leaves half a stride of padding.
+    "half_to_even", "up" (Ultralytics' dataset loader), "half_up" (SAM), "down" (YOLOX),
+    "down_by_aspect" (SCRFD) or "down_by_division" (openpi). With `stride_margin`, each side of the
+    output is the smallest multiple of the stride that leaves half a stride of padding. With
+    `fixed_height`, the image gets the full height and is squeezed if too wide, as in PaddleOCR.
     """
 
     size: int | Size
@@ -38,6 +40,7 @@ class Letterbox:
     upscale: bool = True
     rounding: str = "half_to_even"
     stride_margin: bool = False
+    fixed_height: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,13 @@ class ShortSideCrop:
 @dataclass(frozen=True)
 class ShortSide:
     """Resizes the shorter side to `short_side`, or to less if the longer one would exceed
-    `max_long_side`, with the roundings of DETR. 0 is no limit.
+    `max_long_side`, with the roundings of DETR. 0 is no limit. With `half_up`, both sides get one
+    ratio and round half up, as in MMDetection.
     """
 
     short_side: int
     max_long_side: int = 0
+    half_up: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,23 @@ class ExplicitFit:
 
 
 Fit = Stretch | Letterbox | ShortSideCrop | ShortSide | ExplicitFit
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """A plan's `fit`, `source` and `pad_to_multiple`, for one image of a call."""
+
+    fit: Fit = ExplicitFit()
+    source: Rect | None = None
+    pad_to_multiple: int = 0
+
+
+@dataclass(frozen=True)
+class Quantization:
+    """``round(y / scale) + zero_point`` of a normalised value, as ONNX's QuantizeLinear."""
+
+    scale: float
+    zero_point: int = 0
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,24 @@
 from collections.abc import Sequence
 from typing import Any, Literal, Self, TypedDict, Unpack, overload
 
-from twincv import _configs, _core, _files, _pillow, _positions
+import numpy as np
+
+from twincv import _arrays, _configs, _core, _files, _pillow, _positions
 from twincv._configs import Config
 from twincv._files import OnError
 from twincv._inputs import Inputs
-from twincv._options import ExplicitFit, Fit, Names, Normalization, Placement, Rect, Size, Values
+from twincv._options import (
+    ExplicitFit,
+    Fit,
+    Geometry,
+    Names,
+    Normalization,
+    Placement,
+    Quantization,
+    Rect,
+    Size,
+    Values,
+)
 from twincv._warnings import BT601, LIMITED, OPENCV, warn
 
 _UNCHANGED = ExplicitFit()
@@ -18,6 +31,7 @@ class _CallOptions(TypedDict, total=False):
     matrix: Names
     range: Names
     converter: Names
+    geometries: Sequence[Fit | Geometry] | None
     reader: str | None
     upright: bool | None
     max_pixels: int | None
@@ -50,6 +64,13 @@ class Preprocess:
         input_order: "bgr" or "rgb": that of arrays for which a call names no format.
         input_dtype: The type that the normalisation is meant for. Arrays of another give a warning.
             With "uint8", as in the presets, Pillow images of wider modes are converted to RGB.
+        pad_to_multiple: If above 0, outputs are padded on the right and below to multiples of it.
+        resize_on: What a "torch_float" interpolation resizes: the "pixels", whose type the result
+            is rounded to, or their "floats", or those "scaled" by the normalisation's first step,
+            or "normalized".
+        table: In place of the normalisation of 8-bit images, the result for each pixel value:
+            (256,), or (channels, 256).
+        quantization: For 8-bit images and a tensor of integers.
     """
 
     def __init__(
@@ -68,7 +89,18 @@ class Preprocess:
         background: tuple[int, int, int] | None = None,
         input_order: str = "bgr",
         input_dtype: Any = None,
+        pad_to_multiple: int = 0,
+        resize_on: str = "pixels",
+        table: Any = None,
+        quantization: Quantization | None = None,
     ) -> None:
+        if table is not None:
+            table = np.asarray(_arrays.to_numpy("table", table))
+            if table.size == 0 or (table.shape[-1:] != (256,) and table.ndim != 1):
+                raise ValueError(
+                    f"table has shape {table.shape}; expected (256,) or (channels, 256)"
+                )
+            table = table.ravel().tolist()
         self._plan = _core.Plan(locals())
         self._inputs = Inputs(self.options, background)
         self._watches_pillow = False
@@ -116,18 +148,20 @@ class Preprocess:
         mean: Values | None = None,
         std: Values | None = None,
         version: int | str = "v1",
+        tensors: bool = False,
         pillow: int | None = None,
         **changes: Any,
     ) -> Self:
         """torchvision's Resize, CenterCrop, conversion to float and Normalize, for RGB arrays.
 
         "v1" gives its bytes on Pillow images, and "v2" those of ``transforms.v2`` on uint8 tensors.
+        With `tensors`, "v1" gives its bytes on uint8 tensors, as ``weights.transforms()`` does.
         `mean` and `std` are ImageNet's by default. `interpolation` may be an InterpolationMode.
 
         `pillow` is the major version whose bytes to give, 12 or 13. Without it they are 12's, and
         where Pillow 13 is installed a call warns of an image on which the two differ.
         """
-        preset = _core.torchvision(resize, crop, interpolation, mean, std, version, pillow)
+        preset = _core.torchvision(resize, crop, interpolation, mean, std, version, tensors, pillow)
         return cls._preset(preset, changes, pillow)
 
     @classmethod
@@ -152,6 +186,8 @@ class Preprocess:
         **changes: Any,
     ) -> Self:
         """An image processor of transformers, for RGB arrays: ViT, CLIP, DINOv2, ConvNeXt or DETR.
+
+        `twincv.ImageProcessor` has these and the others, with transformers' own interface.
 
         `config` is a model's folder, its processor_config.json or preprocessor_config.json, or
         their settings. transformers has two pipelines with different bytes: `processor` is
@@ -205,6 +241,7 @@ class Preprocess:
         range: Names = LIMITED,
         converter: Names = OPENCV,
         return_mask: bool = False,
+        geometries: Sequence[Fit | Geometry] | None = None,
         reader: str | None = None,
         upright: bool | None = None,
         max_pixels: int | None = None,
@@ -228,14 +265,17 @@ class Preprocess:
         `on_error`, a bad file gets a slot of padding and an empty placement.
 
         With `return_mask` there is a third result: (N, H, W) of uint8, 1 for an image's pixels and
-        0 for padding.
+        0 for padding. `geometries` gives each image a fit or a `Geometry` of its own.
         """
         encoding, where = (matrix, range, converter), (out, stream, backend, device)
         if type(images) in self._inputs.plain_types:
-            results = _core.run(self._plan, (images, format, encoding), bool(return_mask), *where)
+            frames = images, format, encoding
+            results = _core.run(self._plan, frames, geometries, bool(return_mask), *where)
         elif not _files.has_files(images):
             frames = *self._inputs.prepare(images, format, *where), encoding
-            results = _core.run(self._plan, frames, bool(return_mask), *where)
+            results = _core.run(self._plan, frames, geometries, bool(return_mask), *where)
+        elif geometries is not None:
+            raise TypeError("geometries is given for files; expected arrays, as from read_image")
         else:
             listed = images if isinstance(images, list | tuple) else [images]
             frames = (

@@ -33,7 +33,7 @@ class UploadTest : public DeviceTest, public testing::WithParamInterface<bool> {
 
 TEST_P(UploadTest, AnyPlanGivesTheReferencesBytes) {
   for (int i = 0; i < Cases(400) && !HasFailure(); ++i)
-    ExpectReferencesBytes(RandomPreprocessCase(i), i % 3 == 0 ? 2 : 99);
+    ExpectReferencesBytes(RandomPreprocessCase(i, true), i % 3 == 0 ? 2 : 99);
 }
 
 // More than all staging memory, in images that each span several blocks of it.

@@ -18,7 +18,17 @@ void UsePreset(const PresetFlags& flags) {
     std::abort();
 }
 
+void UseProcessor(std::string_view text, bool video) {
+  const Size sizes[] = {{500, 375}, {500, 375}};
+  const Result<Processor> processor =
+      Processor::FromJson(text, {.video = video, .max_bytes = 1 << 26});
+  const Status status = processor.ok() ? processor->Measure(sizes).status() : processor.status();
+  if (!status.ok() && status.code() != StatusCode::kInvalidArgument) std::abort();
+}
+
 void Parse(std::string_view text) {
+  UseProcessor(text, false);
+  UseProcessor(text, true);
   const test::ScratchFile file(text);
   const std::function<void()> uses[] = {
       [&] { ParseSize("--size", text); }, [&] { ParseRaw(text); },

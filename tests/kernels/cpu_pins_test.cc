@@ -5,6 +5,7 @@
 #include "cpu/resize/float64.h"
 #include "cpu/resize/kernels.h"
 #include "cpu/warp/kernels.h"
+#include "cpu/write/patches.h"
 #include "tests/kernels/pins.h"
 
 namespace twincv::test {
@@ -30,6 +31,8 @@ class DryCpu final : public DryBackend {
   }
   Status ResizeInFloat64(const Jobs<Float64Job>& /*jobs*/) override { return Log(kFloat64Name); }
   Status ConvertToYuv(const ToYuvCall& /*call*/) override { return Log(kRgbToYuvName); }
+  Status WritePatches(const PatchCall& /*call*/) override { return Log(kPatchesName); }
+  Status WriteMasks(const Jobs<MaskJob>& /*jobs*/) override { return Log(kPatchesName); }
   Status Warp(const WarpCall& call) override {
     return Log(ChooseKernel(chooser_, WarpCase{call.stages, call.jobs.list[0]}).name);
   }

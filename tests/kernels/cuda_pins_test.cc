@@ -8,6 +8,7 @@
 #include "cuda/resize/float64.h"
 #include "cuda/resize/launch.h"
 #include "cuda/warp/launch.h"
+#include "cuda/write/patches.h"
 #include "cv/internal.h"
 #include "tests/kernels/pins.h"
 #include "tests/support/cases.h"
@@ -32,6 +33,12 @@ class DryCuda final : public DryBackend, Queue {
   }
   Status ConvertToYuv(const ToYuvCall& call) override {
     return StatusOf(LaunchRgbToYuv(call, *this));
+  }
+  Status WritePatches(const PatchCall& call) override {
+    return StatusOf(LaunchPatches(call, *this));
+  }
+  Status WriteMasks(const Jobs<MaskJob>& jobs) override {
+    return StatusOf(LaunchMasks(jobs, *this));
   }
   Status Warp(const WarpCall& call) override { return StatusOf(LaunchWarp(call, *this)); }
   Status Crop(const CropCall& call) override {

@@ -24,7 +24,7 @@ Status AnyCall(Random& random, Device& device) {
 }
 
 Status AnyPlan(Random& random, Device& device) {
-  const PreprocessCase test = RandomPreprocessCase(random.Between(0, 1 << 20));
+  const PreprocessCase test = RandomPreprocessCase(random.Between(0, 1 << 20), true);
   return test.plan.Run(device.context(), UploadAll(device, test.images),
                        test.tensor.Upload(device));
 }
@@ -88,10 +88,12 @@ Status ManyClasses(Random& random, Device& device) {
                 {{.layout = layout, .num_classes = classes, .multi_label = random.OneIn(3)}});
 }
 
-// Resizes and conversions share a table.
+// Resizes and conversions share a table, which patches follow.
 std::string_view TableOf(std::string_view kernel) {
   kernel.remove_prefix(kernel.find('/') + 1);
-  return kernel.starts_with("convert/") ? "resize" : kernel.substr(0, kernel.find('/'));
+  return kernel.starts_with("convert/") || kernel.starts_with("write/")
+             ? "resize"
+             : kernel.substr(0, kernel.find('/'));
 }
 
 class ForcedKernelTest : public BackendTest {};

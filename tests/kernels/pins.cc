@@ -108,6 +108,14 @@ Status WarpNv12(Context& context) {
                    memory.Tensor({1, 3, {640, 640}}));
 }
 
+Status QwenPatches(Context& context) {
+  Addresses memory(context);
+  const Size sizes[] = {k1080p};
+  const FeatureBatch batch = *Processor::FromJson(R"({"model_type": "qwen2_vl"})")->Measure(sizes);
+  void* const outputs[] = {memory.Take(batch.features()[0].bytes()), nullptr};
+  return batch.Run(context, ImageView(memory.Image(k1080p, kRgb)), outputs);
+}
+
 Status PillowInFloat64(Context& context) {
   Addresses memory(context);
   return ResizeInFloat64(context, memory.Tensor({1, 1, k1080p}), memory.Tensor({1, 1, {224, 224}}),
@@ -177,6 +185,11 @@ std::vector<Pin> Pins() {
                  whole, short_values),
       by_backend("16 bits that shrink much", Resizing(k1080p, {100, 100}, kRgb, kU16, kLinear),
                  shuffles, short_values),
+      {"Qwen's patches", QwenPatches, "resize/antialiased/multiply_add write/patches",
+       "resize/antialiased/vnni write/patches", "resize/tensor_cores_u8 write/patches"},
+      everywhere("floats as PyTorch has them",
+                 Resizing(k1080p, {224, 224}, kRgb, kU8, kTorchFloatBilinear),
+                 "resize/torch_float"),
       everywhere("Pillow's mode F", PillowInFloat64, "resize/float64"),
       by_backend("NV12 to RGB", Converting(kNv12, kRgb), copy, "convert/copy_u8"),
       by_backend("floats to planes", Planned({}, k1080p, kRgb, kF32), copy,

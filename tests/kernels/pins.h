@@ -22,7 +22,9 @@ class DryBackend : public internal::Backend {
   Result<std::shared_ptr<void>> Allocate(size_t bytes) final;
   Status Copy(void* /*destination*/, const void* /*source*/, size_t /*bytes*/) final { return {}; }
   Status ConvertJpegPlanes(Span<const internal::JpegJob> /*jobs*/) final { return {}; }
-  Status WithScratch(size_t /*bytes*/, const internal::MemoryUser& /*use*/) final { return {}; }
+  Status WithScratch(size_t bytes, const internal::MemoryUser& use) final {
+    return use(static_cast<uint8_t*>(Allocate(bytes)->get()));
+  }
   Status WithStaging(const internal::MemoryUser& /*use*/) final { return {}; }
   Status QueueCopy(const internal::StagedRows& /*rows*/) final { return {}; }
   Status Synchronize() final { return {}; }

@@ -80,3 +80,8 @@ def test_each_kernel_is_a_file_with_a_row_in_the_architecture():
             named[name] = any((ROOT / name).with_suffix(end).exists() for end in (".cc", ".cu"))
     assert len(named) > 30 and all(named.values())
     assert set(named) == set(re.findall(r"^\| `((?:cpu|cuda)/[\w/]+\w)` \|", text, re.MULTILINE))
+
+
+def test_no_generated_table_is_empty():
+    for page in ROOT.glob("docs/*.md"):
+        assert not re.findall(r"<!-- (.*) -->\n<!-- end -->", page.read_text()), page.name

@@ -79,7 +79,7 @@ TEST_P(BatchTest, EachImageCanHaveItsOwnGeometry) {
 
 TEST_P(BatchTest, IndirectEqualsAList) {
   for (int index = 0; index < Cases(300); ++index) {
-    const PreprocessCase test = RandomPreprocessCase(index);
+    const PreprocessCase test = RandomPreprocessCase(index, true);
     const PixelFormat format = test.images[0].format;
     if (std::ranges::any_of(test.images, [&](const TestImage& image) {
           return image.format != format || image.type != test.images[0].type;

@@ -67,7 +67,7 @@ class SameBytesTest : public BackendTest {
 INSTANTIATE_FOR_BACKENDS(SameBytesTest, TunedBackends());
 
 TEST_P(SameBytesTest, Preprocess) {
-  for (int i = 0; i < Cases(1500) && !HasFailure(); ++i) ExpectSame(RandomPreprocessCase(i));
+  for (int i = 0; i < Cases(1500) && !HasFailure(); ++i) ExpectSame(RandomPreprocessCase(i, true));
 }
 
 // Pillow 13 filters vertically first on these, which are wider than a strip or than a block of

@@ -87,15 +87,16 @@ Geometry Arguments::AnyGeometry(Size source) {
 
 PreprocessOptions Arguments::AnyOptions(Size source, bool warps) {
   const PixelFormat channels = random.Pick({kRgb, kBgr, kGray});
-  PreprocessOptions options = {
-      warps && !Spoils() ? Geometry() : AnyGeometry(source),
-      warps && !Spoils() ? AnyWarpFilter(random) : UpTo(Interpolation::kTorchLanczos),
-      Named(channels),
-      Values(PackedChannels(channels), 0, 255),
-      warps && !Spoils() ? FillMode::kPixel : UpTo(FillMode::kOutput),
-      AnyNormalization(PackedChannels(channels)),
-      UpTo(DataType::kF32),
-      UpTo(Layout::kNhwc)};
+  PreprocessOptions options = {warps && !Spoils() ? Geometry() : AnyGeometry(source),
+                               warps && !Spoils()
+                                   ? AnyWarpFilter(random)
+                                   : UpTo(Interpolation::kTorchFloatBicubicNoAntialias),
+                               Named(channels),
+                               Values(PackedChannels(channels), 0, 255),
+                               warps && !Spoils() ? FillMode::kPixel : UpTo(FillMode::kOutput),
+                               AnyNormalization(PackedChannels(channels)),
+                               UpTo(DataType::kF32),
+                               UpTo(Layout::kNhwc)};
   if (random.Between(0, 7) == 7) options.canvas = AnySize();
   return options;
 }

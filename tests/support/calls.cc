@@ -2,6 +2,7 @@
 
 #include "tests/support/arguments.h"
 #include "tests/support/heads.h"
+#include "tests/support/processors.h"
 #include "tests/support/warps.h"
 
 namespace twincv::test {
@@ -94,7 +95,7 @@ struct Positions {
 };
 
 Run AnyResize(Arguments& draw) {
-  const ResizeOptions options = {draw.UpTo(Interpolation::kTorchLanczos)};
+  const ResizeOptions options = {draw.UpTo(Interpolation::kTorchFloatBicubicNoAntialias)};
   return [options, pairs = Pairs(draw)](Context& context) {
     return Resize(context, pairs.from.sources(), pairs.to.destinations(), options);
   };
@@ -178,7 +179,8 @@ Run AnyTensor(Arguments& draw) {
 Run AnyWarp(Arguments& draw) {
   const Pairs pairs(draw);
   const WarpOptions options = {
-      draw.Spoils() ? draw.UpTo(Interpolation::kTorchLanczos) : AnyWarpFilter(draw.random),
+      draw.Spoils() ? draw.UpTo(Interpolation::kTorchFloatBicubicNoAntialias)
+                    : AnyWarpFilter(draw.random),
       draw.UpTo(Border::kTransparent), draw.Values(PackedChannels(pairs.kind.format), 0, 255),
       draw.random.OneIn(2)};
   return [=, at = Positions(draw, pairs.count)](Context& context) {
@@ -373,6 +375,18 @@ Run AnyNms(Arguments& draw) {
   return [=](Context& context) { return Nms(context, candidates, results, options); };
 }
 
+Run AnyProcessor(Arguments& draw) {
+  const ProcessorCase test(draw.random);
+  std::vector<ImageView> images = UploadAll(draw.device, test.images);
+  images[0].size.width = draw.Whole(images[0].size.width);
+  images[0].memory = draw.AnyMemory();
+  std::vector<void*> outputs = test.UploadOutputs(draw.device);
+  for (void*& output : outputs) output = draw.Spoils() ? nullptr : output;
+  return [batch = test.batch, images, outputs](Context& context) {
+    return batch.Run(context, images, outputs);
+  };
+}
+
 }  // namespace
 
 PreparedCall PrepareAnyCall(Random& random, Device& device, bool hostile) {
@@ -391,7 +405,8 @@ PreparedCall PrepareAnyCall(Random& random, Device& device, bool hostile) {
        {"affine crops", AnyAffineCrops},
        {"mask", AnyMask},
        {"detect", AnyDetect},
-       {"nms", AnyNms}});
+       {"nms", AnyNms},
+       {"processor", AnyProcessor}});
   return {name, prepare(draw)};
 }
 

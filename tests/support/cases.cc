@@ -32,12 +32,17 @@ std::vector<Size> PlaneSizes(Size size, PixelFormat format) {
 Fit RandomFit(Random& random, Size source) {
   switch (random.Between(0, 6)) {
     case 6:
-      return ShortSide{random.Between(1, 90), random.Between(1, 200)};
+      return ShortSide{random.Between(1, 90), random.Between(1, 200), random.OneIn(3)};
     case 0:
       return Stretch{random.AnySize()};
     case 1:
-      return Letterbox{random.AnySize(), random.Pick({Anchor::kCenter, Anchor::kTopLeft}),
-                       random.Pick({0, 0, 4, 32}), !random.OneIn(3)};
+      return Letterbox{random.AnySize(),
+                       random.Pick({Anchor::kCenter, Anchor::kTopLeft}),
+                       random.Pick({0, 0, 4, 32}),
+                       !random.OneIn(3),
+                       static_cast<SideRounding>(random.Between(0, 5)),
+                       false,
+                       random.OneIn(5)};
     case 2:
       return ShortSideCrop{
           random.Side(), random.AnySize(),
@@ -297,10 +302,10 @@ PreprocessCase MakeCase(const PreprocessOptions& options, std::vector<TestImage>
   const Result<TensorShape> shape = plan->OutputShape(sizes);
   Require(shape.status());
   description += Concat(options.interpolation, " to ", options.channels, ' ', *shape);
-  return {options, *plan, std::move(images), TestTensor::Dense(*shape), description};
+  return {plan->options(), *plan, std::move(images), TestTensor::Dense(*shape), description};
 }
 
-PreprocessCase RandomPreprocessCase(int index) {
+PreprocessCase RandomPreprocessCase(int index, bool any_values) {
   Random random(index);
   const PixelFormat format =
       random.OneIn(3) ? random.Pick({kGray, kBgr, kRgba}) : random.AnyFormat();
@@ -335,6 +340,20 @@ PreprocessCase RandomPreprocessCase(int index) {
   options.normalization = RandomNormalization(random, PackedChannels(options.channels));
   options.type = random.OneIn(2) ? random.Pick({DataType::kU8, DataType::kF32}) : random.AnyType();
   options.layout = random.Pick({Layout::kNchw, Layout::kNhwc});
+
+  options.geometry.pad_to_multiple = random.Pick({0, 0, 0, 8});
+  std::vector<float> table(256);
+  if (any_values && options.interpolation >= Interpolation::kTorchFloatBilinear &&
+      random.OneIn(2)) {
+    options.resize_on = static_cast<ResizeOn>(random.Between(1, 3));
+  } else if (any_values && !mixed && type == DataType::kU8 && random.OneIn(8)) {
+    for (float& value : table) value = static_cast<float>(random.Between(-2000, 3000)) / 8;
+    options.normalization = {};
+    if (random.OneIn(2)) options.table = table;
+    if (!internal::IsFloat(options.type))
+      options.quantization = {static_cast<float>(random.Between(1, 99)) / 30,
+                              random.Between(-99, 99)};
+  }
 
   PreprocessCase test = MakeCase(options, std::move(images));
   test.tensor = TestTensor::Padded(random, test.tensor.shape);

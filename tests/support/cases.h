@@ -31,7 +31,8 @@ class Random {
   // Floats are mostly of a moderate size, and in some runs have any bits.
   Bytes Values(size_t count, DataType type);
   Interpolation AnyInterpolation() {
-    return static_cast<Interpolation>(Between(0, static_cast<int>(Interpolation::kTorchLanczos)));
+    return static_cast<Interpolation>(
+        Between(0, static_cast<int>(Interpolation::kTorchFloatBicubicNoAntialias)));
   }
   PixelFormat AnyFormat() {
     return static_cast<PixelFormat>(Between(0, static_cast<int>(PixelFormat::kI410)));
@@ -109,7 +110,9 @@ struct PreprocessCase {
   std::string description;  // With what repeats it.
 };
 
-PreprocessCase RandomPreprocessCase(int index);
+// With `any_values`, it may have a table, a quantisation or resize_on, which suit only its own
+// images and interpolation.
+PreprocessCase RandomPreprocessCase(int index, bool any_values = false);
 // For chosen options and images, with a dense tensor.
 PreprocessCase MakeCase(const PreprocessOptions& options, std::vector<TestImage> images);
 

@@ -33,6 +33,10 @@ class PretendGpu final : public internal::Backend {
     return cpu_.ResizeInFloat64(jobs);
   }
   Status ConvertToYuv(const internal::ToYuvCall& call) override { return cpu_.ConvertToYuv(call); }
+  Status WritePatches(const internal::PatchCall& call) override { return cpu_.WritePatches(call); }
+  Status WriteMasks(const internal::Jobs<internal::MaskJob>& jobs) override {
+    return cpu_.WriteMasks(jobs);
+  }
   Status Warp(const internal::WarpCall& call) override { return cpu_.Warp(call); }
   Status Crop(const internal::CropCall& call) override { return cpu_.Crop(call); }
   Status Detect(const internal::DetectCall& call) override { return cpu_.Detect(call); }

@@ -21,6 +21,11 @@ enum class Anchor : uint8_t { kCenter, kTopLeft };
 enum class SideRounding : uint8_t {
   kHalfToEven,  // Ultralytics when it predicts
   kUp,          // Ultralytics' dataset loader
+  kHalfUp,      // SAM
+  kDown,        // YOLOX
+  // These two round down a value that is worked out in another way, and so can be a pixel off.
+  kDownByAspect,    // SCRFD: the full side, times or over the image's aspect ratio.
+  kDownByDivision,  // openpi: the side over the reduction.
 };
 
 // Resizes to fit inside `size` and pads the rest, with the roundings of Ultralytics.
@@ -35,6 +40,9 @@ struct Letterbox {
   // With a stride: each side of the output is the smallest multiple that leaves half a stride of
   // padding, and so may exceed `size`. Ultralytics validates that way with rect=True.
   bool stride_margin = false;
+  // The image always gets the full height, and is squeezed if it is then too wide. PaddleOCR's
+  // recogniser does that, with kTopLeft and kUp.
+  bool fixed_height = false;
 };
 
 // Where a centred crop starts when the margin is odd.
@@ -44,8 +52,7 @@ enum class CropRounding : uint8_t {
   kTruncate,    // Hugging Face on torchvision, which differs only where it pads.
 };
 
-// "center" and "top_left"; "half_to_even" and "up"; "half_to_even", "floor" and "truncate". Parse
-// takes these types too.
+// Names such as "top_left" and "half_to_even". Parse takes these types too.
 const char* Name(Anchor value);
 const char* Name(SideRounding value);
 const char* Name(CropRounding value);
@@ -62,6 +69,8 @@ struct ShortSideCrop {
 struct ShortSide {
   int32_t short_side = 0;
   int32_t max_long_side = 0;  // 0 is no limit.
+  bool half_up =
+      false;  // In their place: both sides get one ratio and round half up, as in MMDetection.
 };
 
 struct Padding {
@@ -84,6 +93,8 @@ struct Geometry {
   Fit fit = ExplicitFit{};
   // The part of the image to use, which must lie inside it. Its neighbours never leak in.
   std::optional<Rect> source = std::nullopt;
+  // If above 0, the output is padded on the right and below until its sides are multiples of this.
+  int32_t pad_to_multiple = 0;
 };
 
 struct Point {

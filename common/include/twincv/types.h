@@ -96,6 +96,23 @@ enum class Interpolation : uint8_t {
   kTorchNearestExact,
   // As kTorchBicubic, in the mode "lanczos"
   kTorchLanczos,
+  // The same function with antialias=False, on uint8 or, for any other type, on float32
+  kTorchBilinearNoAntialias,
+  kTorchBicubicNoAntialias,
+  // The same function on the image as float32, with antialias=True and without
+  kTorchFloatBilinear,
+  kTorchFloatBicubic,
+  kTorchFloatBilinearNoAntialias,
+  kTorchFloatBicubicNoAntialias,
+};
+
+// What a plan resizes. All but the first need one of the kTorchFloat interpolations, and the resize
+// then does not round to the image's type.
+enum class ResizeOn : uint8_t {
+  kPixels,
+  kFloats,      // The pixels as float32.
+  kScaled,      // Those after the first step of the normalisation.
+  kNormalized,  // Those after all of it.
 };
 
 // Which pixels of a 2x2 block give its chroma.
@@ -113,8 +130,9 @@ enum class FillMode : uint8_t {
 // Pillow's filters with its numbers, as training libraries name them.
 enum class Resample : uint8_t { kNearest, kLanczos, kBilinear, kBicubic, kBox, kHamming };
 
-// What a training library resizes with: Pillow, or torchvision on uint8 tensors.
-enum class Pipeline : uint8_t { kPillow, kTorchvision };
+// What a training library resizes with: Pillow, or torchvision's transforms.v2 on uint8 tensors, or
+// its older transforms on them.
+enum class Pipeline : uint8_t { kPillow, kTorchvision, kTorchvisionV1 };
 
 // What lies beyond the row abc.
 enum class Border : uint8_t {
@@ -139,6 +157,7 @@ const char* Name(ChromaSampling value);
 const char* Name(FillMode value);
 const char* Name(Resample value);
 const char* Name(Pipeline value);
+const char* Name(ResizeOn value);
 
 // The enumerator of any of those types with this name, in any letter case. Pixel formats may also
 // have FFmpeg's names.

@@ -31,7 +31,8 @@ inline SumType SumTypeOf(const ResizeJob& job, const Axis& axis, bool values_are
 }
 
 inline bool HasWindows(const ResizeJob& job) {
-  return !job.IsUnchanged() && job.arithmetic != Arithmetic::kTwoTaps;
+  return !job.IsUnchanged() && job.arithmetic != Arithmetic::kTwoTaps &&
+         job.arithmetic != Arithmetic::kTorchFloat;
 }
 
 // A horizontal pass that does not transpose takes this many rows, which share the loads of its

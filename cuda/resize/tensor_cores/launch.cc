@@ -277,7 +277,9 @@ const BatchKernel kTensorBatches = {RunListed, RunIndirect, AppendFunctions};
 
 bool FitsTensorCores(const ResizeCase& which) {
   const ResizeJob& job = which.job;
-  if (!job.RoundsEachPass()) return false;
+  if (!job.RoundsEachPass() || HasTorchTaps(job.columns.sampling) ||
+      HasTorchTaps(job.rows.sampling))
+    return false;
   if (which.indirect) return true;
   const TensorShape shape(job, job.reader.channels);
   return HasTensorOffsets(job) &&

@@ -114,7 +114,7 @@ static __device__ __noinline__ void WriteSharedPiece(const Writer& writer, const
         float value = BiasedByte(*from, 0) - kIntegerBase;
         if (writer.normalizes)
           value = writer.method == WriteMethod::kFma ? NormalizeByFma(value, normalizer)
-                                                     : Normalize(value, normalizer, writer.divides);
+                                                     : writer.ValueOf(value, channel, normalizer);
         Store(Saturate<T>(rows.Samples(y) ? value : padding), out);
       });
     });

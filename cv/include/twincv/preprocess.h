@@ -18,6 +18,13 @@
 
 namespace twincv {
 
+// round(y / scale) + zero_point of a normalised value y, with halves to even, as ONNX's
+// QuantizeLinear. It saturates to the tensor's type.
+struct Quantization {
+  float scale = 1;
+  int32_t zero_point = 0;
+};
+
 struct PreprocessOptions {
   Geometry geometry = {};
   Interpolation interpolation = Interpolation::kLinear;
@@ -32,6 +39,11 @@ struct PreprocessOptions {
   std::optional<Size> canvas = std::nullopt;
   // The type that the normalisation is meant for. Images of another give a warning.
   std::optional<DataType> input_type = std::nullopt;
+  ResizeOn resize_on = ResizeOn::kPixels;
+  // The last two are for 8-bit images. A table takes the place of the normalisation: it has the
+  // results for the pixels 0 to 255, for all channels or for each in turn. A plan keeps a copy.
+  Span<const float> table = {};
+  std::optional<Quantization> quantization = std::nullopt;  // For a tensor of integers.
 };
 
 // What a plan's warps need besides the plan.

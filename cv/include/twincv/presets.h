@@ -42,7 +42,7 @@ struct TorchvisionConfig {
   ChannelValues mean = kImageNetMean;
   ChannelValues std = kImageNetStd;
   // kPillow is torchvision.transforms on Pillow images, and kTorchvision is its v2 on uint8
-  // tensors.
+  // tensors. kTorchvisionV1 is the former on uint8 tensors, as weights.transforms() takes them.
   Pipeline pipeline = Pipeline::kPillow;
   int32_t pillow = 12;  // The major version of Pillow whose bytes to give: 12 or 13.
   bool squash = false;  // Resize((resize, resize)), which sets both sides.

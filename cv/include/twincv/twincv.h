@@ -13,6 +13,7 @@
 #include "twincv/normalization.h"
 #include "twincv/preprocess.h"
 #include "twincv/presets.h"
+#include "twincv/processor.h"
 #include "twincv/resize.h"
 #include "twincv/status.h"
 #include "twincv/tensor.h"
