@@ -226,9 +226,10 @@ Array Call::Output(nb::handle out, const Axes& shape, DataType type, int row_axe
 Array Call::DenseOutput(const nb::tuple& shape, std::string_view dtype, int64_t bytes) {
   const bool on_host = home_ == Memory::Host();
   const nb::handle framework = on_host ? Array::Numpy() : framework_;
+  if (dtype == "bfloat16") dtype = "int16";
   const nb::object data =
-      CallMethod(framework, "empty", shape, dtype == "bfloat16" ? "int16" : dtype,
-                 on_host ? -1 : home_.device);
+      on_host ? CallMethod(nb::module_::import_("twincv._spare"), "empty", shape, dtype)
+              : CallMethod(framework, "empty", shape, dtype, home_.device);
   auto* address =
       static_cast<uint8_t*>(PyLong_AsVoidPtr(CallMethod(framework, "address", data).ptr()));
   Array array = {data, framework, home_, address, DataType::kU8, {bytes}, {1}, true};

@@ -58,7 +58,7 @@ class Call {
                Writes writes = Writes::kAll);
 
   // The same for a new array of any shape and dtype, which is described only as so many bytes. On
-  // the host it is NumPy's, which asks for huge pages. bfloat16 comes as int16.
+  // the host it is NumPy's, from twincv/_spare.py. bfloat16 comes as int16.
   Array DenseOutput(const nb::tuple& shape, std::string_view dtype, int64_t bytes);
 
   // For work of several calls of the library. A later one may refuse, so `out` is written only once

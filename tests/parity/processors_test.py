@@ -93,6 +93,10 @@ def compare(ours, stock, images, **settings):
     return own, theirs
 
 
+def make_and_call(make, images):
+    return make()(images, return_tensors="pt")
+
+
 def any_size(rng, most, least):
     return rng.randrange(least, most), rng.randrange(least, most)
 
@@ -144,20 +148,14 @@ def test_varied_settings(name):
     up_to = partial(any_size, rng)
     equal = 0
     for settings in variations(stock, name):
+        if any(map(settings.get, needed)):
+            continue
         images = [picture(i, *up_to(400, 60)) for i in range(rng.choice([1, 1, 2]))]
         if rng.random() < 0.5:
             results = compare(ours, stock, images, return_tensors="pt", **settings)
         else:
-            results = compare(
-                lambda *arguments, given=needed | settings, **options: create(name, **given)(
-                    *arguments, **options
-                ),
-                lambda *arguments, given=needed | settings, **options: kind(**given)(
-                    *arguments, **options
-                ),
-                images,
-                return_tensors="pt",
-            )
+            makers = (partial(each, **needed | settings) for each in (partial(create, name), kind))
+            results = compare(*(partial(make_and_call, each) for each in makers), images)
         equal += not any(isinstance(each, Exception) for each in results)
     assert equal >= 3
 

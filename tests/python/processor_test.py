@@ -49,6 +49,16 @@ def test_any_strides_and_backends():
             assert np.array_equal(patches(processor, image, backend=backend), expected)
 
 
+def test_the_memory_of_a_result_is_reused_only_after_its_last_view():
+    processor = tc.ImageProcessor(QWEN, min_pixels=200_000)
+    row = patches(processor, IMAGE)[0]
+    address, values = row.ctypes.data, row.copy()
+    other = patches(processor, 255 - IMAGE)
+    assert np.array_equal(row, values) and not np.array_equal(other[0], values)
+    del row
+    assert patches(processor, IMAGE).ctypes.data == address
+
+
 def test_it_pickles_with_its_options():
     processor = tc.ImageProcessor(QWEN, pipeline="PIL", pillow=13, dtype="float16", patch_size=16)
     again = pickle.loads(pickle.dumps(processor))
