@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cmath>
-#include <fstream>
 
 #include "cli/cause.h"
 #include "cli/failure.h"
+#include "cli/identify.h"
 #include "cli/output_checks.h"
 #include "cli/output_file.h"
 #include "cli/picture.h"
@@ -51,14 +51,7 @@ Summary Summarize(const Stack& a, const Stack& b) {
   return summary;
 }
 
-Stack Open(const std::string& path) {
-  Stack stack = AboutFile(path, [&] {
-    if (std::filesystem::is_directory(path))
-      throw std::system_error(EISDIR, std::generic_category());
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw std::system_error(errno, std::generic_category());
-    return Stack(ReadNpy(file));
-  });
+Stack Announced(const std::string& path, Stack stack) {
   std::printf("%s: %s %s%s%s\n", Printable(path).c_str(), stack.array().type.c_str(),
               ShapeText(stack.array().shape).c_str(), stack.axes().empty() ? "" : ", read as ",
               stack.axes().c_str());
@@ -109,24 +102,55 @@ void Print(const Summary& summary, const Stack& a, const Stack& b) {
   std::printf("The largest is in image %" PRId64 ", channel %" PRId64 ", y %" PRId64 ", x %" PRId64
               ": %.9g and %.9g.\n",
               at.image, at.channel, at.y, at.x, a[at], b[at]);
-  const std::string cause = LikelyCause(a, b, summary.largest);
-  std::printf("%s%s.\n", cause.empty() ? "No usual cause fits" : "Likely cause: ", cause.c_str());
+}
+
+// Says what made the second of the source, and how that differs from what made the first.
+void PrintCauses(Context& context, const DiffCommand& command, const Source& source, const Stack& a,
+                 const Stack& b) {
+  std::optional<Preprocess> plan = command.plan;
+  ImageView image = source.view();
+  if (!plan) {
+    const Identification first = IdentifyStack(context, source, command.first, a, std::nullopt);
+    std::printf("\nThe first:\n%s", first.Text().c_str());
+    if (first.is_found && first.plan.OutputShape(image).ok()) plan = first.plan;
+    if (first.is_found) image.yuv = first.yuv;
+  }
+  const Tensor tensor = AboutFile(command.second, [&] { return Tensor(context, b); });
+  const Identification second =
+      Require(Identify(context, image, tensor.view(), {plan, source.OtherReadings()}));
+  std::printf("\nThe second%s:\n%s", command.plan || !plan ? "" : ", with the first as the plan",
+              second.Text().c_str());
 }
 
 }  // namespace
 
 bool RunDiff(const DiffCommand& command) {
-  CheckOutputs({{"--heatmap", command.heatmap, FileKind::kOwnPng}}, {command.first, command.second},
-               {});
-  const Stack a = Open(command.first);
-  const Stack b = Open(command.second);
+  CheckOutputs({{"--heatmap", command.heatmap, FileKind::kOwnPng}},
+               {command.first, command.second, command.source}, {});
+  Context context = Context::Cpu();
+  std::optional<Source> source;
+  if (command.plan || !command.source.empty())
+    source.emplace(context, command.plan ? command.first : command.source, command.decoding);
+  const Stack a = command.plan ? Announced("the plan", RunToStack(context, *command.plan, source->view()))
+                               : Announced(command.first, ReadStack(context, command.first));
+  const Stack b = Announced(command.second, ReadStack(context, command.second));
   if (a.sides() != b.sides()) {
-    throw std::runtime_error("the shapes are " + ShapeText(a.array().shape) + " and " +
-                             ShapeText(b.array().shape) +
-                             "; expected the same images, channels, height and width");
+    if (!source || !command.heatmap.empty())
+      throw std::runtime_error("the shapes are " + ShapeText(a.array().shape) + " and " +
+                               ShapeText(b.array().shape) +
+                               "; expected the same images, channels, height and width");
+    PrintCauses(context, command, *source, a, b);
+    return false;
   }
   const Summary summary = Summarize(a, b);
   Print(summary, a, b);
+  if (summary.count > 0 && source) {
+    PrintCauses(context, command, *source, a, b);
+  } else if (summary.count > 0) {
+    const std::string cause = LikelyCause(a, b, summary.largest);
+    std::printf("%s%s.\n", cause.empty() ? "No usual cause fits. With --source, more can be found" : "Likely cause: ",
+                cause.c_str());
+  }
   if (!command.heatmap.empty()) WriteHeatmap(command.heatmap, a, b, summary.largest_finite);
   return summary.count == 0;
 }

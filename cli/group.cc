@@ -10,22 +10,18 @@ void Group::Load(Span<const Frame> frames) {
   raw_frames_.clear();
   std::vector<ImageSource> sources;
   for (const Frame& frame : frames) {
-    if (!command_.raw) {
+    if (!decoding_.raw) {
       sources.emplace_back(frame.input->path);
       continue;
     }
     const Picture& picture = raw_frames_.emplace_back(AboutFile(frame.input->path, [&] {
-      return ReadRawFrame(*frame.input, frame.index, *command_.raw, command_.preset.onto_white);
+      return ReadRawFrame(*frame.input, frame.index, *decoding_.raw, decoding_.reading.background);
     }));
     ImageView view = ImageView::Dense(picture.pixels.get(), picture.size, picture.format);
-    view.yuv = command_.yuv;
+    view.yuv = decoding_.yuv;
     sources.emplace_back(view);
   }
-  // Only libjpeg-turbo notices every kind of damage, and the disk limits the command anyway.
-  ReadOptions options = {
-      .reader = command_.reader, .max_pixels = command_.max_pixels, .hardware = false};
-  if (command_.preset.onto_white) options.background = ChannelValues{255};
-  files_ = Require(ImageFiles::Open(host_, sources, options));
+  files_ = Require(ImageFiles::Open(host_, sources, decoding_.reading));
   placements_.resize(frames.size());
 }
 

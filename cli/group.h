@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cli/preprocess.h"
+#include "cli/inputs.h"
 
 namespace twincv::cli {
 
@@ -20,8 +20,8 @@ struct Frame {
 class Group {
  public:
   // Files decode on the threads of `host`.
-  Group(const PreprocessCommand& command, Context& host, Context& device)
-      : command_(command), host_(host), device_(device) {}
+  Group(const Decoding& decoding, Context& host, Context& device)
+      : decoding_(decoding), host_(host), device_(device) {}
 
   // Reads the frames, or the files' headers.
   void Load(Span<const Frame> frames);
@@ -37,7 +37,7 @@ class Group {
   template <typename Write>
   const std::vector<uint8_t>& Fetch(const TensorShape& shape, const Write& write);
 
-  const PreprocessCommand& command_;
+  const Decoding& decoding_;
   Context& host_;
   Context& device_;
   Span<const Frame> frames_;

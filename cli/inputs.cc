@@ -91,7 +91,7 @@ std::vector<Input> ListInputs(const std::vector<std::string>& paths,
   return inputs;
 }
 
-Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, bool onto_white) {
+Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, const std::optional<ChannelValues>& background) {
   using enum PixelFormat;
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(input.path.c_str(), "rb"),
                                                              std::fclose);
@@ -101,13 +101,13 @@ Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, bo
       std::fread(picture.pixels.get(), picture.bytes(), 1, file.get()) != 1) {
     throw std::runtime_error("frame " + std::to_string(frame) + " cannot be read");
   }
-  if (!onto_white || (raw.format != kGrayAlpha && raw.format != kRgba && raw.format != kBgra))
+  if (!background || (raw.format != kGrayAlpha && raw.format != kRgba && raw.format != kBgra))
     return picture;
   Picture blended(raw.size.width, raw.size.height, kBgr);
   Context context = Context::Cpu(1);
   Require(ConvertColor(context, ImageView::Dense(picture.pixels.get(), raw.size, raw.format),
                        MutableImageView::Dense(blended.pixels.get(), raw.size, kBgr),
-                       {.background = ChannelValues{255}}));
+                       {.background = background}));
   return blended;
 }
 

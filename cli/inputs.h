@@ -2,7 +2,7 @@
 #ifndef TWINCV_CLI_INPUTS_H_
 #define TWINCV_CLI_INPUTS_H_
 
-#include <twincv/twincv.h>
+#include <twincv/io.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -20,6 +20,13 @@ struct RawFormat {
   Size size;
 };
 
+// How files become pixels.
+struct Decoding {
+  std::optional<RawFormat> raw;
+  YuvEncoding yuv;
+  ReadOptions reading;
+};
+
 struct Input {
   std::filesystem::path path;
   int64_t frames = 1;
@@ -30,7 +37,7 @@ struct Input {
 std::vector<Input> ListInputs(const std::vector<std::string>& paths,
                               const std::optional<RawFormat>& raw);
 
-Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, bool onto_white);
+Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, const std::optional<ChannelValues>& background);
 
 }  // namespace twincv::cli
 

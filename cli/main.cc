@@ -13,9 +13,9 @@
 
 #include "cli/diff.h"
 #include "cli/failure.h"
-#include "cli/flags.h"
+#include "cli/identify.h"
+#include "cli/plan_flags.h"
 #include "cli/preprocess.h"
-#include "cli/preset.h"
 #include "cli/process.h"
 #include "cli/verify.h"
 
@@ -65,12 +65,6 @@ void FlushOutput() {
     throw std::runtime_error("the standard output could not be written");
 }
 
-// CLI11 would read 010 as octal.
-std::string DropLeadingZeros(std::string text) {
-  while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
-  return text;
-}
-
 // The arguments that belong to no flag, and then those after "--". As a positional option's values,
 // CLI11 would split a name such as [2024] into a list.
 std::vector<std::string> PathsOf(const CLI::App& command, Span<char*> after_dashes) {
@@ -110,8 +104,7 @@ void AddProcess(CLI::App& app, Span<char*> after_dashes, WhereFlags& where,
   CLI::App& process =
       *app.add_subcommand("process", "Give the results of a processor of transformers");
   process.allow_extras()->footer("The other arguments, IMAGE..., are as for preprocess.");
-  process.add_option("--config", command.config, "The model's JSON file, or its folder")
-      ->required();
+  process.add_option("--config", command.config, "The model's JSON file, or its folder");
   process.add_option("--set", command.changes, "A JSON object of settings to change");
   process.add_flag("--video", command.options.video,
                    "Take the images as all the frames of a video");
@@ -126,10 +119,14 @@ void AddProcess(CLI::App& app, Span<char*> after_dashes, WhereFlags& where,
       "--dtype",
       [&](const std::string& name) { command.options.type = Require(Parse<DataType>(name)); },
       "Of the pixel values: float16 or float32");
+  process.add_option("--plan", command.plan, "A processor's plan file, in place of --config")
+      ->excludes("--config", "--video", "--pipeline", "--pillow", "--dtype");
   where.AddTo(process);
   process.add_option("--out", command.out, "The folder that gets a .npy file for each key")
       ->required();
   process.callback([&, after_dashes] {
+    if (process.count("--config") == 0 && command.plan.empty())
+      throw CLI::RequiredError("--config or --plan");
     command.paths = PathsOf(process, after_dashes);
     where.Run(RunProcess, command);
   });
@@ -149,76 +146,14 @@ int Main(int argc, char** argv) {
   const int first_path = std::min(parsed + 1, argc);
   const Span<char*> after_dashes = {argv + first_path, static_cast<size_t>(argc - first_path)};
   PreprocessCommand command;
-  PresetFlags preset;
-  std::string size;
-  std::string matrix = Name(YuvEncoding().matrix);
-  std::string range = Name(YuvEncoding().range);
-  std::string converter = Name(YuvEncoding().converter);
-  std::string reader;
   WhereFlags where;
-  std::string raw;
   CLI::App& preprocess =
       *app.add_subcommand("preprocess", "Turn images into a model's input tensor");
   preprocess.allow_extras()->footer(
       "The other arguments, IMAGE..., are JPEG, PNG, WebP, TIFF, BMP or GIF files, or folders of "
       "them.");
-  preprocess.add_option("--preset", preset.name, "The training pipeline to match")
-      ->required()
-      ->transform(
-          CLI::IsMember({"ultralytics", "torchvision", "torchvision-v2", "timm", "huggingface"},
-                        CLI::ignore_case));
-  preprocess.add_option(
-      "--size", size,
-      "The model's input: a side, or WIDTHxHEIGHT (ultralytics: 640, torchvision: 224)");
-  preprocess
-      .add_option("--resize", preset.resize,
-                  "For torchvision: the short side before the crop (256)")
-      ->transform(DropLeadingZeros);
-  preprocess.add_option("--config", preset.config,
-                        "For timm and huggingface: the model's JSON file, or its folder");
-  preprocess.add_option("--processor", preset.processor,
-                        "For huggingface: torchvision (the default) or pillow");
-  preprocess
-      .add_option("--pillow", preset.pillow,
-                  "For presets on Pillow: its major version, 12 (the default) or 13")
-      ->transform(DropLeadingZeros);
-  preprocess
-      .add_option("--mode", preset.mode,
-                  "For ultralytics: the letterbox of predict (the default) or of val")
-      ->transform(CLI::IsMember({"predict", "val"}, CLI::ignore_case));
-  preprocess
-      .add_option("--like", preset.like,
-                  "For ultralytics: the division of PyTorch on the cpu (the default) or on cuda")
-      ->transform(CLI::IsMember({"cpu", "cuda"}, CLI::ignore_case));
-  preprocess.add_flag_callback(
-      "--test", [&] { preset.test = true; }, "For timm: the size and crop with which it validates");
-  preprocess
-      .add_flag_callback(
-          "--no-test", [&] { preset.test = false; }, "For timm: those with which it was trained")
-      ->excludes("--test");
-  preprocess.add_flag("--drop-alpha", preset.drop_alpha,
-                      "For huggingface: do not blend transparent pixels onto white");
+  PlanFlags preprocess_plan(preprocess);
   where.AddTo(preprocess);
-  preprocess.add_option("--raw", raw, "Read files of headerless frames, such as nv12:1920x1080");
-  preprocess.add_option("--matrix", matrix, "Of raw YUV: bt601, bt709 or bt2020")
-      ->needs("--raw")
-      ->capture_default_str();
-  preprocess.add_option("--range", range, "Of raw YUV: limited or full")
-      ->needs("--raw")
-      ->capture_default_str();
-  preprocess
-      .add_option("--converter", converter, "Of raw YUV: the arithmetic of opencv or of ffmpeg")
-      ->needs("--raw")
-      ->capture_default_str();
-  preprocess
-      .add_option("--reader", reader,
-                  "Read files as opencv does (the default for ultralytics) or as pillow does")
-      ->transform(CLI::IsMember({"opencv", "pillow"}, CLI::ignore_case))
-      ->excludes("--raw");
-  preprocess.add_option("--max-pixels", command.max_pixels, "Refuse a file that has more")
-      ->transform(DropLeadingZeros)
-      ->check(CLI::Range(int64_t{1}, kMaxFilePixels))
-      ->excludes("--raw");
   preprocess.add_option("--out", command.out, "The .npy file to write")->required();
   preprocess.add_option("--preview", command.preview, "A PNG of the first 16 results to write");
   preprocess.add_option("--mask", command.mask,
@@ -226,13 +161,10 @@ int Main(int argc, char** argv) {
   preprocess.callback([&] {
     command.paths = PathsOf(preprocess, after_dashes);
     command.arguments.assign(argv, argv + argc);
-    if (preprocess.count("--size") > 0) preset.size = ParseSize("--size", size);
-    command.preset = PresetOf(preset);
-    command.yuv = {Require(Parse<YuvMatrix>(matrix)), Require(Parse<YuvRange>(range)),
-                   Require(Parse<YuvConverter>(converter))};
-    if (reader.empty() ? preset.name == "ultralytics" : reader == "opencv")
-      command.reader = ImageReader::kOpenCv;
-    if (preprocess.count("--raw") > 0) command.raw = ParseRaw(raw);
+    const std::optional<Preset> preset = preprocess_plan.GetPreset();
+    if (!preset) throw CLI::RequiredError("--preset or --plan");
+    command.preset = *preset;
+    command.decoding = preprocess_plan.GetDecoding(preset);
     if (command.out.empty()) throw std::runtime_error("--out is empty; expected a file name");
     where.Run(RunPreprocess, command);
   });
@@ -248,25 +180,43 @@ int Main(int argc, char** argv) {
       ->transform(DropLeadingZeros)
       ->capture_default_str();
   verify.add_option("--seconds", verify_options.seconds, "Go on with further seeds for this long");
+  std::optional<std::string> verified_plan;
+  verify.add_option("--plan", verified_plan, "Check that they give this plan file's bytes instead")
+      ->excludes("--seed", "--seconds");
 
   DiffCommand diff_command;
-  CLI::App& diff =
-      *app.add_subcommand("diff", "Show how two .npy files differ, and a likely cause");
-  diff.add_option("FIRST", diff_command.first, "A .npy file")->required();
+  CLI::App& diff = *app.add_subcommand("diff", "Show how two tensors or images differ, and why");
+  diff.add_option("FIRST", diff_command.first, "A .npy file or an image; with a plan, the source")->required();
   diff.add_option("SECOND", diff_command.second, "Another")->required();
   diff.add_option("--heatmap", diff_command.heatmap, "A PNG of the differences to write");
+  PlanFlags diff_plan(diff);
+  diff.add_option("--source", diff_command.source, "The image that both were made of")
+      ->excludes("--plan", "--preset");
+
+  IdentifyCommand identify_command;
+  CLI::App& identify =
+      *app.add_subcommand("identify", "Say what a pipeline did to an image, and how a plan differs");
+  identify.add_option("SOURCE", identify_command.source, "An image, or a .npy file of one")->required();
+  identify.add_option("TENSOR", identify_command.tensor, "What the pipeline made of it")->required();
+  PlanFlags identify_plan(identify);
 
   try {
     app.parse(parsed, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  if (verify.parsed()) return RunVerify(verify_options, as_json) ? 0 : 1;
-  try {
-    if (!diff.parsed()) return 0;
-    const bool equal = RunDiff(diff_command);
+  if (verify.parsed()) return RunVerify(verify_options, verified_plan, as_json) ? 0 : 1;
+  const auto compare = [](PlanFlags& flags, auto& comparison, const auto& run) {
+    const std::optional<Preset> preset = flags.GetPreset();
+    if (preset) comparison.plan = preset->plan.preprocess;
+    comparison.decoding = flags.GetDecoding(preset);
+    const bool equal = run(comparison);
     FlushOutput();
     return equal ? 0 : 1;
+  };
+  try {
+    if (identify.parsed()) return compare(identify_plan, identify_command, RunIdentify);
+    return diff.parsed() ? compare(diff_plan, diff_command, RunDiff) : 0;
   } catch (const std::exception& error) {
     return Report(error, 2);  // As for cmp, 1 means that they differ.
   }

@@ -32,29 +32,32 @@ struct Hash {
   }
 };
 
-// A mask has no axis of channels.
 std::vector<int64_t> Sides(const TensorShape& shape) {
-  if (shape.channels == 1) return {shape.batch, shape.size.height, shape.size.width};
-  return {shape.batch, shape.channels, shape.size.height, shape.size.width};
+  const auto [width, height] = shape.size;
+  if (shape.layout == Layout::kNhwc) return {shape.batch, height, width, shape.channels};
+  return {shape.batch, shape.channels, height, width};
 }
 
 // The first images as the model gets them, before normalisation, in a grid.
 class Preview {
  public:
-  Preview(const fs::path& path, PreprocessOptions options, const TensorShape& shape)
+  Preview(const fs::path& path, const PreprocessOptions& options, const TensorShape& shape)
       : path_(path),
         file_(path),
         cell_(shape.size),
         count_(std::min(shape.batch, kPreviewImages)),
         columns_(static_cast<int64_t>(std::ceil(std::sqrt(count_)))) {
-    options.channels = PixelFormat::kRgb;
-    options.normalization = {};
-    options.type = DataType::kU8;
-    options.layout = Layout::kNhwc;
-    plan_ = Require(Preprocess::Create(options));
+    ChannelValues fill = options.fill_mode == FillMode::kPixel ? options.fill : ChannelValues{0};
+    if (options.channels == PixelFormat::kBgr) fill = {fill[2], fill[1], fill[0]};
+    plan_ = Require(Preprocess::Create({.geometry = options.geometry,
+                                        .interpolation = options.interpolation,
+                                        .fill = fill,
+                                        .type = DataType::kU8,
+                                        .layout = Layout::kNhwc,
+                                        .canvas = options.canvas}));
     const int64_t rows = (count_ + columns_ - 1) / columns_;
     sheet_ = AboutFile(path, [&] {
-      return Picture(columns_ * cell_.width, rows * cell_.height, options.channels);
+      return Picture(columns_ * cell_.width, rows * cell_.height, PixelFormat::kRgb);
     });
     std::memset(sheet_.pixels.get(), 0, sheet_.bytes());
   }
@@ -100,18 +103,8 @@ void RefuseToOverwriteInputs(const PreprocessCommand& command, const std::vector
 
 // The width and height that hold every output. Where those depend on the images, all their headers
 // are read to find out.
-Size CanvasFor(const PreprocessCommand& command, const std::vector<Input>& inputs, Group& group) {
-  const Preprocess plan = Require(Preprocess::Create(command.preset.options));
-  const auto output_for = [&](Size size) {
-    ImageView image;
-    image.size = size;
-    return Require(plan.OutputShape(image)).size;
-  };
-  const Fit& fit = command.preset.options.geometry.fit;
-  if (command.preset.options.canvas) return *command.preset.options.canvas;
-  const auto* explicit_fit = std::get_if<ExplicitFit>(&fit);
-  if (!std::holds_alternative<ShortSide>(fit) && (explicit_fit == nullptr || explicit_fit->resized))
-    return output_for({1, 1});
+Size CanvasFor(const Preprocess& plan, const std::vector<Input>& inputs, Group& group) {
+  if (const std::optional<Size> size = plan.fixed_size()) return *size;
   Size canvas;
   for (const Input& input : inputs) {
     const Frame first[] = {{&input, 0}};
@@ -134,30 +127,34 @@ void ShowProgress(int64_t done, int64_t total, const fs::path& path) {
 }  // namespace
 
 void RunPreprocess(const PreprocessCommand& command, Context& host, Context& context) {
-  const std::vector<Input> inputs = ListInputs(command.paths, command.raw);
+  PreprocessOptions options = command.preset.plan.preprocess.options();
+  if (options.type == DataType::kBF16)
+    throw std::runtime_error("the plan's dtype is bfloat16, which NumPy lacks; expected another");
+  const std::optional<RawFormat>& raw = command.decoding.raw;
+  const std::vector<Input> inputs = ListInputs(command.paths, raw);
   RefuseToOverwriteInputs(command, inputs);
   int64_t total = 0;
   for (const Input& input : inputs) total += input.frames;
-  PreprocessOptions options = command.preset.options;
-  Group group(command, host, context);
-  options.canvas = CanvasFor(command, inputs, group);
+  Group group(command.decoding, host, context);
+  options.canvas = CanvasFor(command.preset.plan.preprocess, inputs, group);
   const Preprocess plan = Require(Preprocess::Create(options));
-  const TensorShape shape = {total, 3, *options.canvas, options.type};
+  const TensorShape shape = {total, options.channels == PixelFormat::kGray ? 1 : 3, *options.canvas,
+                             options.type, options.layout};
 
-  const auto start = [](OutputFile& file, const TensorShape& of) {
-    const std::string header = NpyHeader(Name(of.type), SizeOf(of.type), Sides(of));
+  const auto start = [](OutputFile& file, DataType type, const std::vector<int64_t>& sides) {
+    const std::string header = NpyHeader(Name(type), SizeOf(type), sides);
     file.Write(header.data(), header.size());
   };
   OutputFile out(command.out);
-  start(out, shape);
+  start(out, shape.type, Sides(shape));
   std::optional<OutputFile> mask;
   if (!command.mask.empty())
-    start(mask.emplace(command.mask), {total, 1, shape.size, DataType::kU8});
+    start(mask.emplace(command.mask), DataType::kU8, {total, shape.size.height, shape.size.width});
   std::optional<Preview> preview;
   if (!command.preview.empty()) preview.emplace(command.preview, options, shape);
   const int64_t image_bytes =
       std::max(TensorShape{1, 3, shape.size, shape.type}.bytes(),
-               command.raw ? ImageBytes(command.raw->size, command.raw->format) : 1);
+               raw ? ImageBytes(raw->size, raw->format) : 1);
   const int64_t most = std::clamp<int64_t>(kGroupBytes / image_bytes, 1, kGroupImages);
   Hash hash;
   int64_t done = 0;

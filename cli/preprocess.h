@@ -15,10 +15,7 @@ namespace twincv::cli {
 
 struct PreprocessCommand {
   std::vector<std::string> paths;
-  std::optional<RawFormat> raw;
-  YuvEncoding yuv;
-  ImageReader reader = ImageReader::kPillow;
-  int64_t max_pixels = kMaxFilePixels;
+  Decoding decoding;
   Preset preset;
   std::string out;
   std::string preview;  // These two: none if empty.

@@ -50,6 +50,10 @@ void Flatten(const std::string& prefix, const json& entries, std::vector<Setting
   }
 }
 
+PlanFile PlanOf(const Result<PreprocessOptions>& options, PixelFormat order = PixelFormat::kRgb) {
+  return {.preprocess = Require(Preprocess::Create(Require(options))), .input_order = order};
+}
+
 Preset TimmPreset(const PresetFlags& flags) {
   fs::path path = *flags.config;
   if (fs::is_directory(path)) path /= "config.json";
@@ -58,7 +62,7 @@ Preset TimmPreset(const PresetFlags& flags) {
   return AboutFile(path, [&] {
     presets::TimmConfig config = Require(presets::TimmConfig::FromSettings(settings, flags.test));
     config.pillow = flags.pillow.value_or(config.pillow);
-    return Preset{Require(presets::Timm(config)), false, {path}};
+    return Preset{PlanOf(presets::Timm(config)), {path}};
   });
 }
 
@@ -83,9 +87,9 @@ Preset HuggingFacePreset(const PresetFlags& flags, Pipeline pipeline) {
   return AboutFile(path, [&] {
     auto config = Require(presets::HuggingFaceConfig::FromSettings(settings));
     config.pillow = flags.pillow.value_or(config.pillow);
-    return Preset{Require(presets::HuggingFace(config, pipeline)),
-                  config.do_convert_rgb && !flags.drop_alpha,
-                  {path, model}};
+    PlanFile plan = PlanOf(presets::HuggingFace(config, pipeline));
+    if (config.do_convert_rgb && !flags.drop_alpha) plan.background = ChannelValues{255};
+    return Preset{plan, {path, model}};
   });
 }
 
@@ -100,6 +104,12 @@ std::string ProcessorJson(const fs::path& config, bool video) {
 }
 
 Preset PresetOf(const PresetFlags& flags) {
+  if (flags.plan) {
+    const PlanFile file = Require(PlanFile::Load(*flags.plan));
+    if (file.has_processor())
+      throw std::runtime_error(*flags.plan + ": holds a processor, which is for twincv process");
+    return {file, {*flags.plan}};
+  }
   const bool from_file = flags.name == "timm" || flags.name == "huggingface";
   const auto refuse_if = [&](bool unused, const char* flag) {
     if (unused)
@@ -124,8 +134,8 @@ Preset PresetOf(const PresetFlags& flags) {
   if (from_file)
     return flags.name == "timm" ? TimmPreset(flags) : HuggingFacePreset(flags, pipeline);
   if (flags.name == "ultralytics") {
-    return {Require(presets::Ultralytics(flags.size.value_or(Size{640, 640}), 0,
-                                         {flags.mode == "val", flags.like == "cuda"}))};
+    return {PlanOf(presets::Ultralytics(flags.size.value_or(Size{640, 640}), 0,
+                                         {flags.mode == "val", flags.like == "cuda"}), PixelFormat::kBgr)};
   }
 
   presets::TorchvisionConfig config;
@@ -135,7 +145,7 @@ Preset PresetOf(const PresetFlags& flags) {
   config.resize = flags.resize.value_or(config.resize);
   if (flags.name == "torchvision-v2") config.pipeline = Pipeline::kTorchvision;
   config.pillow = flags.pillow.value_or(config.pillow);
-  return {Require(presets::Torchvision(config))};
+  return {PlanOf(presets::Torchvision(config))};
 }
 
 }  // namespace twincv::cli

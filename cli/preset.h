@@ -24,11 +24,11 @@ struct PresetFlags {
   std::optional<std::string> like = {};
   std::optional<bool> test = {};
   bool drop_alpha = false;
+  std::optional<std::string> plan = {};  // A file, in place of all the others.
 };
 
 struct Preset {
-  PreprocessOptions options;  // For NCHW of float32 or uint8.
-  bool onto_white = false;    // Whether transparent pixels are blended, as transformers may do.
+  PlanFile plan;  // It has no processor.
   std::vector<std::filesystem::path> files = {};  // Those that its settings came from.
 };
 

@@ -17,6 +17,12 @@ namespace {
 namespace fs = std::filesystem;
 
 Processor ProcessorOf(const ProcessCommand& command) {
+  if (!command.plan.empty()) {
+    const PlanFile file = Require(PlanFile::Load(command.plan));
+    if (!file.has_processor())
+      throw std::runtime_error(command.plan + ": holds a plan, which is for twincv preprocess");
+    return AboutFile("--set", [&] { return Require(file.processor.With(command.changes)); });
+  }
   const std::string json = ProcessorJson(command.config, command.options.video);
   const Processor processor = AboutFile(
       command.config, [&] { return Require(Processor::FromJson(json, command.options)); });

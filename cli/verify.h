@@ -4,10 +4,13 @@
 
 #include <twincv/twincv.h>
 
+#include <optional>
+#include <string>
+
 namespace twincv::cli {
 
 // Prints the report, and returns whether it passed.
-bool RunVerify(const VerifyOptions& options, bool as_json);
+bool RunVerify(const VerifyOptions& options, const std::optional<std::string>& plan, bool as_json);
 
 }  // namespace twincv::cli
 

@@ -47,7 +47,7 @@ Status HostBackend::ConvertJpegPlanes(Span<const JpegJob> jobs) {
   for (const JpegJob& job : jobs) {
     for (int32_t y = 0; y < job.size.height; ++y) {
       for (int32_t x = 0; x < job.size.width; ++x)
-        StoreJpegPixel(job, x, y, JpegPixel(job, job.shift_x, job.shift_y, x, y));
+        StoreJpegPixel(job, x, y, JpegPixel(job, ModeOf(job), x, y));
     }
   }
   return {};

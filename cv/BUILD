@@ -42,6 +42,8 @@ cc_library(
         srcs = glob([
             "**/*.cc",
             "*.h",
+            "identify/*.h",
+            "plan_file/*.h",
             "presets/*.h",
             "processors/*.h",
             "verify/*.h",

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "cv/context_state.h"
-#include "cv/lower.h"
+#include "cv/plan.h"
 #include "cv/warnings.h"
 
 namespace twincv {
@@ -120,6 +119,8 @@ ResizeJob JobFor(const TensorShape& from, const Target& image, const Selection& 
           reader};
 }
 
+}  // namespace
+
 Status RunConvertTensor(ContextState& state, ConstTensorView source, TensorView destination,
                         const TensorOptions& options) {
   const Memory memory = state.backend->memory();
@@ -162,7 +163,6 @@ Status RunConvertTensor(ContextState& state, ConstTensorView source, TensorView 
   return ReviewNormalization(options.normalization, source.shape.type, to.type);
 }
 
-}  // namespace
 }  // namespace internal
 
 Status ConvertTensor(Context& context, const ConstTensorView& source, const TensorView& destination,

@@ -58,9 +58,9 @@ Result<CropCall> Begin(ContextState& state, const PreprocessPlan& plan, const Cr
   return call;
 }
 
-Status Run(ContextState& state, const PreprocessPlan& plan, const CropCall& call) {
+Status Run(ContextState& state, const PreprocessPlan& plan, const CropCall& call, const TensorView& tensor) {
   const IndirectBatch& kind = call.indirect_frames;
-  return state.backend->Crop(call).WithWarningsOf(
+  return plan.Write(state, tensor, [&] { return state.backend->Crop(call); }).WithWarningsOf(
       ReviewInput(plan.options, {{}, kind.format, kind.type, {}, {}, kind.yuv}));
 }
 
@@ -105,7 +105,7 @@ Status CropBoxes(ContextState& state, const PreprocessPlan& plan, const ImageBat
   for (int64_t i = 0; i < call->count; ++i) TWINCV_RETURN_IF_ERROR(place(i).status());
   for (int64_t i = 0; i < std::ssize(placements); ++i) placements[i] = *place(i);
   call->boxes = crops.data();
-  return crops.empty() ? Status() : Run(state, plan, *call);
+  return crops.empty() ? Status() : Run(state, plan, *call, tensor);
 }
 
 Status CropByMatrices(ContextState& state, const PreprocessPlan& plan, const ImageBatch& frames,
@@ -120,7 +120,7 @@ Status CropByMatrices(ContextState& state, const PreprocessPlan& plan, const Ima
       return BadMatrix({"crops", i, ".matrix"}, crops[i].matrix.m);
   }
   call->matrices = crops.data();
-  return crops.empty() ? Status() : Run(state, plan, *call);
+  return crops.empty() ? Status() : Run(state, plan, *call, tensor);
 }
 
 template <typename Shape>
@@ -134,6 +134,8 @@ Status CropIndirectly(ContextState& state, const PreprocessPlan& plan, const Cro
   TWINCV_RETURN_IF_ERROR(CheckList("crops.frames", crops.frames, false));
   TWINCV_RETURN_IF_ERROR(CheckList("crops.counts", crops.counts, false));
   TWINCV_RETURN_IF_ERROR(CheckList("placements", placements, false));
+  if (crops.counts != nullptr && plan.mean_image != nullptr)
+    return Invalid("crops.counts is given; expected none for a plan with a mean_image");
   const int32_t frame_count = call->slots.frame_count;
   if (crops.frames == nullptr && call->count % frame_count != 0) {
     return Invalid("crops.capacity is ", call->count,
@@ -141,7 +143,7 @@ Status CropIndirectly(ContextState& state, const PreprocessPlan& plan, const Cro
   }
   call->slots = {crops.shapes, crops.frames, crops.counts, frame_count, call->count / frame_count};
   call->placements = placements;
-  return Run(state, plan, *call);
+  return Run(state, plan, *call, tensor);
 }
 
 }  // namespace

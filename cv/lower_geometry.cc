@@ -39,6 +39,7 @@ Status LowerFit(Argument argument, const Letterbox& fit, FramingRule& rule) {
 Status LowerFit(Argument argument, const ShortSideCrop& fit, FramingRule& rule) {
   rule.kind = FramingRule::Kind::kShortSideCrop;
   rule.short_side_crop = fit;
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".fit.side_rounding"), fit.side_rounding));
   TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".fit.rounding"), fit.rounding));
   TWINCV_RETURN_IF_ERROR(CheckRange(argument.Field(".fit.short_side"), fit.short_side, 1));
   return CheckSize(argument.Field(".fit.crop"), fit.crop);
@@ -47,6 +48,7 @@ Status LowerFit(Argument argument, const ShortSideCrop& fit, FramingRule& rule) 
 Status LowerFit(Argument argument, const ShortSide& fit, FramingRule& rule) {
   rule.kind = FramingRule::Kind::kShortSide;
   rule.short_side = fit;
+  TWINCV_RETURN_IF_ERROR(CheckEnum(argument.Field(".fit.side_rounding"), fit.side_rounding));
   TWINCV_RETURN_IF_ERROR(CheckRange(argument.Field(".fit.short_side"), fit.short_side, 1));
   return CheckRange(argument.Field(".fit.max_long_side"), fit.max_long_side, 0);
 }

@@ -198,8 +198,9 @@ Status CheckPixel(const char* name, const ChannelValues& values, DataType depth)
 }
 
 Status CheckDepth(const PreprocessOptions& options, DataType depth) {
-  if (HasTable(options) && depth != DataType::kU8)
-    return Invalid("an image's type is ", depth, "; expected uint8 for a table or a quantization");
+  if ((HasTable(options) || !options.mean_image.empty()) && depth != DataType::kU8)
+    return Invalid("an image's type is ", depth,
+                   "; expected uint8 for a table, a quantization or a mean_image");
   return options.fill_mode == FillMode::kPixel ? CheckPixel("fill", options.fill, depth) : Status();
 }
 

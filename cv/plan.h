@@ -8,6 +8,7 @@
 
 #include "cv/context_state.h"
 #include "cv/lower.h"
+#include "cv/mean_image.h"
 #include "cv/validate.h"
 #include "cv/warnings.h"
 #include "twincv/preprocess.h"
@@ -15,12 +16,26 @@
 namespace twincv {
 namespace internal {
 
+Status RunConvertTensor(ContextState& state, ConstTensorView source, TensorView destination,
+                        const TensorOptions& options);
+
 struct PreprocessPlan {
   PreprocessOptions options;
   FramingRule rule;
   Writer writer;
   std::vector<float> given_table = {};  // What the options and the writer point to.
   std::vector<float> table = {};
+  std::unique_ptr<const MeanImage> mean_image = nullptr;
+
+  // Calls `queue`, which writes all of a valid tensor with `writer`, and then any second pass.
+  template <typename Queue>
+  Status Write(ContextState& state, const TensorView& tensor, const Queue& queue) const {
+    if (mean_image == nullptr) return queue();
+    const Result<TensorOptions> second = mean_image->SecondPass(*state.backend);
+    TWINCV_RETURN_IF_ERROR(second.status());
+    TWINCV_RETURN_IF_ERROR(queue());
+    return RunConvertTensor(state, tensor, tensor, *second);
+  }
 
   TensorShape ShapeOf(int64_t batch, Size size) const {
     return {batch, writer.channels, size, options.type, options.layout};

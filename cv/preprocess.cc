@@ -95,7 +95,7 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
                    (*output)[i]};
       if (!placements.empty()) placements[i] = placed[i].placement;
     }
-    return RunAcross(*host, state, plan, placed).WithWarningsOf(warnings);
+    return plan.Write(state, tensor, [&] { return RunAcross(*host, state, plan, placed); }).WithWarningsOf(warnings);
   }
 
   state.jobs.resize(strided ? 1 : images.size());
@@ -110,10 +110,10 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
       std::fill_n(&placements[i], strided ? images.size() : 1, placement);
     }
   }
-  return state.backend
-      ->Resize(
-          {plan.writer,
-           {images.size(), state.jobs.data(), strided, images.image_pitch(), output->image_pitch}})
+  const ResizeCall call = {
+      plan.writer,
+      {images.size(), state.jobs.data(), strided, images.image_pitch(), output->image_pitch}};
+  return plan.Write(state, tensor, [&] { return state.backend->Resize(call); })
       .WithWarningsOf(warnings);
 }
 
@@ -148,7 +148,7 @@ Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const Indire
     call.indirect = indirect;
   }
   call.jobs.list = state.jobs.data();
-  return state.backend->Resize(call).WithWarningsOf(
+  return plan.Write(state, tensor, [&] { return state.backend->Resize(call); }).WithWarningsOf(
       ReviewInput(options, {{}, images.format, images.type, {}, {}, images.yuv}));
 }
 
@@ -185,8 +185,15 @@ Result<Preprocess> Preprocess::Create(const PreprocessOptions& options) {
     if (options.canvas) TWINCV_RETURN_IF_ERROR(CheckSize({"canvas"}, *options.canvas));
     if (options.input_type) TWINCV_RETURN_IF_ERROR(CheckEnum({"input_type"}, *options.input_type));
     auto plan = std::make_shared<Plan>(Plan{{options, *rule, {}}});
-    const Result<Writer> writer = LowerWriter(options, plan->table);
+    Result<Writer> writer = LowerWriter(options, plan->table);
     TWINCV_RETURN_IF_ERROR(writer.status());
+    if (!options.mean_image.empty()) {
+      TWINCV_RETURN_IF_ERROR(MeanImage::Check(options));
+      plan->mean_image = std::make_unique<MeanImage>(options);
+      plan->options.mean_image = plan->mean_image->planes();
+      *writer = PlainWriter(writer->channels, options.type, options.layout);
+      SetFill(options.fill, options.fill_mode, *writer);
+    }
     plan->writer = *writer;
     plan->given_table.assign(options.table.begin(), options.table.end());
     plan->options.table = plan->given_table;
@@ -226,6 +233,15 @@ Result<TensorShape> Preprocess::OutputShape(const ImageBatch& images) const {
 Result<TensorShape> Preprocess::OutputShape(const ImageBatch& images,
                                             Span<const Geometry> geometries) const {
   return Guard([&] { return plan_ ? ShapeFor(*plan_, images, geometries) : Check(); });
+}
+
+Result<Placement> Preprocess::Place(Size image) const {
+  return Guard([&]() -> Result<Placement> {
+    TWINCV_RETURN_IF_ERROR(Check());
+    const Result<Framing> framing = FrameImage({"image"}, plan_->rule, image);
+    TWINCV_RETURN_IF_ERROR(framing.status());
+    return framing->placement;
+  });
 }
 
 Status Preprocess::Run(Context& context, const ImageBatch& images, const TensorView& tensor,

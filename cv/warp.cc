@@ -162,10 +162,13 @@ Status WarpToTensor(ContextState& state, const PreprocessPlan& plan, const Image
   TWINCV_RETURN_IF_ERROR(output.status());
   for (const ViewRegion& input : state.regions)
     TWINCV_RETURN_IF_ERROR(CheckApart(input.argument, input.region, {"tensor"}, output->region));
-  return RunJobs(
-             state, *stages, border, by,
-             {images.size(), nullptr, !images.is_list(), images.image_pitch(), output->image_pitch},
-             [&](int64_t i) { return std::pair(images[i], (*output)[i]); })
+  const auto queue = [&] {
+    return RunJobs(
+        state, *stages, border, by,
+        {images.size(), nullptr, !images.is_list(), images.image_pitch(), output->image_pitch},
+        [&](int64_t i) { return std::pair(images[i], (*output)[i]); });
+  };
+  return plan.Write(state, tensor, queue)
       .WithWarningsOf(ReviewInput(plan.options, images[0]));
 }
 

@@ -20,8 +20,24 @@ cc_binary(
 )
 
 cc_binary(
-    name = "qwen_patches",
-    srcs = ["qwen_patches.cc"],
+    name = "check_plans",
+    srcs = ["check_plans.cc"],
     copts = ["-std=c++17"],
-    deps = ["//:twincv_io"],
+    deps = ["//:twincv"],
 )
+
+[
+    cc_binary(
+        name = name,
+        srcs = [
+            name + ".cc",
+            "require.h",
+        ],
+        copts = ["-std=c++17"],
+        deps = ["//:twincv_io"],
+    )
+    for name in [
+        "qwen_patches",
+        "serve_plan",
+    ]
+]

@@ -5,27 +5,12 @@
 #include <twincv/io.h>
 #include <twincv/twincv.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <sstream>
 #include <vector>
 
-namespace {
-
-void Require(const twincv::Status& status) {
-  if (status.ok()) return;
-  std::cerr << status.message() << '\n';
-  std::exit(1);
-}
-
-template <typename T>
-T Require(twincv::Result<T> result) {
-  Require(result.status());
-  return *std::move(result);
-}
-
-}  // namespace
+#include "require.h"
 
 int main(int argc, char** argv) {
   if (argc != 3) {

@@ -29,6 +29,7 @@ struct Header {
   int64_t height;
   int orientation = 1;
   std::optional<JpegSampling> sampling = std::nullopt;
+  size_t header_bytes = 0;  // Of a JPEG: those before its scan's data.
 };
 
 struct Request {

@@ -108,6 +108,7 @@ void File::Open(const ImageSource& source, const ReadOptions& options) {
       orientation = header.orientation;
     view.size = internal::UprightSize(stored, orientation);
     sampling = header.sampling;
+    header_bytes = header.header_bytes;
   });
 }
 

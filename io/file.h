@@ -25,6 +25,7 @@ struct File {
   Size stored;
   int orientation = 1;  // That which is to be applied.
   std::optional<JpegSampling> sampling;
+  size_t header_bytes = 0;
   Status header_status;
   Status status;
   const char* decoder = nullptr;

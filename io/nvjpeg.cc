@@ -140,7 +140,9 @@ bool HardwareDecoder::Takes(const File& file) {
     return false;
   const std::scoped_lock lock(mutex_);
   int refusal = 1;
-  return library_.parse_header(handle_, file.bytes.data(), file.bytes.size(), parser_) == 0 &&
+  // Given the whole file, nvJPEG reads all of it.
+  const size_t bytes = std::min(file.bytes.size(), file.header_bytes + 16);
+  return library_.parse_header(handle_, file.bytes.data(), bytes, parser_) == 0 &&
          library_.find_refusal(handle_, parser_, &refusal) == 0 && refusal == 0;
 }
 

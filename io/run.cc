@@ -66,7 +66,7 @@ class Runner {
         geometries_(batch.files.size(), plan.options().geometry) {
     PreprocessOptions options = plan.options();
     options.canvas = tensor.shape.size;
-    plan_ = *Preprocess::Create(options);
+    plan_ = plan.options().canvas ? plan : *Preprocess::Create(options);
     for (const File& file : batch.files) views_.push_back(file.view);
   }
 

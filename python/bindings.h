@@ -23,6 +23,8 @@ void BindPresets(nb::module_& module);
 void BindProcessors(nb::module_& module);
 void BindWarps(nb::module_& module);
 void BindDetection(nb::module_& module);
+void BindPlanFiles(nb::module_& module);
+void BindIdentify(nb::module_& module);
 void BindVerify(nb::module_& module);
 
 }  // namespace twincv::python

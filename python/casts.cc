@@ -14,6 +14,8 @@ void Check(const Status& status) {
     return;
   }
   if (status.code() == StatusCode::kCancelled) throw nb::python_error();  // From IsInterrupted.
+  if (status.code() == StatusCode::kUnwritableFile)
+    Raise(PyExc_OSError, "{}", nb::steal(PyUnicode_DecodeFSDefault(status.message().c_str())));
   PyErr_SetString(status.code() == StatusCode::kOutOfMemory    ? PyExc_MemoryError
                   : status.code() == StatusCode::kBackendError ? PyExc_RuntimeError
                                                                : PyExc_ValueError,

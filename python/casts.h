@@ -35,6 +35,12 @@ T Check(Result<T> result) {
   return *std::move(result);
 }
 
+// Runs `work`, which returns a Result, without the GIL.
+template <typename Work>
+auto CheckWithoutGil(const Work& work) {
+  return Check(WithoutGil(work));
+}
+
 std::string_view ToText(const char* name, nb::handle text);
 
 template <typename Enum>

@@ -96,5 +96,7 @@ NB_MODULE(_core, module) {
   BindProcessors(module);
   BindWarps(module);
   BindDetection(module);
+  BindPlanFiles(module);
+  BindIdentify(module);
   BindVerify(module);
 }

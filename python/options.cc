@@ -37,20 +37,13 @@ Normalization ReadNormalization(nb::handle normalization, const ValuesOf& values
           ToScaling(normalization, "std", "scale", values_of)};
 }
 
-nb::object FromNormalization(const Normalization& normalization) {
-  const auto& [before, mean, after] = normalization;
-  constexpr auto kDivide = Scaling::Operation::kDivide;
-  nb::dict arguments;
-  arguments[before.operation == kDivide ? "divisor" : "factor"] = FromValues(before.values);
-  arguments["mean"] = FromValues(mean);
-  arguments[after.operation == kDivide ? "std" : "scale"] = FromValues(after.values);
-  return Class("Normalization")(**arguments);
-}
-
 Fit ToFit(nb::handle fit) {
   const auto is = [&](const char* name) { return nb::isinstance(fit, Class(name)); };
   const auto size = [&](const char* name) { return ToSideOrSize(name, fit.attr(name)); };
   const auto integer = [&](const char* name) { return ToInteger(name, fit.attr(name)); };
+  const auto side_rounding = [&] {
+    return ToEnum<SideRounding>("side_rounding", fit.attr("side_rounding"));
+  };
   if (is("Stretch")) return Stretch{size("size")};
   if (is("Letterbox")) {
     return Letterbox{size("size"),
@@ -63,10 +56,10 @@ Fit ToFit(nb::handle fit) {
   }
   if (is("ShortSideCrop")) {
     return ShortSideCrop{integer("short_side"), size("crop"),
-                         ToEnum<CropRounding>("rounding", fit.attr("rounding"))};
+                         ToEnum<CropRounding>("rounding", fit.attr("rounding")), side_rounding()};
   }
   if (is("ShortSide"))
-    return ShortSide{integer("short_side"), integer("max_long_side"), ToFlag(fit.attr("half_up"))};
+    return ShortSide{integer("short_side"), integer("max_long_side"), side_rounding()};
   if (!is("ExplicitFit")) {
     Raise(PyExc_TypeError,
           "fit is {!r}; expected one of Stretch, Letterbox, ShortSideCrop, ShortSide, ExplicitFit",
@@ -87,11 +80,11 @@ nb::object FromFit(const Letterbox& fit) {
 }
 
 nb::object FromFit(const ShortSideCrop& fit) {
-  return Class("ShortSideCrop")(fit.short_side, FromSize(fit.crop), Name(fit.rounding));
+  return Class("ShortSideCrop")(fit.short_side, FromSize(fit.crop), Name(fit.rounding), Name(fit.side_rounding));
 }
 
 nb::object FromFit(const ShortSide& fit) {
-  return Class("ShortSide")(fit.short_side, fit.max_long_side, fit.half_up);
+  return Class("ShortSide")(fit.short_side, fit.max_long_side, Name(fit.side_rounding));
 }
 
 nb::object FromFit(const ExplicitFit& fit) {
@@ -187,12 +180,23 @@ void ForEachOption(Options& options, const Visit& visit) {
   visit("resize_on", options.resize_on);
   visit("table", options.table_values);
   visit("quantization", options.quantization);
+  visit("mean_image", options.mean_planes);
 }
 
 }  // namespace
 
 Normalization ToNormalization(nb::handle normalization) {
   return ReadNormalization(normalization, ToValues);
+}
+
+nb::object FromNormalization(const Normalization& normalization) {
+  const auto& [before, mean, after] = normalization;
+  constexpr auto kDivide = Scaling::Operation::kDivide;
+  nb::dict arguments;
+  arguments[before.operation == kDivide ? "divisor" : "factor"] = FromValues(before.values);
+  arguments["mean"] = FromValues(mean);
+  arguments[after.operation == kDivide ? "std" : "scale"] = FromValues(after.values);
+  return Class("Normalization")(**arguments);
 }
 
 std::vector<Normalization> ToNormalizations(nb::handle normalization, int32_t channels) {
@@ -236,6 +240,17 @@ std::vector<Geometry> ToGeometries(nb::handle geometries, const Geometry& usual)
     Read("pad_to_multiple", each.attr("pad_to_multiple"), geometry.pad_to_multiple);
   }
   return list;
+}
+
+PlanOptions OptionsOf(const Preprocess& plan, PixelFormat input_order) {
+  PlanOptions options = {plan.options(), input_order};
+  if (!options.table.empty()) options.table_values.emplace(options.table.begin(), options.table.end());
+  if (const Span<const float> means = options.mean_image; !means.empty()) {
+    const nb::object values = CallMethod(nb::module_::import_("numpy"), "frombuffer",
+                                         nb::bytes(means.data(), means.size() * sizeof(float)), "f4");
+    options.mean_planes = CallMethod(values, "reshape", -1, options.canvas->height, options.canvas->width);
+  }
+  return options;
 }
 
 nb::dict FromOptions(const PlanOptions& options) {

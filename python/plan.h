@@ -3,10 +3,14 @@
 #ifndef TWINCV_PYTHON_PLAN_H_
 #define TWINCV_PYTHON_PLAN_H_
 
+#include <nanobind/ndarray.h>
+
 #include "python/frames.h"
 #include "python/options.h"
 
 namespace twincv::python {
+
+using FloatArray = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
 
 struct Plan {
   explicit Plan(const nb::dict& arguments);

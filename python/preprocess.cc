@@ -14,6 +14,10 @@ nb::dict Arguments(const Plan& plan) { return FromOptions(plan.options); }
 Preprocess Create(const PlanOptions& given) {
   PreprocessOptions options = given;  // NOLINT(cppcoreguidelines-slicing)
   if (given.table_values) options.table = *given.table_values;
+  if (!given.mean_planes.is_none()) {
+    const auto planes = nb::cast<FloatArray>(given.mean_planes, false);
+    options.mean_image = {planes.data(), planes.size()};
+  }
   return Check(Preprocess::Create(options));
 }
 
@@ -146,7 +150,8 @@ nb::tuple PlanOutputs::Results(const Plan& plan) const {
 }
 
 void BindPreprocess(nb::module_& module) {
-  nb::class_<Plan>(module, "Plan").def(nb::init<const nb::dict&>()).def("arguments", Arguments);
+  nb::class_<Plan>(module, "Plan").def(nb::init<const nb::dict&>()).def("arguments", Arguments)
+      .def("equals", [](const Plan& a, const Plan& b) { return a.preprocess == b.preprocess; });
   Define(module, "run", RunPlan);
   Define(module, "pillow_versions_differ", AnyDiffersByPillowVersion);
   Define(module, "to_source", ToSource);

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "python/bindings.h"
-#include "python/options.h"
+#include "python/plan.h"
 
 namespace twincv::python {
 namespace {
@@ -127,6 +127,18 @@ nb::dict HuggingFace(const nb::dict& entries, nb::handle processor, nb::handle p
   return FromOptions(options);
 }
 
+nb::dict MmDeploy(nb::handle json) {
+  return FromOptions(OptionsOf(Check(presets::MmDeploy(ToText("the config", json))), PixelFormat::kBgr));
+}
+
+nb::dict DeepStream(const nb::dict& entries, nb::handle size, nb::handle mean_planes) {
+  presets::DeepStreamOptions options;
+  if (!size.is_none()) options.size = ToSideOrSize("size", size);
+  const auto planes = mean_planes.is_none() ? FloatArray() : nb::cast<FloatArray>(mean_planes);
+  options.mean_image = {planes.data(), planes.is_valid() ? planes.size() : 0};
+  return FromOptions(OptionsOf(Check(presets::DeepStream(ToSettings(entries), options)), PixelFormat::kRgb));
+}
+
 }  // namespace
 
 void BindPresets(nb::module_& module) {
@@ -134,6 +146,8 @@ void BindPresets(nb::module_& module) {
   Define(module, "torchvision", Torchvision);
   Define(module, "timm", Timm);
   Define(module, "huggingface", HuggingFace);
+  Define(module, "mmdeploy", MmDeploy);
+  Define(module, "deepstream", DeepStream);
 }
 
 }  // namespace twincv::python

@@ -126,6 +126,7 @@ nb::list Process(const Processor& processor, const nb::list& groups, bool is_nes
 void BindProcessors(nb::module_& module) {
   nb::class_<Processor>(module, "Processor")
       .def("name", &Processor::name)
+      .def("equals", [](const Processor& a, const Processor& b) { return a == b; })
       .def("to_json", &Processor::ToJson)
       .def("pipeline", [](const Processor& processor) { return Name(processor.pipeline()); })
       .def("ignored_settings",

@@ -1,4 +1,4 @@
-// What twincv.verify and twincv.identify need.
+// What twincv.verify needs.
 
 #include "python/bindings.h"
 #include "python/contexts.h"
@@ -6,19 +6,20 @@
 namespace twincv::python {
 namespace {
 
-nb::tuple RunVerify(nb::handle seed, nb::handle seconds) {
+nb::tuple RunVerify(nb::handle seed, nb::handle seconds, nb::handle plan_text) {
   VerifyOptions options = {.seconds = ToNumber("seconds", nb::float_(seconds)),
                            .threads = ClaimThreads()};
   const nb::object index = nb::steal(PyNumber_Index(seed.ptr()));
   if (!index.is_valid()) throw nb::python_error();
   if (!nb::try_cast(index, options.seed))
     Raise(PyExc_ValueError, "seed is {}; expected 0 to {}", seed, UINT32_MAX);
-  VerifyReport report;
-  Check(WithoutGil([&] {
-    const Result<VerifyReport> result = Verify(options);
-    report = *result;
-    return result.status();
-  }));
+  std::optional<PlanFile> file;
+  if (!plan_text.is_none()) {
+    const auto text = nb::cast<nb::bytes>(plan_text);
+    file = Check(PlanFile::FromJson({text.c_str(), text.size()}));
+  }
+  const VerifyReport report =
+      CheckWithoutGil([&] { return file ? VerifyPlan(*file, options) : Verify(options); });
   nb::list backends;
   for (const std::string& name : report.backends) backends.append(name.c_str());
   const nb::dict hashes;
@@ -31,18 +32,10 @@ nb::tuple RunVerify(nb::handle seed, nb::handle seconds) {
                         report.command.c_str(), report.Table().c_str());
 }
 
-nb::list Interpolations() {
-  nb::list names;
-  for (int i = 0; Parse<Interpolation>(Name(static_cast<Interpolation>(i))).ok(); ++i)
-    names.append(Name(static_cast<Interpolation>(i)));
-  return names;
-}
-
 }  // namespace
 
 void BindVerify(nb::module_& module) {
   Define(module, "verify", RunVerify);
-  Define(module, "interpolations", Interpolations);
 }
 
 }  // namespace twincv::python

@@ -58,6 +58,13 @@ def programs():
 
 
 @pytest.fixture(scope="session")
+def check_plans():
+    """The example, which a GPU bundle has in its own folder."""
+    bundled = Path(__file__).parents[1] / "bin/check_plans"
+    return bundled if bundled.exists() else Path(os.environ["TWINCV_BIN"], "examples/check_plans")
+
+
+@pytest.fixture(scope="session")
 def photos():
     names = ["astronaut.png", "chelsea.png", "coffee.png", "camera.png", "rocket.jpg"]
     names += ["hubble_deep_field.jpg", "retina.jpg"]

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Other builds of the CPU code, for ./dev: sanitizers, fuzzers and AArch64. Their flags are in .bazelrc.
 
-FUZZERS=(api npy picture settings)
+FUZZERS=(api npy picture plan_file settings)
 # Some tests ask for more memory than there is.
 export ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
 export UBSAN_OPTIONS=print_stacktrace=1

@@ -110,11 +110,19 @@ TWINCV_HD int32_t CenterCropOffset(int32_t length, int32_t crop, CropRounding ro
 TWINCV_HD Size ShortSideSize(Size source, const ShortSide& fit) {
   const double shorter = Min(source.width, source.height);
   const double longer = Max(source.width, source.height);
-  if (fit.half_up) {
+  const auto rounded_sides = [&](double x, double y) {
+    return Size{RoundSide(x, fit.side_rounding, kMaxSide + 1),
+                RoundSide(y, fit.side_rounding, kMaxSide + 1)};
+  };
+  if (fit.side_rounding == SideRounding::kDownByDivision) {
+    double reduction = shorter / fit.short_side;
+    if (fit.max_long_side > 0) reduction = Max(reduction, longer / fit.max_long_side);
+    return rounded_sides(source.width / reduction, source.height / reduction);
+  }
+  if (fit.side_rounding != SideRounding::kDownByAspect) {
     double ratio = fit.short_side / shorter;
     if (fit.max_long_side > 0) ratio = Min(ratio, fit.max_long_side / longer);
-    return {RoundSide(source.width * ratio, SideRounding::kHalfUp, kMaxSide + 1),
-            RoundSide(source.height * ratio, SideRounding::kHalfUp, kMaxSide + 1)};
+    return rounded_sides(source.width * ratio, source.height * ratio);
   }
   double exact = fit.short_side;
   if (fit.max_long_side > 0 && longer / shorter * exact > fit.max_long_side) {
@@ -128,7 +136,7 @@ TWINCV_HD Size ShortSideSize(Size source, const ShortSide& fit) {
 }
 
 TWINCV_HD FitSteps ShortSideCropSteps(Size source, const ShortSideCrop& fit) {
-  const Size resized = ShortSideSize(source, {fit.short_side});
+  const Size resized = ShortSideSize(source, {fit.short_side, 0, fit.side_rounding});
   return {resized,
           {CenterCropOffset(resized.width, fit.crop.width, fit.rounding),
            CenterCropOffset(resized.height, fit.crop.height, fit.rounding), fit.crop.width,

@@ -19,11 +19,14 @@ struct JpegLaunch {
 
 using Square = uint32_t[kSide][kSide];
 
-template <int kShiftX, int kShiftY>
-__device__ __forceinline__ void Convert(const JpegJob& job, int32_t x, int32_t y, Square& square) {
+// False if the job has another mode. Without branches, the pixels share their loads.
+template <JpegMode kMode>
+__device__ __forceinline__ bool Convert(const JpegJob& job, int32_t x, int32_t y, Square& square) {
+  if (ModeOf(job) != kMode) return false;
 #pragma unroll
   for (int i = 0; i < kSide * kSide; ++i)
-    square[i / kSide][i % kSide] = JpegPixel(job, kShiftX, kShiftY, x + i % kSide, y + i / kSide);
+    square[i / kSide][i % kSide] = JpegPixel(job, kMode, x + i % kSide, y + i / kSide);
+  return true;
 }
 
 // False if the square is cut by an edge, or its runs are not aligned.
@@ -56,10 +59,17 @@ __global__ void __launch_bounds__(kThreadsAcross* kThreadsDown)
                              threadIdx.x / kThreadsAcross);
   if (x >= job.size.width || y >= job.size.height) return;
   Square square;
-  if (job.shift_x == 1) {
-    job.shift_y == 1 ? Convert<1, 1>(job, x, y, square) : Convert<1, 0>(job, x, y, square);
-  } else {
-    job.shift_y == 1 ? Convert<0, 1>(job, x, y, square) : Convert<0, 0>(job, x, y, square);
+  if (!Convert<JpegMode{false, 1, 1, false}>(job, x, y, square) &&
+      !Convert<JpegMode{false, 1, 0, false}>(job, x, y, square) &&
+      !Convert<JpegMode{false, 0, 1, false}>(job, x, y, square) &&
+      !Convert<JpegMode{false, 0, 0, false}>(job, x, y, square) &&
+      !Convert<JpegMode{true, 0, 0, false}>(job, x, y, square)) {
+#pragma unroll 1
+    for (int32_t row = y; row < Min(y + kSide, job.size.height); ++row) {
+      for (int32_t column = 0; column < job.size.width; ++column)  // It has at most four.
+        StoreJpegPixel(job, column, row, JpegPixel(job, ModeOf(job), column, row));
+    }
+    return;
   }
   if (StoreWords(job, x, y, square)) return;
 #pragma unroll

@@ -61,11 +61,11 @@ Result<Config::Processor> ProcessorOf(Span<const Setting> settings) {
     for (const auto& [known, processor] : kNames) {
       if (name == known) return processor;
     }
-    return Refuse(*setting, "that of ViT, CLIP, BiT, DINOv2, ConvNeXt or DETR");
+    return BadSetting(*setting, "that of ViT, CLIP, BiT, DINOv2, ConvNeXt or DETR");
   }
   if (remote == nullptr) remote = Find(settings, "auto_map.AutoFeatureExtractor");
   if (remote != nullptr)
-    return Refuse(*remote, "an image_processor_type too: twincv runs no model's own code");
+    return BadSetting(*remote, "an image_processor_type too: twincv runs no model's own code");
   const bool crops = std::ranges::any_of(settings, [](const Setting& setting) {
     return setting.name.find("crop") != std::string::npos;
   });
@@ -79,7 +79,7 @@ Status ReadSize(std::string_view name, const Setting& setting, int32_t& width, i
   const std::string_view part = std::string_view(setting.name).substr(name.size());
   if (part == ".height" || part == ".width")
     return Read(setting, part == ".width" ? width : height);
-  if (!part.empty()) return Refuse(setting, "no such setting: twincv cannot reproduce it");
+  if (!part.empty()) return BadSetting(setting, "no such setting: twincv cannot reproduce it");
   const auto* pair = std::get_if<std::vector<double>>(&setting.value);
   const bool is_pair = pair != nullptr && pair->size() == 2;
   TWINCV_RETURN_IF_ERROR(Read(is_pair ? Setting{setting.name, (*pair)[0]} : setting, height));
@@ -131,7 +131,7 @@ struct Reading {
     if (name == "data_format") {
       return setting.value == decltype(setting.value)(std::string("channels_first"))
                  ? Status()
-                 : Refuse(setting, "channels_first");
+                 : BadSetting(setting, "channels_first");
     }
     constexpr std::string_view kWithoutEffect[] = {"image_processor_type",
                                                    "feature_extractor_type",
@@ -145,7 +145,7 @@ struct Reading {
                                                    "return_tensors",
                                                    "disable_grouping"};
     if (std::ranges::count(kWithoutEffect, name) > 0) return {};
-    return Refuse(setting, "no such setting: twincv cannot reproduce it");
+    return BadSetting(setting, "no such setting: twincv cannot reproduce it");
   }
 };
 

@@ -31,7 +31,7 @@ Status Read(const presets::Setting& setting, ChannelValues& value);
 Status Read(const presets::Setting& setting, Resample& value);  // A name, or Pillow's number.
 
 // Names the setting and its value.
-Status Refuse(const presets::Setting& setting, std::string_view expected);
+Status BadSetting(const presets::Setting& setting, std::string_view expected);
 
 }  // namespace twincv::internal
 

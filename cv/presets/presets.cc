@@ -129,7 +129,7 @@ namespace {
 Status ReadInputSize(const Setting& setting, Size& size) {
   const auto* sides = std::get_if<std::vector<double>>(&setting.value);
   if (sides == nullptr || sides->size() != 3 || (*sides)[0] != 3)
-    return Refuse(setting, "[3, height, width]");
+    return BadSetting(setting, "[3, height, width]");
   TWINCV_RETURN_IF_ERROR(Read({setting.name, (*sides)[1]}, size.height));
   return Read({setting.name, (*sides)[2]}, size.width);
 }
@@ -142,12 +142,12 @@ Status ReadTimm(std::string_view name, const Setting& setting, TimmConfig& confi
   if (name == "std") return Read(setting, config.std);
   if (name == "crop_pct") return Read(setting, config.crop_pct);
   if (name == "crop_border_pixels" && setting.value != decltype(setting.value)(0.0))
-    return Refuse(setting, "0");
+    return BadSetting(setting, "0");
   if (name != "crop_mode") return {};
   std::string mode;
   TWINCV_RETURN_IF_ERROR(Read(setting, mode));
   config.squash = mode == "squash";
-  return config.squash || mode == "center" ? Status() : Refuse(setting, "center or squash");
+  return config.squash || mode == "center" ? Status() : BadSetting(setting, "center or squash");
 }
 
 }  // namespace

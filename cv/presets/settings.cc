@@ -20,7 +20,7 @@ std::string Text(const std::vector<double>& values) {
 
 template <typename T>
 Status ReadAs(const Setting& setting, T& value, const char* expected) {
-  if (!std::holds_alternative<T>(setting.value)) return Refuse(setting, expected);
+  if (!std::holds_alternative<T>(setting.value)) return BadSetting(setting, expected);
   value = std::get<T>(setting.value);
   return {};
 }
@@ -33,7 +33,7 @@ bool IsWhole(const Setting& setting, double lowest, double highest) {
 
 }  // namespace
 
-Status Refuse(const Setting& setting, std::string_view expected) {
+Status BadSetting(const Setting& setting, std::string_view expected) {
   return Invalid(setting.name, " is ",
                  std::visit([](const auto& value) { return Text(value); }, setting.value),
                  "; expected ", expected);
@@ -45,7 +45,7 @@ Status Read(const Setting& setting, std::string& value) { return ReadAs(setting,
 
 Status Read(const Setting& setting, int32_t& value) {
   if (!IsWhole(setting, 1, kMaxSide))
-    return Refuse(setting, Concat("a whole number from 1 to ", kMaxSide));
+    return BadSetting(setting, Concat("a whole number from 1 to ", kMaxSide));
   value = static_cast<int32_t>(std::get<double>(setting.value));
   return {};
 }
@@ -54,7 +54,7 @@ Status Read(const Setting& setting, ChannelValues& value) {
   const double* one = std::get_if<double>(&setting.value);
   const auto* list = std::get_if<std::vector<double>>(&setting.value);
   if (one == nullptr && (list == nullptr || (list->size() != 1 && list->size() != 3)))
-    return Refuse(setting, "one number, or three");
+    return BadSetting(setting, "one number, or three");
   value = one != nullptr ? ChannelValues{static_cast<float>(*one)}
                          : ChannelValues(std::vector<float>(list->begin(), list->end()));
   return {};
@@ -70,7 +70,7 @@ Status Read(const Setting& setting, Resample& value) {
   value = *named;
   return named.ok()
              ? Status()
-             : Refuse(setting, "nearest, lanczos, bilinear, bicubic, box or hamming, or 0 to 5");
+             : BadSetting(setting, "nearest, lanczos, bilinear, bicubic, box or hamming, or 0 to 5");
 }
 
 }  // namespace twincv::internal

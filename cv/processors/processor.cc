@@ -27,17 +27,6 @@ const std::pair<const char*, int>& Describe(FeatureType type) {
   return kFeatureTypes[Min<size_t>(static_cast<size_t>(type), std::size(kFeatureTypes) - 1)];
 }
 
-template <typename Body>
-auto GuardRefusals(const Body& body) {
-  return Guard([&]() -> decltype(body()) {
-    try {
-      return body();
-    } catch (const Refusal& refusal) {
-      return refusal.status;
-    }
-  });
-}
-
 Status Empty() {
   return Invalid("the processor is empty; expected one from a Processor::FromJson that succeeded");
 }
@@ -178,6 +167,10 @@ Result<Processor> Processor::With(std::string_view json) const {
 std::string Processor::name() const {
   return state_ ? Concat(state_->row->name, state_->options.video ? "Video" : "Image", "Processor")
                 : "";
+}
+
+const ProcessorState* ProcessorState::Of(const Processor& processor) {
+  return processor.state_.get();
 }
 
 Pipeline Processor::pipeline() const {

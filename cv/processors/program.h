@@ -15,6 +15,8 @@
 namespace twincv::internal {
 
 struct ProcessorState {
+  static const ProcessorState* Of(const Processor& processor);  // Null if it is empty.
+
   const ProcessorRow* row;
   ProcessorOptions options;  // With its pipeline.
   Settings settings;

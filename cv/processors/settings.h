@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstdint>
-#include <exception>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,25 +13,9 @@
 #include <variant>
 #include <vector>
 
-#include "common/errors.h"
+#include "cv/refusal.h"
 
 namespace twincv::internal {
-
-// Recipes throw this, and the public functions return its status.
-struct Refusal : std::exception {
-  explicit Refusal(Status reason) : status(std::move(reason)) {}
-
-  Status status;
-};
-
-template <typename... Parts>
-[[noreturn]] void Refuse(const Parts&... parts) {
-  throw Refusal(Invalid(parts...));
-}
-
-inline void RefuseUnless(const Status& status) {
-  if (!status.ok()) throw Refusal(status);
-}
 
 // transformers' SizeDict. What is absent is 0.
 struct SizeFields {

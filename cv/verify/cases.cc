@@ -8,6 +8,7 @@
 
 #include "common/math/saturate.h"
 #include "common/pixel_format.h"
+#include "cv/verify/choices.h"
 #include "cv/verify/small_processors.h"
 #include "twincv/twincv.h"
 
@@ -17,34 +18,6 @@ namespace {
 using enum DataType;
 using enum Interpolation;
 using enum PixelFormat;
-
-struct Kind {
-  PixelFormat format;
-  DataType type;
-  YuvEncoding yuv;
-};
-
-Kind KindOf(Trial& trial, PixelFormat format) {
-  const DataType type = HasTenBits(format) ? kU16
-                        : Describe(format).model == ColorModel::kYuv
-                            ? kU8
-                            : trial.Pick({kU8, kU8, kU8, kU8, kU16, kI16, kF16, kF32});
-  return {format, type, {trial.UpTo(YuvMatrix::kBt2020), trial.UpTo(YuvRange::kFull)}};
-}
-
-Kind AnyKind(Trial& trial, PixelFormat last = kP010) {
-  return KindOf(trial, trial.OneIn(3) ? trial.Pick({kGray, kBgr, kBgr}) : trial.UpTo(last));
-}
-
-MutableImageView ImageOf(Trial& trial, const Kind& kind, Size size) {
-  return trial.Image(size, kind.format, kind.type, kind.yuv);
-}
-
-std::vector<ImageView> AnyImages(Trial& trial, const Kind& kind) {
-  std::vector<ImageView> images(trial.Pick({1, 1, 3}));
-  for (ImageView& image : images) image = ImageOf(trial, kind, trial.AnySize());
-  return images;
-}
 
 struct ImagePairs {
   explicit ImagePairs(Trial& trial) {
@@ -59,51 +32,6 @@ struct ImagePairs {
   std::vector<ImageView> sources;
   std::vector<MutableImageView> destinations;
 };
-
-Normalization AnyNormalization(Trial& trial) {
-  return trial.Pick<Normalization>(
-      {{},
-       {.before = Scaling::Divide({255})},
-       {Scaling::Divide({255}), {trial.Real(0, 1)}, Scaling::Divide({trial.Real(1, 4) / 8})},
-       {.mean = {127.5f}, .after = Scaling::Multiply({trial.Real(1, 300)})}});
-}
-
-Interpolation AnyResizeFilter(Trial& trial) {
-  return trial.OneIn(4) ? kLinear : trial.UpTo(kTorchBicubic);
-}
-
-Interpolation AnyWarpFilter(Trial& trial) {
-  return trial.Pick({kNearest, kLinear, kLinear, kCubic, kCatmullRom, kLanczos4});
-}
-
-ChannelValues AnyFill(Trial& trial) { return {static_cast<float>(trial.Between(0, 255))}; }
-
-Preprocess PlanOf(Trial& trial, Interpolation interpolation, const Fit& fit = {}) {
-  return Require(Preprocess::Create({.geometry = {fit},
-                                     .interpolation = interpolation,
-                                     .channels = trial.Pick({kRgb, kRgb, kBgr, kGray}),
-                                     .fill = AnyFill(trial),
-                                     .normalization = AnyNormalization(trial),
-                                     .type = trial.OneIn(2) ? kF32 : trial.UpTo(kF32),
-                                     .layout = trial.UpTo(Layout::kNhwc)}));
-}
-
-TensorView TensorOf(Trial& trial, const Preprocess& plan, int64_t batch, Size size) {
-  const PreprocessOptions& options = plan.options();
-  return trial.Tensor(
-      {batch, options.channels == kGray ? 1 : 3, size, options.type, options.layout});
-}
-
-// Its determinant is at least 1/4.
-Affine AnyAffine(Trial& trial) {
-  const double along = trial.Real(1, 4) / 2;
-  const double across = trial.OneIn(3) ? 0 : trial.Real(-1, 1);
-  return {{along, across, trial.Real(-20, 20), -across, along, trial.Real(-20, 20)}};
-}
-
-WarpOptions AnyWarpOptions(Trial& trial) {
-  return {AnyWarpFilter(trial), trial.UpTo(Border::kTransparent), AnyFill(trial), trial.OneIn(2)};
-}
 
 Status TryResize(Trial& trial) {
   const ImagePairs pairs(trial);
@@ -414,7 +342,7 @@ Status TryMorePlans(Trial& trial) {
   const std::vector<ImageView> images = AnyImages(trial, kind);
   const Size size = trial.AnySize();
   const Fit fit = trial.Pick<Fit>(
-      {Stretch{size}, ShortSide{trial.Between(1, 60), 90, true},
+      {Stretch{size}, ShortSide{trial.Between(1, 60), 90, SideRounding::kHalfUp},
        Letterbox{size, Anchor::kTopLeft, 0, true, trial.UpTo(SideRounding::kDownByDivision), false,
                  trial.OneIn(3)}});
   const auto filter = static_cast<Interpolation>(trial.Between(
@@ -465,6 +393,23 @@ Status TryProcessor(Trial& trial) {
   return batch.Run(trial.context(), images, outputs);
 }
 
+// With each rounding of a short side.
+Status TryMeanImage(Trial& trial) {
+  const std::vector<ImageView> images = AnyImages(trial, {trial.Pick({kGray, kBgr, kNv12}), kU8, {}});
+  const ShortSideCrop fit = {trial.Between(1, 60), trial.AnySize(), CropRounding::kFloor,
+                             trial.UpTo(SideRounding::kDownByDivision)};
+  const Interpolation filter = AnyResizeFilter(trial);
+  PreprocessOptions options = PlanOf(trial, filter, fit).options();
+  std::vector<float> means(ImageBytes(fit.crop, options.channels));
+  for (float& mean : means) mean = trial.Real(0, 255);
+  options.mean_image = means;
+  options.normalization.mean = {0};
+  options.canvas = fit.crop;
+  options.type = trial.Pick({kF32, kF16, kBF16});
+  const Preprocess plan = Require(Preprocess::Create(options));
+  return plan.Run(trial.context(), images, trial.Tensor(Require(plan.OutputShape(images))));
+}
+
 constexpr CheckedOperation kOperations[] = {
     {"resize", TryResize, 0x5B0CD54B7EF83AAF},
     {"convert_color", TryConvertColor, 0xE422FA8DA3F29FEB},
@@ -496,6 +441,7 @@ constexpr CheckedOperation kOperations[] = {
     {"more_plans", TryMorePlans, 0xBBAD8507A3CA6255},
     {"processors", TryProcessor, 0x13764DF38FB4B635},
     {"large_processors", TryProcessor, 0xFC1E3C0C4CB688A5, true},
+    {"mean_image", TryMeanImage, 0x37A998B1E043C1DD},
 };
 
 }  // namespace

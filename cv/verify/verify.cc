@@ -71,6 +71,24 @@ class Verifier {
     report_.kernels = std::vector<std::string>(kernels_.begin(), kernels_.end());
   }
 
+  Status RunPlan(const PlanFile& file) {
+    const Result<std::string> first = file.OutputHash(contexts_[0]);
+    TWINCV_RETURN_IF_ERROR(first.status());
+    if (first->empty())
+      return internal::Invalid("no probe image suits the plan; expected one with smaller results");
+    const std::string expected = file.output_hash.empty() ? *first : file.output_hash;
+    report_.operations.push_back({"plan", 1, *first, expected});
+    for (size_t backend = 0; backend < contexts_.size(); ++backend) {
+      const Result<std::string> hash = backend == 0 ? first : file.OutputHash(contexts_[backend]);
+      if (!hash.ok()) {
+        Note(0, backend, hash.status().message());
+      } else if (*hash != expected) {
+        Note(0, backend, Concat("its hash is ", *hash, "; expected ", expected));
+      }
+    }
+    return {};
+  }
+
   const VerifyReport& report() const { return report_; }
 
  private:
@@ -136,12 +154,14 @@ std::string VerifyReport::Table() const {
       return Find(*this, operation.name, backend) == nullptr ? "ok" : "FAIL";
     });
   }
-  text += "\nKernels that ran:\n";
+  if (!kernels.empty()) text += "\nKernels that ran:\n";
   for (const std::string& kernel : kernels) text += Concat("  ", kernel, '\n');
   text += '\n';
   if (!why_no_cuda.empty()) text += Concat("CUDA was not checked: ", why_no_cuda, '\n');
   for (const auto& [operation, backend, detail] : differences)
     text += Concat(operation, " on ", backend, ": ", detail, '\n');
+  if (command.empty())
+    return text + (passed() ? "Passed: these backends give the plan's bytes.\n" : "Failed.\n");
   return Concat(text, passed() ? "Passed: these backends give the release's bytes." : "Failed.",
                 " To repeat: ", command, '\n');
 }
@@ -160,6 +180,15 @@ Result<VerifyReport> Verify(const VerifyOptions& options) {
       verifier.RunRound(seed++);
     } while (verifier.report().passed() &&
              std::chrono::duration<double>(Clock::now() - start).count() < options.seconds);
+    return verifier.report();
+  });
+}
+
+Result<VerifyReport> VerifyPlan(const PlanFile& file, const VerifyOptions& options) {
+  return internal::Guard([&]() -> Result<VerifyReport> {
+    TWINCV_RETURN_IF_ERROR(Context::Cpu(options.threads).status());
+    Verifier verifier(options.threads);
+    TWINCV_RETURN_IF_ERROR(verifier.RunPlan(file));
     return verifier.report();
   });
 }

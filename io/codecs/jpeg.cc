@@ -118,7 +118,8 @@ std::optional<JpegSampling> SamplingOf(const Decoder& decoder) {
 
 Header Inspect(FileBytes file) {
   const Decoder decoder(file);
-  Header header = {decoder.info.image_width, decoder.info.image_height, 1, SamplingOf(decoder)};
+  Header header = {decoder.info.image_width, decoder.info.image_height, 1, SamplingOf(decoder),
+                   file.size() - std::min(decoder.info.src->bytes_in_buffer, file.size())};
   for (auto* marker = decoder.info.marker_list; marker != nullptr; marker = marker->next) {
     const FileBytes block(marker->data, size_t{marker->data_length});
     if (!AsText(block).starts_with("Exif")) continue;

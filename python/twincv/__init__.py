@@ -17,6 +17,7 @@ from twincv._backends import backends, last_kernels, set_threads
 from twincv._core import VERSION
 from twincv._detect import Detections, ImageDetections, decode, detect, nms
 from twincv._files import ReadError, read_image
+from twincv._from_function import TransformError
 from twincv._identify import Identification, identify
 from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
@@ -55,6 +56,7 @@ __all__ = [
     "ShortSide",
     "ShortSideCrop",
     "Stretch",
+    "TransformError",
     "VerifyReport",
     "VideoProcessor",
     "backends",

@@ -22,6 +22,9 @@ class Inputs:
         # Arrays that have been seen to need nothing. For them, a call skips `prepare`.
         self.plain_types: set[type] = set()
 
+    def same_as(self, other: "Inputs") -> bool:
+        return self._order == other._order and np.array_equal(self._background, other._background)
+
     def reading(self, reader: str | None, upright: bool | None, *others: Any) -> _files.Reading:
         own = "opencv" if self._order == "bgr" else "pillow"
         background = None if self._background is None else self._background[:3]

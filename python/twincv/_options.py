@@ -48,24 +48,26 @@ class ShortSideCrop:
     """Resizes the shorter side to `short_side`, then takes the centre. A larger crop is padded.
 
     `rounding` places the crop when the margin is odd: "half_to_even" as torchvision does, or
-    "floor" and "truncate" as Hugging Face does on Pillow and on torchvision.
+    "floor" and "truncate" as Hugging Face does on Pillow and on torchvision. `side_rounding` is as
+    for `ShortSide`.
     """
 
     short_side: int
     crop: int | Size
     rounding: str = "half_to_even"
+    side_rounding: str = "down_by_aspect"
 
 
 @dataclass(frozen=True)
 class ShortSide:
     """Resizes the shorter side to `short_side`, or to less if the longer one would exceed
-    `max_long_side`, with the roundings of DETR. 0 is no limit. With `half_up`, both sides get one
-    ratio and round half up, as in MMDetection.
+    `max_long_side`. 0 is no limit. `side_rounding` is one of a `Letterbox`'s: by default that of
+    torchvision and DETR, "half_up" for MMDetection, and "half_to_even" for Albumentations.
     """
 
     short_side: int
     max_long_side: int = 0
-    half_up: bool = False
+    side_rounding: str = "down_by_aspect"
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """Plans: from frames to a model's input."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self, TypedDict, Unpack, overload
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 
-from twincv import _arrays, _configs, _core, _files, _pillow, _positions
-from twincv._configs import Config
+from twincv import _arrays, _core, _files, _pillow, _plan_files, _positions
 from twincv._files import OnError
 from twincv._inputs import Inputs
 from twincv._options import (
@@ -21,10 +20,28 @@ from twincv._options import (
     Size,
     Values,
 )
+from twincv._plan_files import FileName
+from twincv._presets import Presets
 from twincv._warnings import BT601, LIMITED, OPENCV, warn
 
 _UNCHANGED = ExplicitFit()
 _PLAIN = Normalization()
+
+
+def _mean_planes(image: Any, channels: str, canvas: Any) -> tuple[Any, Size]:
+    given = np.asarray(_arrays.to_numpy("mean_image", image))
+    count = 1 if str(channels).lower() == "gray" else 3
+    planes = given[None] if given.ndim == 2 else given
+    if planes.ndim == 3 and planes.shape[0] != count:
+        planes = planes.transpose(2, 0, 1)
+    size = planes.shape[:0:-1]
+    if planes.ndim != 3 or planes.shape[0] != count or planes.size == 0:
+        raise ValueError(f"mean_image has shape {given.shape}; expected (H, W, {count})")
+    if canvas is not None and not np.all(np.equal(canvas, size)):
+        raise ValueError(f"canvas is {canvas}; expected that of the mean_image, which is {size}")
+    planes = np.array(planes, np.float32, order="C")
+    planes.flags.writeable = False
+    return planes, (size[0], size[1])
 
 
 class _CallOptions(TypedDict, total=False):
@@ -43,10 +60,10 @@ class _CallOptions(TypedDict, total=False):
     device: Any
 
 
-class Preprocess:
+class Preprocess(Presets):
     """Converts, crops, resizes, pads and normalises a batch in one pass.
 
-    A plan is immutable, can be shared between threads, and pickles.
+    A plan is immutable, can be shared between threads, pickles, and equals one with the same values.
 
     Args:
         fit: How an image is resized, cropped and padded.
@@ -71,6 +88,8 @@ class Preprocess:
         table: In place of the normalisation of 8-bit images, the result for each pixel value:
             (256,), or (channels, 256).
         quantization: For 8-bit images and a tensor of integers.
+        mean_image: In place of the normalisation's mean, for 8-bit images and a tensor of floats:
+            (H, W, channels) or (channels, H, W), in the tensor's order. It gives the canvas.
     """
 
     def __init__(
@@ -93,7 +112,10 @@ class Preprocess:
         resize_on: str = "pixels",
         table: Any = None,
         quantization: Quantization | None = None,
+        mean_image: Any = None,
     ) -> None:
+        if mean_image is not None:
+            mean_image, canvas = _mean_planes(mean_image, channels, canvas)
         if table is not None:
             table = np.asarray(_arrays.to_numpy("table", table))
             if table.size == 0 or (table.shape[-1:] != (256,) and table.ndim != 1):
@@ -103,104 +125,15 @@ class Preprocess:
             table = table.ravel().tolist()
         self._plan = _core.Plan(locals())
         self._inputs = Inputs(self.options, background)
-        self._watches_pillow = False
-
-    @classmethod
-    def _preset(
-        cls, arguments: dict[str, Any], changes: dict[str, Any], pillow: Any = None
-    ) -> Self:
-        if "normalization" in changes:  # It may be meant for another type.
-            arguments["input_dtype"] = None
-        plan = cls(**arguments | changes)
-        name = arguments["interpolation"]
-        is_filtered = name.startswith("pillow_") and name != "pillow_nearest"
-        plan._watches_pillow = is_filtered and pillow is None and "interpolation" not in changes
-        return plan
-
-    @classmethod
-    def ultralytics(
-        cls,
-        size: int | Size = 640,
-        *,
-        stride: int = 0,
-        mode: str = "predict",
-        like: str = "cpu",
-        **changes: Any,
-    ) -> Self:
-        """Ultralytics' LetterBox and division by 255, for BGR arrays.
-
-        Args:
-            stride: 32 gives its ``rect=True``, for frames of one size.
-            mode: "predict", or "val" for its dataset loader, which rounds the resized sides up.
-            like: Where Ultralytics divides: on the "cpu", or on "cuda", where PyTorch multiplies by
-                1 / 255. It does not choose where twincv runs.
-            changes: Arguments of the constructor, such as ``dtype="float16"``.
-        """
-        return cls._preset(_core.ultralytics(size, stride, mode, like), changes)
-
-    @classmethod
-    def torchvision(
-        cls,
-        resize: int | Sequence[int] = 256,
-        crop: int | Sequence[int] = 224,
-        *,
-        interpolation: Any = "bilinear",
-        mean: Values | None = None,
-        std: Values | None = None,
-        version: int | str = "v1",
-        tensors: bool = False,
-        pillow: int | None = None,
-        **changes: Any,
-    ) -> Self:
-        """torchvision's Resize, CenterCrop, conversion to float and Normalize, for RGB arrays.
-
-        "v1" gives its bytes on Pillow images, and "v2" those of ``transforms.v2`` on uint8 tensors.
-        With `tensors`, "v1" gives its bytes on uint8 tensors, as ``weights.transforms()`` does.
-        `mean` and `std` are ImageNet's by default. `interpolation` may be an InterpolationMode.
-
-        `pillow` is the major version whose bytes to give, 12 or 13. Without it they are 12's, and
-        where Pillow 13 is installed a call warns of an image on which the two differ.
-        """
-        preset = _core.torchvision(resize, crop, interpolation, mean, std, version, tensors, pillow)
-        return cls._preset(preset, changes, pillow)
-
-    @classmethod
-    def timm(
-        cls, config: Config, *, test: bool | None = None, pillow: int | None = None, **changes: Any
-    ) -> Self:
-        """timm's evaluation transform, for RGB arrays.
-
-        `config` is a model's config.json, its folder, or ``model.pretrained_cfg``. With `test`, its
-        test_input_size and test_crop_pct count, as when timm validates; if it has them, leaving
-        `test` out gives a warning. `pillow` is as for `torchvision`.
-        """
-        return cls._preset(_core.timm(_configs.timm(config), test, pillow), changes, pillow)
-
-    @classmethod
-    def huggingface(
-        cls,
-        config: Config,
-        processor: str = "torchvision",
-        *,
-        pillow: int | None = None,
-        **changes: Any,
-    ) -> Self:
-        """An image processor of transformers, for RGB arrays: ViT, CLIP, DINOv2, ConvNeXt or DETR.
-
-        `twincv.ImageProcessor` has these and the others, with transformers' own interface.
-
-        `config` is a model's folder, its processor_config.json or preprocessor_config.json, or
-        their settings. transformers has two pipelines with different bytes: `processor` is
-        "torchvision", its default, or "pillow", for which `pillow` is as for the preset
-        `torchvision`. A setting that cannot be reproduced raises a ValueError that names it.
-        """
-        preset = _core.huggingface(_configs.huggingface(config), processor, pillow)
-        return cls._preset(preset, changes, pillow)
 
     @property
     def options(self) -> dict[str, Any]:
         """The constructor's arguments."""
         return self._plan.arguments()
+
+    def save(self, path: FileName) -> None:
+        """Writes a plan file, which appears whole or not at all."""
+        _plan_files.save_plan(self._plan, path)
 
     @overload
     def __call__(
@@ -453,6 +386,15 @@ class Preprocess:
                 "Pillow 12, which the preset follows. Give it pillow=12 or pillow=13, as the model "
                 "was trained"
             )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Preprocess):
+            return NotImplemented
+        return self._inputs.same_as(other._inputs) and self._plan.equals(other._plan)
+
+    def __hash__(self) -> int:
+        options = self.options
+        return hash((options["fit"], options["interpolation"], options["dtype"]))
 
     def __getstate__(self) -> dict[str, Any]:
         return self.options | ({"watches_pillow": True} if self._watches_pillow else {})

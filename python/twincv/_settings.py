@@ -10,7 +10,8 @@ from enum import Enum
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from twincv import _configs, _core, _pillow
+from twincv import _configs, _core, _pillow, _plan_files
+from twincv._plan_files import FileName
 from twincv._warnings import warn
 
 _HUB_OPTIONS = "cache_dir", "force_download", "local_files_only", "revision", "token"
@@ -92,9 +93,12 @@ class Settings:
                 "trained"
             )
 
-    def _load(self, given: dict[str, Any], options: tuple[Any, ...]) -> None:
+    def _load(self, given: dict[str, Any], options: tuple[Any, ...], later: Any = None) -> None:
+        """`later` has settings as a call gives them, which a file from C++ may hold."""
         processor = _core.processor(json.dumps(given), self._KIND == "video", *options)
+        processor = processor.changed(json.dumps(later)) if later else processor
         self.__dict__.update(
+            _later=later or {},
             _processor=processor,
             _given=given,
             _options=options,
@@ -127,6 +131,18 @@ class Settings:
         if backend is not None:
             options["pipeline"] = backend
         return cls(Path(name, subfolder) if subfolder else name, **options)
+
+    @classmethod
+    def load(cls, path: FileName) -> Self:
+        """The processor that `save` or C++ has written. For a model's files see `from_pretrained`."""
+        fields = _plan_files.processor_fields(path, cls._KIND)
+        processor = object.__new__(cls)
+        processor.__setstate__(fields | {key: int(fields[key]) for key in ("pillow", "max_bytes")})
+        return processor
+
+    def save(self, path: FileName) -> None:
+        """Writes a plan file, which appears whole or not at all."""
+        _core.save_processor(self._processor, os.fsencode(path))
 
     @property
     def pipeline(self) -> str:
@@ -186,16 +202,25 @@ class Settings:
         if name.startswith("_"):
             self.__dict__[name] = value
         else:
-            self._load(self._given | json.loads(_to_json({name: value})), self._options)
+            later = {key: each for key, each in self._later.items() if key != name}
+            self._load(self._given | json.loads(_to_json({name: value})), self._options, later)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Settings):
+            return NotImplemented
+        return bool(self._processor.equals(other._processor))
+
+    def __hash__(self) -> int:
+        return hash(self._name)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         pipeline, pillow, dtype, max_bytes = self._options
         options = {"pipeline": pipeline, "pillow": pillow, "dtype": dtype, "max_bytes": max_bytes}
-        return object.__new__, (type(self),), {"settings": self._given} | options
+        return object.__new__, (type(self),), {"settings": self._given, "changes": self._later} | options
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         options = tuple(state[name] for name in ("pipeline", "pillow", "dtype", "max_bytes"))
-        self._load(state["settings"], options)
+        self._load(state["settings"], options, state["changes"])
 
     def __repr__(self) -> str:
         return f"twincv.{type(self).__name__}({self.to_dict()!r}, pipeline={self.pipeline!r})"

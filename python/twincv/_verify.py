@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from twincv import _core
+from twincv import _core, _plan_files
+from twincv._plan_files import FileName
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,15 @@ class VerifyReport:
         return self._table.rstrip()
 
 
-def verify(seed: int = 1, seconds: float = 0) -> VerifyReport:
+def verify(seed: int = 1, seconds: float = 0, *, plan: FileName | None = None) -> VerifyReport:
     """Runs every operation on every backend, against the reference and the release's hashes.
 
     After the fixed cases come rounds of seeded ones: the first from `seed`, and more until
     `seconds` have passed or something differs.
+
+    With the path of a `plan` file, it checks instead that every backend gives that file's hash.
     """
-    return VerifyReport(*_core.verify(seed, seconds))
+    if plan is None:
+        return VerifyReport(*_core.verify(seed, seconds, None))
+    with _plan_files.naming(plan):
+        return VerifyReport(*_core.verify(seed, seconds, _plan_files.read(plan)))

@@ -34,7 +34,8 @@ def public_api():
             names[name] = None
             continue
         names[name] = parameters(value)
-        for member in vars(value) if isinstance(value, type) else ():
+        bases = [each for each in getattr(value, "__mro__", ()) if "twincv" in each.__module__]
+        for member in (member for base in bases for member in vars(base)):
             if not member.startswith("_") or member in ("__call__", "__getitem__", "__iter__"):
                 each = getattr(value, member)
                 names[f"{name}.{member}"] = parameters(each) if callable(each) else None

@@ -46,6 +46,27 @@ def picture():
             yield file.getvalue()
 
 
+def plan_file():
+    for path in sorted(Path(__file__).parents[1].glob("compatibility/plan_files_1/*.json")):
+        yield path.read_bytes()
+        # Without these two, a changed field gets past the checksums.
+        fields = json.loads(path.read_bytes())
+        del fields["checksums"], fields["output_hash"]
+        yield json.dumps(fields).encode()
+    steps = [
+        {"type": "Resize", "scale": [32, 32], "keep_ratio": True},
+        {"type": "Pad", "pad_to_square": True, "pad_val": {"img": 114}},
+        {"type": "Normalize", "mean": [1, 2, 3], "std": [4, 5, 6], "to_rgb": True},
+    ]
+    crop = [{"type": "ResizeEdge", "scale": 30}, {"type": "CenterCrop", "crop_size": 24}]
+    for config in (
+        steps,
+        {"pipeline": {"tasks": [{"module": "Transform", "transforms": steps}]}},
+        {"test_pipeline": crop, "data_preprocessor": {"pad_size_divisor": 32, "pad_value": 1}},
+    ):
+        yield json.dumps(config).encode()
+
+
 def settings():
     yield from (b"640x384", b"nv12:1920x1080")
     timm = {"input_size": [3, 224, 224], "crop_pct": 0.95, "crop_mode": "center"}
@@ -64,7 +85,7 @@ def settings():
     yield from (json.dumps(config).encode() for config in configs)
 
 
-for inputs in (api, npy, picture, settings):
+for inputs in (api, npy, picture, plan_file, settings):
     folder = Path(sys.argv[1], inputs.__name__)
     folder.mkdir(parents=True, exist_ok=True)
     for index, data in enumerate(inputs()):

@@ -13,7 +13,7 @@ namespace {
 void UsePreset(const PresetFlags& flags) {
   ImageView image;
   image.size = {500, 375};
-  const Result<TensorShape> shape = Preprocess::Create(PresetOf(flags).options)->OutputShape(image);
+  const Result<TensorShape> shape = PresetOf(flags).plan.preprocess.OutputShape(image);
   if (shape.ok() ? shape->bytes() == 0 : shape.status().code() != StatusCode::kInvalidArgument)
     std::abort();
 }

@@ -2,23 +2,12 @@
 
 import random
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import twincv as tc
-
-# The table there names every class, whatever version of transformers is installed.
-PAGE = (Path(__file__).parents[2] / "docs/processors.md").read_text()
-CLASSES = [
-    (name + "ImageProcessor" + suffix, setting)
-    for both, setting, names in re.findall(
-        r"\| Equal on (both)?[^`|]*(?:`(\w+)=False`)? \| (.*) \|", PAGE
-    )
-    for name in names.split(", ")
-    for suffix in ["", "Pil"][: 1 + bool(both)]
-]
+from processor_classes import CLASSES, settings_of
 
 
 def noise(seed, *shape):
@@ -42,8 +31,7 @@ def test_the_table_lists_them():
 
 @pytest.mark.parametrize(("name", "setting"), CLASSES)
 def test_image_processors(torch, name, setting):
-    settings = {"image_processor_type": name} | ({setting: False} if setting else {})
-    processor = tc.ImageProcessor(settings, pillow=12)
+    processor = tc.ImageProcessor(settings_of(name, setting), pillow=12)
 
     def run(images, **where):
         result = processor(images, return_tensors="pt", **where)

@@ -39,7 +39,7 @@ def mmdetection(width, height):
             tc.Letterbox((320, 48), "top_left", rounding="up", fixed_height=True),
             lambda w, h: (min(math.ceil(48 * (w / h)), 320), 48),
         ),
-        (tc.ShortSide(800, 1333, half_up=True), mmdetection),
+        (tc.ShortSide(800, 1333, "half_up"), mmdetection),
     ],
 )
 def test_size_rules(fit, rule):

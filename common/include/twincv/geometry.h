@@ -21,10 +21,10 @@ enum class Anchor : uint8_t { kCenter, kTopLeft };
 enum class SideRounding : uint8_t {
   kHalfToEven,  // Ultralytics when it predicts
   kUp,          // Ultralytics' dataset loader
-  kHalfUp,      // SAM
+  kHalfUp,      // SAM and MMDetection
   kDown,        // YOLOX
   // These two round down a value that is worked out in another way, and so can be a pixel off.
-  kDownByAspect,    // SCRFD: the full side, times or over the image's aspect ratio.
+  kDownByAspect,    // SCRFD and torchvision: the full side, times or over the aspect ratio.
   kDownByDivision,  // openpi: the side over the reduction.
 };
 
@@ -62,15 +62,15 @@ struct ShortSideCrop {
   int32_t short_side = 0;
   Size crop;
   CropRounding rounding = CropRounding::kHalfToEven;
+  SideRounding side_rounding = SideRounding::kDownByAspect;  // Albumentations has kHalfToEven.
 };
 
 // Resizes the shorter side to `short_side`, or to less if the longer one would exceed
-// `max_long_side`, with the roundings of DETR.
+// `max_long_side`. The default rounding is that of torchvision and DETR.
 struct ShortSide {
   int32_t short_side = 0;
   int32_t max_long_side = 0;  // 0 is no limit.
-  bool half_up =
-      false;  // In their place: both sides get one ratio and round half up, as in MMDetection.
+  SideRounding side_rounding = SideRounding::kDownByAspect;
 };
 
 struct Padding {

@@ -17,7 +17,8 @@ enum class StatusCode : uint8_t {
   kOutOfMemory,
   kBackendError,    // CUDA or the thread pool reported a failure.
   kCancelled,       // By Context::SetCancelCheck. The outputs may be partly written.
-  kUnreadableFile,  // An image file is missing, damaged, too large or of an unknown kind.
+  kUnreadableFile,  // A file is missing, damaged, too large or of an unknown kind.
+  kUnwritableFile,
 };
 
 // Input that is valid, but probably a mistake. The call has still done what it was asked.

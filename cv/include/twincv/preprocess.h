@@ -40,10 +40,13 @@ struct PreprocessOptions {
   // The type that the normalisation is meant for. Images of another give a warning.
   std::optional<DataType> input_type = std::nullopt;
   ResizeOn resize_on = ResizeOn::kPixels;
-  // The last two are for 8-bit images. A table takes the place of the normalisation: it has the
+  // The last three are for 8-bit images. A table takes the place of the normalisation: it has the
   // results for the pixels 0 to 255, for all channels or for each in turn. A plan keeps a copy.
   Span<const float> table = {};
   std::optional<Quantization> quantization = std::nullopt;  // For a tensor of integers.
+  // In place of the normalisation's mean, for a tensor of floats: a mean for each channel, row and
+  // column of the canvas, in that order. A plan keeps a copy, and takes a second pass for it.
+  Span<const float> mean_image = {};
 };
 
 // What a plan's warps need besides the plan.
@@ -72,6 +75,9 @@ class Preprocess {
   // The tensor that Run needs. Where the images' outputs differ in size it has the largest width
   // and height, and smaller ones are padded on the right and below. Only sizes are looked at.
   Result<TensorShape> OutputShape(const ImageBatch& images) const;
+
+  // Where an image of that size lands.
+  Result<Placement> Place(Size image) const;
 
   // The images may differ in size, pitch, format and type. `placements` is empty, or host memory
   // with an entry per image; it is filled before the call returns.
@@ -125,10 +131,16 @@ class Preprocess {
   Status Crop(Context& context, const CropFrames& frames, const IndirectCrops<Affine>& crops,
               const TensorView& tensor, const PlanWarpOptions& options = {}) const;
 
+  // Whether their options have the same values. One value for all channels equals its repeats.
+  friend bool operator==(const Preprocess& a, const Preprocess& b) { return a.Equals(b); }
+  friend bool operator!=(const Preprocess& a, const Preprocess& b) { return !a.Equals(b); }
+
  private:
   friend class Context;
+  friend struct PlanFile;
   struct Plan;
 
+  bool Equals(const Preprocess& other) const;
   Status Check() const;
 
   std::shared_ptr<const Plan> plan_;

@@ -1,4 +1,4 @@
-// The pre-processing of training libraries, byte for byte. All give RGB in NCHW. A setting that
+// The pre-processing of training libraries, byte for byte. A setting that
 // twincv cannot reproduce is an error that names it.
 
 #ifndef TWINCV_PRESETS_H_
@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -113,6 +114,23 @@ struct HuggingFaceConfig {
 };
 Result<PreprocessOptions> HuggingFace(const HuggingFaceConfig& config,
                                       Pipeline pipeline = Pipeline::kTorchvision);
+
+// OpenMMLab's pre-processing, for images that OpenCV has read. The JSON is MMDeploy's pipeline.json,
+// a test pipeline's list of transforms, or an object with that as "test_pipeline" and the model's
+// "data_preprocessor". Its channels and its type are those that the steps give.
+Result<Preprocess> MmDeploy(std::string_view json);
+
+struct DeepStreamOptions {
+  // The network's input, for a config without infer-dims.
+  std::optional<Size> size = std::nullopt;
+  // The planes of the config's mean-file, which is not read here.
+  Span<const float> mean_image = {};
+};
+
+// The steps of DeepStream's nvinfer, from the [property] group of its config. The bytes are
+// twincv's own: DeepStream's vary with its version and with the hardware that scales.
+Result<Preprocess> DeepStream(Span<const Setting> properties,
+                              const DeepStreamOptions& options = {});
 
 }  // namespace twincv::presets
 

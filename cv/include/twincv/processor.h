@@ -83,8 +83,8 @@ class FeatureBatch {
 };
 
 struct ProcessorOptions {
-  bool video =
-      false;  // Whether to take the model's video processor in place of its image processor.
+  // Whether to take the model's video processor in place of its image processor.
+  bool video = false;
   // By default it is torchvision, as in transformers, unless the processor has only Pillow.
   std::optional<Pipeline> pipeline = std::nullopt;
   int32_t pillow = 12;  // The major version of Pillow whose bytes to give: 12 or 13.
@@ -133,7 +133,15 @@ class Processor {
   // The frames that a video processor takes: all of them, unless it has do_sample_frames.
   Result<std::vector<int64_t>> SampleFrames(const VideoInfo& video) const;
 
+  // Whether they have the same class, settings and options, but for ignore_alpha.
+  friend bool operator==(const Processor& a, const Processor& b) { return a.Equals(b); }
+  friend bool operator!=(const Processor& a, const Processor& b) { return !a.Equals(b); }
+
  private:
+  friend struct internal::ProcessorState;
+
+  bool Equals(const Processor& other) const;
+
   std::shared_ptr<const internal::ProcessorState> state_;
 };
 

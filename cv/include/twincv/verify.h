@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "twincv/plan_file.h"
 #include "twincv/status.h"
 
 namespace twincv {
@@ -36,7 +37,7 @@ struct VerifyReport {
   std::string why_no_cuda;            // Empty if a GPU is among them.
   std::vector<Operation> operations;
   std::vector<Difference> differences;
-  std::string command;               // Repeats the last round, and so any difference.
+  std::string command;  // Repeats the last round, and so any difference. Empty for a plan file.
   std::vector<std::string> kernels;  // Those that the cases reached, sorted.
 
   bool passed() const { return !operations.empty() && differences.empty(); }
@@ -45,6 +46,10 @@ struct VerifyReport {
 
 // A backend's failure is a difference in the report, not an error.
 Result<VerifyReport> Verify(const VerifyOptions& options = {});
+
+// Whether every backend gives a file's output_hash or, if it has none, the reference's. The report
+// has one operation. Of the options, only `threads` counts.
+Result<VerifyReport> VerifyPlan(const PlanFile& file, const VerifyOptions& options = {});
 
 }  // namespace twincv
 
