@@ -54,7 +54,7 @@ def pytest_terminal_summary(terminalreporter, config):
 
 @pytest.fixture(scope="session")
 def programs():
-    return Path(os.environ["TWINCV_BIN"])
+    return Path(os.environ["TWINCV_BIN"]).absolute()
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,19 @@ def test_pickled_plans_and_placements(release):
         assert placements[0].to_source([3, 4]).tolist() == placed[0].to_source([3, 4]).tolist()
 
 
+def test_plan_files(check_plans, tmp_path):
+    """Each loads, gives the hash that it was saved with, and loses no field."""
+    paths = sorted(Path(__file__).parent.glob("plan_files_*/*.json"))
+    assert len(paths) >= 12
+    subprocess.check_call([check_plans, *paths])
+    for path in paths:
+        fields = json.loads(path.read_text())
+        kinds = {None: tc.Preprocess, False: tc.ImageProcessor, True: tc.VideoProcessor}
+        kinds[fields.get("processor", {}).get("video")].load(path).save(copy := tmp_path / "copy.json")
+        again = json.loads(copy.read_text())
+        assert set(fields["checksums"]) <= set(again["checksums"]), path
+
+
 def test_python_signatures(release):
     """Parameters keep their names, places and defaults. New ones have defaults."""
     today = public_api()

@@ -63,7 +63,7 @@ def gamma(image):
 EXACT = {
     "v1": ("pillow", lambda: v1.Compose([v1.Resize(256), v1.CenterCrop(224), *TO_FLOAT])),
     "v1 squash": ("pillow", lambda: v1.Compose([v1.Resize((256, 240), BICUBIC), v1.CenterCrop(224), *TO_FLOAT])),
-    "v1 max_size": ("pillow", lambda: v1.Compose([v1.Resize(200, max_size=333), v1.PILToTensor()])),
+    "v1 short side": ("pillow", lambda: v1.Compose([v1.Resize(200), v1.PILToTensor()])),
     "v1 pad": ("pillow", lambda: v1.Compose([v1.Resize((90, 120)), v1.Pad((1, 2, 3, 4), 7), v1.ToTensor()])),
     "v1 floats": ("pillow", lambda: v1.Compose([v1.ToTensor(), v1.Resize((224, 224)), TO_FLOAT[1]])),
     "v1 normalised first": ("pillow", lambda: v1.Compose([*TO_FLOAT, v1.Resize(128), v1.CenterCrop(112)])),
@@ -115,6 +115,7 @@ REFUSED = {
     "random flip": ("randomness", v1.Compose([RESIZE, v1.RandomHorizontalFlip(0.1)])),
     "flip": ("size", lambda image: ImageOps.mirror(RESIZE(image))),
     "rotation": ("size", lambda image: RESIZE(image).rotate(10)),
+    "max_size": ("size", v1.Resize(200, max_size=333)),
     "half the size": ("size", lambda image: image.reduce(2)),
     "reflected padding": ("resize", v1.Compose([RESIZE, v1.Pad(8, padding_mode="reflect")])),
     "mixed channels": ("channels", lambda image: RESIZE(image).convert("RGB", (0.5, 0.5, 0, 0) * 3)),

@@ -78,7 +78,8 @@ def test_a_pipeline_json_equals_the_config_that_it_was_exported_from(tmp_path):
         ([KEEP, {"type": "CenterCrop", "crop_size": 100}], "a crop to follow"),
         ([STRETCH, {"type": "CenterCrop", "crop_size": 100}], "crop_size is 100"),
         ([KEEP, {"type": "Pad", "size_divisor": 8, "padding_mode": "edge"}], "padding_mode"),
-        ([KEEP, {"type": "Pad", "size_divisor": 8, "pad_val": 9}], "another value"),
+        ([KEEP, {"type": "Pad", "size_divisor": 8}], "only one divisor"),
+        ([SQUARE, {"type": "Pad", "size": (170, 170), "pad_val": 9}], "another value"),
         ([{"type": "LoadImageFromFile", "to_float32": True}], "to_float32"),
     ],
 )

@@ -1,6 +1,8 @@
 """The Python in the README and the docs runs, and gives no warning."""
 
 import re
+import shlex
+import subprocess
 import warnings
 from pathlib import Path
 
@@ -56,12 +58,24 @@ def names_for(page, folder):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_snippets(page, monkeypatch, tmp_path):
     monkeypatch.setattr(_pillow, "installed_version", lambda: 13)
+    monkeypatch.chdir(tmp_path)
     names = names_for(page, tmp_path)
     snippets = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
     with warnings.catch_warnings(record=True, action="always") as caught:
         for snippet in snippets:
             exec(snippet, names)  # noqa: S102
     assert snippets and not caught
+
+
+def test_training_and_serving_agree(monkeypatch, tmp_path, photos, programs, cli):
+    text = (ROOT / "docs/serving.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "photo.jpg").symlink_to(photos[4])
+    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {"tc": tc, "path": "photo.jpg"})  # noqa: S102
+    subprocess.check_call([programs / "examples/serve_plan", "plan.json", "photo.jpg", "served"])
+    assert (tmp_path / "served").read_bytes() == np.load("trained.npy").tobytes()
+    commands = re.findall(r"^twincv (.*)", text, re.MULTILINE)
+    assert [cli(*shlex.split(each, comments=True)).returncode for each in commands] == [0, 0]
 
 
 def test_each_promise_has_a_row_and_a_parity_test():
