@@ -16,10 +16,16 @@ COPTS = [
 })
 
 def if_cuda(with_cuda, without_cuda = []):
-    """Picks a list: the first if a toolkit was found and --define=twincv_cuda=off is not set."""
+    """Picks the first if an installed toolkit serves, and --define=twincv_cuda=off is not set."""
     return select({
+        Label("//bazel:cross_compiling"): without_cuda,
         Label("//bazel:cuda_off"): without_cuda,
         "//conditions:default": with_cuda if CUDA_FOUND else without_cuda,
     })
+
+def default_library(installed, module):
+    """Picks the registry's module under Bzlmod, and under WORKSPACE what is installed."""
+    has_bzlmod = str(Label("//:BUILD")).startswith("@@")  # buildifier: disable=canonical-repository
+    return module if has_bzlmod else installed
 
 NEEDS_CUDA = if_cuda([], ["@platforms//:incompatible"])

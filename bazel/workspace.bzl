@@ -44,6 +44,13 @@ def twincv_workspace():
         package = "nlohmann's JSON library (Debian: nlohmann-json3-dev)",
         probe = "nlohmann/json.hpp",
     )
+    maybe(
+        installed_library,
+        name = "twincv_onnxruntime",
+        headers = ["onnxruntime"],
+        package = "the headers of ONNX Runtime 1.17 or later (conda-forge: onnxruntime-cpp)",
+        probe = "onnxruntime/core/session/onnxruntime_cxx_api.h",
+    )
     for name, (package, header, libraries, others) in _CODECS.items():
         maybe(
             installed_library,
@@ -59,7 +66,9 @@ _DEV_LIBRARIES = {
     "benchmark": ("libbenchmark-dev", "benchmark/benchmark.h", ["benchmark"]),
     "cli11": ("libcli11-dev", "CLI/CLI.hpp", []),
     "eigen": ("libeigen3-dev", "eigen3/Eigen/Core", []),
+    "ffmpeg": ("libavutil-dev", "libavutil/frame.h", ["avutil"]),
     "gtest": ("libgtest-dev", "gtest/gtest.h", ["gtest"]),
+    "opencv": ("libopencv-core-dev", "opencv4/opencv2/core.hpp", ["opencv_core"]),
 }
 
 # buildifier: disable=unnamed-macro
@@ -71,7 +80,7 @@ def twincv_dev_workspace():
             name = name,
             headers = [header.split("/")[0]],
             libraries = libraries,
-            nested_headers = ["eigen3/Eigen"] if name == "eigen" else [],
+            nested_headers = {"eigen": ["eigen3/Eigen"], "opencv": ["opencv4/opencv2"]}.get(name, []),
             package = package,
             probe = header,
         )

@@ -25,7 +25,8 @@ GRIDS = [[336, 672], [672, 336], [672, 672], [1008, 336], [336, 1008]]
 PROCESSORS: dict[str, tuple[str, dict[str, Any]]] = {
     "Qwen2-VL": ("Qwen2VL", {"size": ANY_SIZE}),
     "InternVL": ("GotOcr2", {"size": {"height": 448, "width": 448}, "crop_to_patches": True}),
-    "SmolVLM": ("Idefics3", {}),
+    # With bicubic, which transformers takes on a GPU in place of this one's Lanczos.
+    "SmolVLM": ("Idefics3", {"resample": 3}),
     "LLaVA-NeXT": ("LlavaNext", {"size": 336, "crop_size": 336, "image_grid_pinpoints": GRIDS}),
     "Gemma 3": ("Gemma3", {"size": {"height": 896, "width": 896}}),
     "SigLIP2": ("Siglip2", {}),

@@ -11,8 +11,8 @@ cc_library(
     copts = COPTS + ["-O1"],
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
+        "//:json",
         "//:twincv_io",
-        "@twincv_json",
         "@twincv_png",
     ],
 )

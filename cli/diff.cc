@@ -131,8 +131,9 @@ bool RunDiff(const DiffCommand& command) {
   std::optional<Source> source;
   if (command.plan || !command.source.empty())
     source.emplace(context, command.plan ? command.first : command.source, command.decoding);
-  const Stack a = command.plan ? Announced("the plan", RunToStack(context, *command.plan, source->view()))
-                               : Announced(command.first, ReadStack(context, command.first));
+  const Stack a = command.plan
+                      ? Announced("the plan", RunToStack(context, *command.plan, source->view()))
+                      : Announced(command.first, ReadStack(context, command.first));
   const Stack b = Announced(command.second, ReadStack(context, command.second));
   if (a.sides() != b.sides()) {
     if (!source || !command.heatmap.empty())
@@ -148,8 +149,10 @@ bool RunDiff(const DiffCommand& command) {
     PrintCauses(context, command, *source, a, b);
   } else if (summary.count > 0) {
     const std::string cause = LikelyCause(a, b, summary.largest);
-    std::printf("%s%s.\n", cause.empty() ? "No usual cause fits. With --source, more can be found" : "Likely cause: ",
-                cause.c_str());
+    std::printf(
+        "%s%s.\n",
+        cause.empty() ? "No usual cause fits. With --source, more can be found" : "Likely cause: ",
+        cause.c_str());
   }
   if (!command.heatmap.empty()) WriteHeatmap(command.heatmap, a, b, summary.largest_finite);
   return summary.count == 0;

@@ -7,7 +7,8 @@ namespace twincv::cli {
 Identification IdentifyStack(Context& context, const Source& source, const std::string& name,
                              const Stack& tensor, const std::optional<Preprocess>& plan) {
   const Tensor converted = AboutFile(name, [&] { return Tensor(context, tensor); });
-  return Require(Identify(context, source.view(), converted.view(), {plan, source.OtherReadings()}));
+  return Require(
+      Identify(context, source.view(), converted.view(), {plan, source.OtherReadings()}));
 }
 
 bool RunIdentify(const IdentifyCommand& command) {

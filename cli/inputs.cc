@@ -91,7 +91,8 @@ std::vector<Input> ListInputs(const std::vector<std::string>& paths,
   return inputs;
 }
 
-Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, const std::optional<ChannelValues>& background) {
+Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw,
+                     const std::optional<ChannelValues>& background) {
   using enum PixelFormat;
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(input.path.c_str(), "rb"),
                                                              std::fclose);

@@ -37,7 +37,8 @@ struct Input {
 std::vector<Input> ListInputs(const std::vector<std::string>& paths,
                               const std::optional<RawFormat>& raw);
 
-Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw, const std::optional<ChannelValues>& background);
+Picture ReadRawFrame(const Input& input, int64_t frame, const RawFormat& raw,
+                     const std::optional<ChannelValues>& background);
 
 }  // namespace twincv::cli
 

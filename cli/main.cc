@@ -186,7 +186,8 @@ int Main(int argc, char** argv) {
 
   DiffCommand diff_command;
   CLI::App& diff = *app.add_subcommand("diff", "Show how two tensors or images differ, and why");
-  diff.add_option("FIRST", diff_command.first, "A .npy file or an image; with a plan, the source")->required();
+  diff.add_option("FIRST", diff_command.first, "A .npy file or an image; with a plan, the source")
+      ->required();
   diff.add_option("SECOND", diff_command.second, "Another")->required();
   diff.add_option("--heatmap", diff_command.heatmap, "A PNG of the differences to write");
   PlanFlags diff_plan(diff);
@@ -194,10 +195,12 @@ int Main(int argc, char** argv) {
       ->excludes("--plan", "--preset");
 
   IdentifyCommand identify_command;
-  CLI::App& identify =
-      *app.add_subcommand("identify", "Say what a pipeline did to an image, and how a plan differs");
-  identify.add_option("SOURCE", identify_command.source, "An image, or a .npy file of one")->required();
-  identify.add_option("TENSOR", identify_command.tensor, "What the pipeline made of it")->required();
+  CLI::App& identify = *app.add_subcommand(
+      "identify", "Say what a pipeline did to an image, and how a plan differs");
+  identify.add_option("SOURCE", identify_command.source, "An image, or a .npy file of one")
+      ->required();
+  identify.add_option("TENSOR", identify_command.tensor, "What the pipeline made of it")
+      ->required();
   PlanFlags identify_plan(identify);
 
   try {

@@ -33,8 +33,8 @@ Picture Decode(Context& context, const fs::path& path, const ReadOptions& option
   ImageFiles files = Require(ImageFiles::Open(context, sources, options));
   Require(files.status(0));
   Picture picture(files.size(0).width, files.size(0).height, format);
-  const Status status =
-      files.Read(context, context, MutableImageView::Dense(picture.pixels.get(), picture.size, format));
+  const Status status = files.Read(
+      context, context, MutableImageView::Dense(picture.pixels.get(), picture.size, format));
   Require(files.status(0));
   Require(status);
   return picture;
@@ -55,7 +55,9 @@ Stack ReadStack(Context& context, const std::string& path) {
     if (IsNpy(path)) return ReadNpyStack(path);
     const Picture picture = Decode(context, path, {}, PixelFormat::kRgb);
     const auto [width, height] = picture.size;
-    return Stack({"uint8", {height, width, 3}, {int64_t{3} * width, 3, 1},
+    return Stack({"uint8",
+                  {height, width, 3},
+                  {int64_t{3} * width, 3, 1},
                   {picture.pixels.get(), picture.pixels.get() + picture.bytes()}});
   });
 }
@@ -63,7 +65,8 @@ Stack ReadStack(Context& context, const std::string& path) {
 Tensor::Tensor(Context& context, const Stack& stack) {
   CheckOneImage(stack);
   const Index& sides = stack.sides();
-  const TensorShape floats = {1, static_cast<int32_t>(sides.channel),
+  const TensorShape floats = {1,
+                              static_cast<int32_t>(sides.channel),
                               {static_cast<int32_t>(sides.x), static_cast<int32_t>(sides.y)}};
   std::vector<float> values;
   stack.ForEach([&](const Index& at) { values.push_back(static_cast<float>(stack[at])); });
@@ -82,8 +85,10 @@ Stack RunToStack(Context& context, const Preprocess& plan, const ImageView& imag
   std::vector<float> values(floats.bytes() / sizeof(float));
   Require(ConvertTensor(context, {bytes.data(), shape, {}}, {values.data(), floats, {}}));
   const auto [width, height] = shape.size;
-  return Stack({Name(shape.type), {height, width, shape.channels},
-                {int64_t{shape.channels} * width, shape.channels, 1}, {values.begin(), values.end()}});
+  return Stack({Name(shape.type),
+                {height, width, shape.channels},
+                {int64_t{shape.channels} * width, shape.channels, 1},
+                {values.begin(), values.end()}});
 }
 
 Source::Source(Context& context, const std::string& path, const Decoding& decoding)

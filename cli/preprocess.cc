@@ -152,9 +152,8 @@ void RunPreprocess(const PreprocessCommand& command, Context& host, Context& con
     start(mask.emplace(command.mask), DataType::kU8, {total, shape.size.height, shape.size.width});
   std::optional<Preview> preview;
   if (!command.preview.empty()) preview.emplace(command.preview, options, shape);
-  const int64_t image_bytes =
-      std::max(TensorShape{1, 3, shape.size, shape.type}.bytes(),
-               raw ? ImageBytes(raw->size, raw->format) : 1);
+  const int64_t image_bytes = std::max(TensorShape{1, 3, shape.size, shape.type}.bytes(),
+                                       raw ? ImageBytes(raw->size, raw->format) : 1);
   const int64_t most = std::clamp<int64_t>(kGroupBytes / image_bytes, 1, kGroupImages);
   Hash hash;
   int64_t done = 0;

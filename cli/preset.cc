@@ -135,7 +135,8 @@ Preset PresetOf(const PresetFlags& flags) {
     return flags.name == "timm" ? TimmPreset(flags) : HuggingFacePreset(flags, pipeline);
   if (flags.name == "ultralytics") {
     return {PlanOf(presets::Ultralytics(flags.size.value_or(Size{640, 640}), 0,
-                                         {flags.mode == "val", flags.like == "cuda"}), PixelFormat::kBgr)};
+                                        {flags.mode == "val", flags.like == "cuda"}),
+                   PixelFormat::kBgr)};
   }
 
   presets::TorchvisionConfig config;

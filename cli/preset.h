@@ -28,7 +28,7 @@ struct PresetFlags {
 };
 
 struct Preset {
-  PlanFile plan;  // It has no processor.
+  PlanFile plan;                                  // It has no processor.
   std::vector<std::filesystem::path> files = {};  // Those that its settings came from.
 };
 

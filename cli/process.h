@@ -13,7 +13,7 @@ namespace twincv::cli {
 struct ProcessCommand {
   std::vector<std::string> paths;
   std::filesystem::path config;
-  std::string plan;  // A file, in place of the config and the options.
+  std::string plan;            // A file, in place of the config and the options.
   std::string changes = "{}";  // JSON
   ProcessorOptions options;
   std::filesystem::path out;  // A folder.

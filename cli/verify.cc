@@ -28,7 +28,8 @@ Json ToJson(const VerifyReport& report) {
 }  // namespace
 
 bool RunVerify(const VerifyOptions& options, const std::optional<std::string>& plan, bool as_json) {
-  const VerifyReport report = Require(plan ? VerifyPlan(Require(PlanFile::Load(*plan)), options) : Verify(options));
+  const VerifyReport report =
+      Require(plan ? VerifyPlan(Require(PlanFile::Load(*plan)), options) : Verify(options));
   std::fputs((as_json ? ToJson(report).dump(2) + '\n' : report.Table()).c_str(), stdout);
   return report.passed();
 }

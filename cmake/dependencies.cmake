@@ -6,6 +6,7 @@ if(SKBUILD)
                OPTIONAL_COMPONENTS Development.SABIModule)
   set(TWINCV_CLI ON)
   if(TWINCV_FETCH)
+    set(TWINCV_ONNXRUNTIME ON)
     execute_process(COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/cmake/fetch.py ${fetched}
                     OUTPUT_VARIABLE prefixes OUTPUT_STRIP_TRAILING_WHITESPACE
                     COMMAND_ERROR_IS_FATAL ANY)
@@ -31,9 +32,16 @@ endfunction()
 twincv_find_or_fetch(TWINCV_HIGHWAY_INCLUDE hwy/auto_tune.h libhwy=1.4 "Highway 1.3 or later")
 twincv_find_or_fetch(TWINCV_JSON_INCLUDE nlohmann/json.hpp nlohmann_json "nlohmann's JSON library")
 
-find_package(TBB 2021 CONFIG)
-if(NOT TBB_FOUND)
-  message(FATAL_ERROR "twincv needs oneTBB (Debian: libtbb-dev).")
+if(TWINCV_ONNXRUNTIME)
+  twincv_find_or_fetch(TWINCV_ONNXRUNTIME_INCLUDE onnxruntime/core/session/onnxruntime_cxx_api.h
+                       onnxruntime-cpp=1.20 "ONNX Runtime 1.17 or later")
+endif()
+
+if(TWINCV_TBB)
+  find_package(TBB 2021 CONFIG)
+  if(NOT TBB_FOUND)
+    message(FATAL_ERROR "twincv needs oneTBB (Debian: libtbb-dev), or -DTWINCV_TBB=OFF.")
+  endif()
 endif()
 
 function(twincv_find_headers list)

@@ -15,6 +15,7 @@ import rattler
 
 SPECS = ["cli11", "libhwy 1.4.*", "nlohmann_json", "zlib"]
 SPECS += ["giflib", "leptonica", "libexif", "libjpeg-turbo", "libpng", "libtiff", "libwebp-base"]
+ONNX_RUNTIME = "onnxruntime-cpp 1.20.* *cpu"
 # With the compiler's own run-time libraries left out, nothing can link to newer ones by mistake.
 UNWANTED = "libgcc", "libgomp", "libstdcxx", "_"
 
@@ -23,6 +24,9 @@ async def install(prefix: Path) -> None:
     machine = rattler.VirtualPackage.detect()
     solved = await rattler.solve(["conda-forge"], SPECS, virtual_packages=machine)
     records = [record for record in solved if not record.name.normalized.startswith(UNWANTED)]
+    # Only for its headers, so without what it depends on.
+    runtime = await rattler.solve(["conda-forge"], [ONNX_RUNTIME], virtual_packages=machine)
+    records += [record for record in runtime if record.name.normalized == "onnxruntime-cpp"]
     cache = prefix / "packages"
     await rattler.install(records, prefix, cache_dir=cache, show_progress=False)
     for folder in cache.glob("**/info/licenses"):

@@ -7,6 +7,16 @@ set_target_properties(twincv PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION
 install(TARGETS twincv EXPORT twincv INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY common/include/ cv/include/ TYPE INCLUDE)
 
+# Its interface only grows, so its number stays.
+set_target_properties(twincv_c PROPERTIES SOVERSION 1 INSTALL_RPATH "$ORIGIN")
+install(TARGETS twincv_c EXPORT twincv INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY c/include/ TYPE INCLUDE)
+
+if(TWINCV_ONNXRUNTIME)
+  set_target_properties(twincv_onnxruntime PROPERTIES INSTALL_RPATH "$ORIGIN")
+  install(TARGETS twincv_onnxruntime DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
 if(TWINCV_IO)
   set_target_properties(twincv_io PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION
                         ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH "$ORIGIN"

@@ -14,10 +14,18 @@ set_target_properties(twincv PROPERTIES OUTPUT_NAME twincv_wheel)
 set_target_properties(twincv_io PROPERTIES OUTPUT_NAME twincv_wheel_io)
 
 install(TARGETS _core DESTINATION twincv)
-install(TARGETS twincv twincv_io DESTINATION twincv/lib)
+install(TARGETS twincv twincv_c twincv_io DESTINATION twincv/lib)
+install(DIRECTORY c/include DESTINATION twincv)
+if(TWINCV_ONNXRUNTIME)
+  install(TARGETS twincv_onnxruntime DESTINATION twincv/lib)
+endif()
 install(TARGETS twincv_cli DESTINATION twincv/bin)
 install(DIRECTORY ${fetched}/licenses DESTINATION twincv OPTIONAL)
+set(linked ${twincv_io_libraries})
+if(TWINCV_TBB)
+  list(APPEND linked $<TARGET_FILE:TBB::tbb>)
+endif()
 install(CODE "execute_process(COMMAND \"${Python_EXECUTABLE}\" \"${PROJECT_SOURCE_DIR}/cmake/vendor.py\"
                               \"${TWINCV_PATCHELF}\" \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/twincv\"
-                              \"$<TARGET_FILE:TBB::tbb>;${twincv_io_libraries}\"
+                              \"${linked}\"
                               COMMAND_ERROR_IS_FATAL ANY)")

@@ -1,6 +1,7 @@
 #include "common/backend.h"
 
 #include "common/errors.h"
+#include "common/lent_scratch.h"
 
 namespace twincv::internal {
 
@@ -54,6 +55,7 @@ Status HostBackend::ConvertJpegPlanes(Span<const JpegJob> jobs) {
 }
 
 Status HostBackend::WithScratch(size_t bytes, const MemoryUser& use) {
+  if (scratch_allocator_.allocate) return use(LentScratch(scratch_allocator_, bytes, {}).data());
   return use(std::make_unique_for_overwrite<uint8_t[]>(bytes).get());
 }
 

@@ -19,10 +19,9 @@
 #include "common/jobs/resize_float64.h"
 #include "common/jobs/rgb_to_yuv.h"
 #include "common/kernel_table.h"
+#include "twincv/hooks.h"
 #include "twincv/status.h"
 #include "twincv/types.h"
-
-struct CUstream_st;
 
 namespace twincv::internal {
 
@@ -62,6 +61,9 @@ class Backend {
   KernelChooser& chooser() { return chooser_; }
   KernelLog& kernel_log() { return kernel_log_; }
   std::function<bool()>& cancel_check() { return cancel_check_; }
+  // These two are the host program's, or have no functions.
+  ThreadPool& thread_pool() { return thread_pool_; }
+  ScratchAllocator& scratch_allocator() { return scratch_allocator_; }
 
   // After this, no such resize allocates, nor any warp or conversion, unless this is the reference.
   virtual Status Reserve(const Reservation& most) = 0;
@@ -100,6 +102,8 @@ class Backend {
   KernelChooser chooser_;
   KernelLog kernel_log_;
   std::function<bool()> cancel_check_;
+  ThreadPool thread_pool_;
+  ScratchAllocator scratch_allocator_;
 };
 
 // A backend whose calls finish before they return.
@@ -110,9 +114,10 @@ class HostBackend : public Backend {
   // By way of Resize or Warp.
   Status Crop(const CropCall& call) final;
 
+  Status WithScratch(size_t bytes, const MemoryUser& use) final;
+
   // These are the definitions of what a GPU does, for tests. No call on the host needs them.
   Status ConvertJpegPlanes(Span<const JpegJob> jobs) final;
-  Status WithScratch(size_t bytes, const MemoryUser& use) final;
   Status WithStaging(const MemoryUser& use) final { return WithScratch(kStagingBytes, use); }
   Status QueueCopy(const StagedRows& rows) final;
 

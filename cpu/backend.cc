@@ -1,9 +1,5 @@
 #include "cpu/backend.h"
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
-
 #include <array>
 #include <atomic>
 #include <cmath>
@@ -15,9 +11,9 @@
 #include "cpu/band_queue.h"
 #include "cpu/convert/rgb_to_yuv.h"
 #include "cpu/detect/nms.h"
-#include "cpu/quota.h"
 #include "cpu/resize/float64.h"
 #include "cpu/resize/kernels.h"
+#include "cpu/threads/threads.h"
 #include "cpu/tuning.h"
 #include "cpu/warp/kernels.h"
 #include "cpu/write/patches.h"
@@ -46,19 +42,6 @@ double WorkOf(const Job& job) {
   return std::is_same_v<Job, WarpJob> ? 4 * pixels : pixels;
 }
 
-// oneTBB sizes its default arena by the affinity mask. Under a CPU quota, the threads beyond it
-// would use up the quota and be throttled in the middle of a call.
-struct QuotaArena {
-  const int threads = ReadCpuQuota();
-  tbb::task_arena arena{Max(threads, 1)};
-};
-
-// Never destroyed, since other threads may be in a call when the process exits.
-QuotaArena& GetQuotaArena() {
-  static auto* const quota = new QuotaArena;
-  return *quota;
-}
-
 template <typename Function>
 void ForEachTable(const Function& function) {
   function(ResizeKernels());
@@ -85,7 +68,7 @@ class CpuBackend final : public HostBackend {
 
   Status Reserve(const Reservation& /*most*/) override {
     ReserveWorkspaces(MaxThreads());
-    OnThreads(MaxThreads(), [](Workspace&) {});  // Starts TBB.
+    OnThreads(MaxThreads(), [](Workspace&) {});  // Starts the threads.
     return {};
   }
 
@@ -197,16 +180,10 @@ class CpuBackend final : public HostBackend {
     return {};
   }
 
-  bool FollowsQuota() const {
-    return threads_ == 0 && quota_.threads > 0 &&
-           quota_.threads < tbb::this_task_arena::max_concurrency();
-  }
-
   int MaxThreads() const {
     if (threads_ == 1) return 1;
-    if (FollowsQuota()) return quota_.threads;
-    const int arena = tbb::this_task_arena::max_concurrency();
-    return threads_ == 0 ? arena : Min(threads_, arena);
+    const int all = thread_pool_.parallel_for ? thread_pool_.threads : CountOwnThreads(threads_);
+    return threads_ == 0 ? all : Min(threads_, all);
   }
 
   void ReserveWorkspaces(int threads) {
@@ -230,18 +207,11 @@ class CpuBackend final : public HostBackend {
   void InTasks(int threads, const Function& function) {
     if (threads == 1) return function(0);
     const auto work = [&](int task) { WithDefaultFloatMode([&] { function(task); }); };
-    // Cancelling the caller's own tasks must not leave an output half written, and while waiting
-    // this thread must not take one of them, which might use the same context.
-    tbb::task_group_context group(tbb::task_group_context::isolated);
-    const auto run = [&] {
-      tbb::this_task_arena::isolate(
-          [&] { tbb::parallel_for(0, threads, work, tbb::simple_partitioner(), group); });
-    };
-    FollowsQuota() ? quota_.arena.execute(run) : run();
+    if (thread_pool_.parallel_for) return RunOnPool(thread_pool_, threads, std::ref(work));
+    RunOnOwnThreads(threads_, threads, std::ref(work));
   }
 
   const int threads_;
-  QuotaArena& quota_ = GetQuotaArena();
   const Simd& simd_;
   std::vector<std::unique_ptr<Workspace>> workspaces_;
 };

@@ -1,4 +1,4 @@
-// The tuned CPU backend: Highway within a row, oneTBB across rows and images.
+// The tuned CPU backend: Highway within a row, threads across rows and images.
 #ifndef TWINCV_CPU_BACKEND_H_
 #define TWINCV_CPU_BACKEND_H_
 

@@ -1,22 +1,24 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:defs.bzl", "COPTS")
-load("//bazel:nvcc.bzl", "cuda_library")
+load("//bazel:nvcc.bzl", "NEEDS_SM_80", "cuda_library")
 
 package(default_visibility = [
+    "//:__pkg__",
     "//cv:__pkg__",
     "//tests:__pkg__",
 ])
 
+HOST_SOURCES = glob(
+    ["**/*.cc"],
+    exclude = ["absent.cc"],
+)
+
 cuda_library(
     name = "cuda",
-    srcs = glob(
-        [
-            "**/*.cc",
-            "**/*.cu",
-            "**/*.cuh",
-        ],
-        exclude = ["absent.cc"],
-    ),
+    srcs = HOST_SOURCES + glob([
+        "**/*.cu",
+        "**/*.cuh",
+    ]),
     hdrs = glob(["**/*.h"]),
     deps = ["//common"],
 )
@@ -29,3 +31,29 @@ cc_library(
     copts = COPTS,
     deps = ["//common"],
 )
+
+# The rest is for bazel/rules_cuda.bzl, whose targets are in the consumer's packages.
+
+cc_library(
+    name = "headers",
+    hdrs = glob(["**/*.h"]),
+    textual_hdrs = glob(["**/*.cuh"]),
+    visibility = ["//visibility:public"],
+    deps = ["//common"],
+)
+
+[
+    filegroup(
+        name = name,
+        srcs = sources,
+        visibility = ["//visibility:public"],
+    )
+    for name, sources in {
+        "host_sources": HOST_SOURCES,
+        "kernels_from_sm_75": glob(
+            ["**/*.cu"],
+            exclude = ["**/" + name for name in NEEDS_SM_80],
+        ),
+        "kernels_from_sm_80": glob(["**/" + name for name in NEEDS_SM_80]),
+    }.items()
+]

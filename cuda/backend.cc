@@ -107,7 +107,8 @@ class CudaBackend final : public StreamBackend {
         (chooser_.features & kByteMatrices) == 0 || most.images == 0)
       return {};
     return Do("allocate", [&] {
-      return cuda::WithScratch(TensorScratchBytes(most.images, most.source, most.output), stream_,
+      return cuda::WithScratch(scratch_allocator_,
+                               TensorScratchBytes(most.images, most.source, most.output), stream_,
                                [](void*) { return cudaSuccess; });
     });
   }
@@ -152,7 +153,7 @@ class CudaBackend final : public StreamBackend {
   Status WithScratch(size_t bytes, const MemoryUser& use) override {
     Status used;
     TWINCV_RETURN_IF_ERROR(Do("allocate", [&] {
-      return cuda::WithScratch(bytes, stream_, [&](void* memory) {
+      return cuda::WithScratch(scratch_allocator_, bytes, stream_, [&](void* memory) {
         used = use(static_cast<uint8_t*>(memory));
         return cudaSuccess;
       });
@@ -221,7 +222,7 @@ class CudaBackend final : public StreamBackend {
 
   template <typename Call>
   Status Enqueue(const char* action, cudaError_t (*launch)(const Call&, Queue&), const Call& call) {
-    StreamQueue queue(action, stream_, chooser_, gpu_, kernel_log_);
+    StreamQueue queue(action, stream_, chooser_, gpu_, kernel_log_, scratch_allocator_);
     return Do(action, [&] { return launch(call, queue); });
   }
 
@@ -230,7 +231,7 @@ class CudaBackend final : public StreamBackend {
   Status EnqueueWriting(const char* action, cudaError_t (*launch)(const Call&, Queue&),
                         const Call& call) {
     if (WriterOf(call).table == nullptr) return Enqueue(action, launch, call);
-    StreamQueue queue(action, stream_, chooser_, gpu_, kernel_log_);
+    StreamQueue queue(action, stream_, chooser_, gpu_, kernel_log_, scratch_allocator_);
     Call own = call;
     const auto run = [&] { return launch(own, queue); };
     return Do(action, [&] { return WithDeviceTable(WriterOf(own), queue, std::ref(run)); });

@@ -7,6 +7,8 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
+#include <memory>
+
 #include "twincv/status.h"
 
 namespace twincv::internal::cuda {
@@ -44,13 +46,14 @@ cudaError_t InPrimaryContext(const Driver& driver, int ordinal, const Function& 
   CUcontext context = nullptr;
   if (const CUresult result = driver.device(&device, ordinal)) return ToError(result);
   if (const CUresult result = driver.retain_primary(&context, device)) return ToError(result);
-  cudaError_t error = ToError(driver.push(context));
-  if (error == cudaSuccess) {
-    error = function();
-    driver.pop(&context);
-  }
-  driver.release_primary(device);
-  return error;
+  const CUresult pushed = driver.push(context);
+  // `function` may throw.
+  const auto leave = [&](CUcontext* popped) {
+    if (pushed == CUDA_SUCCESS) driver.pop(popped);
+    driver.release_primary(device);
+  };
+  const std::unique_ptr<CUcontext, decltype(leave)> entered(&context, leave);
+  return pushed == CUDA_SUCCESS ? function() : ToError(pushed);
 }
 
 }  // namespace twincv::internal::cuda

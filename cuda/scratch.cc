@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "common/host_device.h"
+#include "common/lent_scratch.h"
 #include "cuda/capture.h"
 #include "cuda/driver.h"
 #include "cuda/tuning.h"
@@ -94,8 +95,9 @@ void GiveBack(void* block) { static_cast<Block*>(block)->taken = false; }
 
 }  // namespace
 
-cudaError_t WithScratch(size_t bytes, cudaStream_t stream,
+cudaError_t WithScratch(const ScratchAllocator& allocator, size_t bytes, cudaStream_t stream,
                         const std::function<cudaError_t(void*)>& queue) {
+  if (allocator.allocate) return queue(LentScratch(allocator, bytes, stream).data());
   // Never destroyed, since graphs may give blocks back while the process exits.
   static auto* const blocks = new Blocks;
   const RelaxedCapture relaxed;

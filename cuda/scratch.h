@@ -12,10 +12,13 @@
 #include <cstddef>
 #include <functional>
 
+#include "twincv/hooks.h"
+
 namespace twincv::internal::cuda {
 
-// `queue` gets the memory, and queues all work that uses it on `stream`.
-cudaError_t WithScratch(size_t bytes, cudaStream_t stream,
+// `queue` gets the memory, and queues all work that uses it on `stream`. If the allocator has
+// functions, the memory is its own.
+cudaError_t WithScratch(const ScratchAllocator& allocator, size_t bytes, cudaStream_t stream,
                         const std::function<cudaError_t(void*)>& queue);
 
 }  // namespace twincv::internal::cuda

@@ -24,8 +24,8 @@ void PushRange(const char* name) {
 }  // namespace
 
 StreamQueue::StreamQueue(const char* call, cudaStream_t stream, const KernelChooser& rows,
-                         const Gpu& device, KernelLog& log)
-    : Queue(rows, device), stream_(stream), log_(log) {
+                         const Gpu& device, KernelLog& log, const ScratchAllocator& allocator)
+    : Queue(rows, device), stream_(stream), log_(log), allocator_(allocator) {
   PushRange(call);
 }
 
@@ -46,7 +46,7 @@ cudaError_t StreamQueue::Clear(void* data, size_t bytes) {
 }
 
 cudaError_t StreamQueue::WithScratch(size_t bytes, const std::function<cudaError_t(void*)>& use) {
-  return cuda::WithScratch(bytes, stream_, use);
+  return cuda::WithScratch(allocator_, bytes, stream_, use);
 }
 
 }  // namespace twincv::internal::cuda

@@ -5,13 +5,14 @@
 #define TWINCV_CUDA_STREAM_QUEUE_H_
 
 #include "cuda/queue.h"
+#include "twincv/hooks.h"
 
 namespace twincv::internal::cuda {
 
 class StreamQueue final : public Queue {
  public:
   StreamQueue(const char* call, cudaStream_t stream, const KernelChooser& rows, const Gpu& device,
-              KernelLog& log);
+              KernelLog& log, const ScratchAllocator& allocator);
   StreamQueue(const StreamQueue&) = delete;
   StreamQueue& operator=(const StreamQueue&) = delete;
   ~StreamQueue();
@@ -23,6 +24,7 @@ class StreamQueue final : public Queue {
  private:
   cudaStream_t stream_;
   KernelLog& log_;
+  const ScratchAllocator& allocator_;
 };
 
 }  // namespace twincv::internal::cuda

@@ -1,5 +1,5 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
-load("//bazel:defs.bzl", "COPTS", "if_cuda")
+load("//bazel:defs.bzl", "COPTS")
 
 cc_library(
     name = "public_headers",
@@ -50,25 +50,17 @@ cc_library(
         ]),
         copts = COPTS,
         implementation_deps = [
+            "//:json",
             "//common",
             "//cpu",
             "//cpu/reference",
-            "@twincv_json",
-        ] + cuda,
+            cuda,
+        ],
         visibility = ["//:__pkg__"],
         deps = [":public_headers"],
     )
-    for name, cuda in [
-        (
-            "cv",
-            if_cuda(
-                ["//cuda"],
-                ["//cuda:absent"],
-            ),
-        ),
-        (
-            "cv_cpu",
-            ["//cuda:absent"],
-        ),
-    ]
+    for name, cuda in {
+        "cv": "//:cuda",
+        "cv_cpu": "//cuda:absent",
+    }.items()
 ]

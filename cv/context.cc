@@ -132,6 +132,26 @@ Status Context::SetCancelCheck(std::function<bool()> check) {
   });
 }
 
+Status Context::SetThreadPool(ThreadPool pool) {
+  return ContextState::Use(*this, [&](ContextState& state) {
+    if (backend_ == BackendKind::kCuda)
+      return Invalid("the context's backend is cuda; only one on the host takes a thread pool");
+    if (pool.threads < 1 || pool.threads > kMaxPoolThreads)
+      return Invalid("threads is ", pool.threads, "; expected 1 to ", kMaxPoolThreads);
+    state.backend->thread_pool() = std::move(pool);
+    return Status();
+  });
+}
+
+Status Context::SetScratchAllocator(ScratchAllocator allocator) {
+  return ContextState::Use(*this, [&](ContextState& state) {
+    if (!allocator.allocate != !allocator.release)
+      return Invalid("the allocator has one function; expected both allocate and release");
+    state.backend->scratch_allocator() = std::move(allocator);
+    return Status();
+  });
+}
+
 Status Context::Reserve(const Preprocess& plan, int64_t max_batch, Size max_size) {
   return ContextState::Use(*this, [&](ContextState& state) {
     TWINCV_RETURN_IF_ERROR(plan.Check());

@@ -58,10 +58,11 @@ Result<CropCall> Begin(ContextState& state, const PreprocessPlan& plan, const Cr
   return call;
 }
 
-Status Run(ContextState& state, const PreprocessPlan& plan, const CropCall& call, const TensorView& tensor) {
+Status Run(ContextState& state, const PreprocessPlan& plan, const CropCall& call,
+           const TensorView& tensor) {
   const IndirectBatch& kind = call.indirect_frames;
-  return plan.Write(state, tensor, [&] { return state.backend->Crop(call); }).WithWarningsOf(
-      ReviewInput(plan.options, {{}, kind.format, kind.type, {}, {}, kind.yuv}));
+  return plan.Write(state, tensor, [&] { return state.backend->Crop(call); })
+      .WithWarningsOf(ReviewInput(plan.options, {{}, kind.format, kind.type, {}, {}, kind.yuv}));
 }
 
 Status CheckFrame(int64_t index, int32_t frame, const ImageBatch& frames) {

@@ -131,7 +131,8 @@ std::string Field::NameOf(const std::string& key) const {
 }
 
 void Field::Reject(std::string_view expected) const {
-  Refuse(name_.empty() ? "the JSON" : name_, " is ", Shown(value_->dump()), "; expected ", expected);
+  Refuse(name_.empty() ? "the JSON" : name_, " is ", Shown(value_->dump()), "; expected ",
+         expected);
 }
 
 bool Field::Has(const std::string& key) const {

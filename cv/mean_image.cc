@@ -76,8 +76,9 @@ Result<TensorOptions> MeanImage::SecondPass(Backend& backend) const {
     std::shared_ptr<void>& copy = on_devices_[backend.memory().device];
     if (copy == nullptr) {
       if (captures)
-        return Invalid("the stream is capturing a graph; expected an earlier call on this GPU, "
-                       "which copies the plan's mean_image there");
+        return Invalid(
+            "the stream is capturing a graph; expected an earlier call on this GPU, "
+            "which copies the plan's mean_image there");
       Released::Get().Take();
       Result<std::shared_ptr<void>> memory = backend.Allocate(shape_.bytes());
       TWINCV_RETURN_IF_ERROR(memory.status());

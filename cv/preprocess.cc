@@ -95,7 +95,8 @@ Status RunListed(ContextState& state, const PreprocessPlan& plan, const ImageBat
                    (*output)[i]};
       if (!placements.empty()) placements[i] = placed[i].placement;
     }
-    return plan.Write(state, tensor, [&] { return RunAcross(*host, state, plan, placed); }).WithWarningsOf(warnings);
+    return plan.Write(state, tensor, [&] { return RunAcross(*host, state, plan, placed); })
+        .WithWarningsOf(warnings);
   }
 
   state.jobs.resize(strided ? 1 : images.size());
@@ -148,8 +149,8 @@ Status RunIndirect(ContextState& state, const PreprocessPlan& plan, const Indire
     call.indirect = indirect;
   }
   call.jobs.list = state.jobs.data();
-  return plan.Write(state, tensor, [&] { return state.backend->Resize(call); }).WithWarningsOf(
-      ReviewInput(options, {{}, images.format, images.type, {}, {}, images.yuv}));
+  return plan.Write(state, tensor, [&] { return state.backend->Resize(call); })
+      .WithWarningsOf(ReviewInput(options, {{}, images.format, images.type, {}, {}, images.yuv}));
 }
 
 }  // namespace

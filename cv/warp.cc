@@ -168,8 +168,7 @@ Status WarpToTensor(ContextState& state, const PreprocessPlan& plan, const Image
         {images.size(), nullptr, !images.is_list(), images.image_pitch(), output->image_pitch},
         [&](int64_t i) { return std::pair(images[i], (*output)[i]); });
   };
-  return plan.Write(state, tensor, queue)
-      .WithWarningsOf(ReviewInput(plan.options, images[0]));
+  return plan.Write(state, tensor, queue).WithWarningsOf(ReviewInput(plan.options, images[0]));
 }
 
 template <typename Matrix>

@@ -20,6 +20,16 @@ cc_binary(
 )
 
 cc_binary(
+    name = "plan_hash",
+    srcs = ["plan_hash.c"],
+    copts = [
+        "-std=c99",
+        "-Wpedantic",
+    ],
+    deps = ["//:twincv_c"],
+)
+
+cc_binary(
     name = "check_plans",
     srcs = ["check_plans.cc"],
     copts = ["-std=c++17"],

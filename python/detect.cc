@@ -94,6 +94,15 @@ nb::tuple DetectInHead(nb::handle value, const nb::dict& decode, nb::handle nms,
   return nb::make_tuple(outputs.arrays, call.memory() != Memory::Host());
 }
 
+// For shape functions.
+int32_t CountExtras(nb::handle layout, int64_t values, int32_t num_classes) {
+  const DecodeOptions options = {.layout = ToEnum<HeadLayout>("layout", layout),
+                                 .num_classes = num_classes};
+  HeadView head = {nullptr, {1, 1, 1}};
+  head.shape[options.layout == HeadLayout::kYolov8 ? 1 : 2] = values;
+  return Check(ExtraValues(head, options));
+}
+
 // Returns the indices and the counts.
 nb::tuple Suppress(nb::handle boxes, nb::handle scores, nb::handle classes, nb::handle counts,
                    const nb::tuple& nms, nb::handle limit, nb::handle stream, nb::handle backend) {
@@ -143,6 +152,7 @@ void BindDetection(nb::module_& module) {
   module.attr("REVIEWED_DETECTIONS") = kReviewedDetections;
   Define(module, "review_detections", Review);
   Define(module, "detect", DetectInHead);
+  Define(module, "extra_values", CountExtras);
   Define(module, "nms", Suppress);
 }
 

@@ -63,15 +63,17 @@ nb::object RunIdentify(const Plan& reader, const nb::tuple& images,
 
 nb::list ListNormalizations(const FloatArray& table, nb::handle dtype) {
   nb::list list;
-  for (const Normalization& each : Check(FindNormalizations({table.data(), table.size()}, ToDataType(dtype))))
+  for (const Normalization& each :
+       Check(FindNormalizations({table.data(), table.size()}, ToDataType(dtype))))
     list.append(FromNormalization(each));
   return list;
 }
 
 // For each geometry and size, 14 of int32: the output's size, and the placement. They are 0 where
 // the image is refused.
-nb::bytearray PlaceAll(nb::handle geometries,
-                       const nb::ndarray<const int32_t, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>& sizes) {
+nb::bytearray PlaceAll(
+    nb::handle geometries,
+    const nb::ndarray<const int32_t, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>& sizes) {
   struct Row {
     Size output;
     Placement placement;

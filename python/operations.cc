@@ -47,6 +47,14 @@ bool HasChannelsLast(const nb::tuple& lengths, nb::handle layout) {
   return !hint.channels_first;
 }
 
+// These two are for shape functions.
+
+const char* FormatName(nb::handle name) { return Name(Encodings().ReadFormat("format", name)); }
+
+nb::object ScaleSize(nb::handle size, nb::handle scale) {
+  return FromSize(Check(ScaledSize(ToSize("size", size), ToScale(scale))));
+}
+
 // `pixels` is (H, W).
 nb::object ResizePixelsInFloat64(nb::handle pixels, nb::handle size, nb::handle interpolation,
                                  nb::handle stream, nb::handle backend, nb::handle device) {
@@ -210,6 +218,8 @@ void BindOperations(nb::module_& module) {
   Define(module, "resize", ResizeImages);
   Define(module, "resize_in_float64", ResizePixelsInFloat64);
   Define(module, "has_channels_last", HasChannelsLast);
+  Define(module, "format_name", FormatName);
+  Define(module, "scaled_size", ScaleSize);
   Define(module, "convert_color", ConvertImages);
   Define(module, "convert_tensor", ConvertArray);
 }

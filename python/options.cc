@@ -80,7 +80,8 @@ nb::object FromFit(const Letterbox& fit) {
 }
 
 nb::object FromFit(const ShortSideCrop& fit) {
-  return Class("ShortSideCrop")(fit.short_side, FromSize(fit.crop), Name(fit.rounding), Name(fit.side_rounding));
+  return Class("ShortSideCrop")(fit.short_side, FromSize(fit.crop), Name(fit.rounding),
+                                Name(fit.side_rounding));
 }
 
 nb::object FromFit(const ShortSide& fit) {
@@ -244,11 +245,14 @@ std::vector<Geometry> ToGeometries(nb::handle geometries, const Geometry& usual)
 
 PlanOptions OptionsOf(const Preprocess& plan, PixelFormat input_order) {
   PlanOptions options = {plan.options(), input_order};
-  if (!options.table.empty()) options.table_values.emplace(options.table.begin(), options.table.end());
+  if (!options.table.empty())
+    options.table_values.emplace(options.table.begin(), options.table.end());
   if (const Span<const float> means = options.mean_image; !means.empty()) {
-    const nb::object values = CallMethod(nb::module_::import_("numpy"), "frombuffer",
-                                         nb::bytes(means.data(), means.size() * sizeof(float)), "f4");
-    options.mean_planes = CallMethod(values, "reshape", -1, options.canvas->height, options.canvas->width);
+    const nb::object values =
+        CallMethod(nb::module_::import_("numpy"), "frombuffer",
+                   nb::bytes(means.data(), means.size() * sizeof(float)), "f4");
+    options.mean_planes =
+        CallMethod(values, "reshape", -1, options.canvas->height, options.canvas->width);
   }
   return options;
 }

@@ -11,10 +11,19 @@ void Save(const PlanFile& file, const nb::bytes& path) {
   CheckWithoutGil([&] { return file.Save(name); });
 }
 
-void SavePlan(const Plan& plan, nb::handle background, const nb::bytes& path) {
+PlanFile FileOf(const Plan& plan, nb::handle background) {
   PlanFile file = {.preprocess = plan.preprocess, .input_order = plan.options.input_order};
   if (!background.is_none()) file.background = ToValues("background", background);
-  Save(file, path);
+  return file;
+}
+
+void SavePlan(const Plan& plan, nb::handle background, const nb::bytes& path) {
+  Save(FileOf(plan, background), path);
+}
+
+nb::str PlanText(const Plan& plan, nb::handle background) {
+  const PlanFile file = FileOf(plan, background);
+  return nb::str(CheckWithoutGil([&] { return file.ToJson(); }).c_str());
 }
 
 void SaveProcessor(const Processor& processor, const nb::bytes& path) {
@@ -40,6 +49,7 @@ void BindPlanFiles(nb::module_& module) {
   module.attr("MAX_PLAN_FILE_BYTES") = kMaxPlanFileBytes;
   Define(module, "save_plan", SavePlan);
   Define(module, "save_processor", SaveProcessor);
+  Define(module, "plan_text", PlanText);
   Define(module, "read_plan", ReadPlan);
 }
 

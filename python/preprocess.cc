@@ -51,6 +51,23 @@ nb::tuple RunPlan(const Plan& plan, const nb::tuple& images, nb::handle geometri
   return Run(plan, images, with_mask, where, Span<const Geometry>(list));
 }
 
+// The placements of images of these sizes, and the width and height of their tensor.
+nb::tuple Measure(const Plan& plan, const nb::list& sizes) {
+  std::vector<ImageView> images;
+  std::vector<Placement> placements;
+  for (const nb::handle size : sizes) {
+    images.push_back({ToSize("size", size), {}, {}, {}, {}});
+    placements.push_back(Check(plan.preprocess.Place(images.back().size)));
+  }
+  return nb::make_tuple(plan.FromPlacements(placements),
+                        FromSize(Check(plan.preprocess.OutputShape(images)).size));
+}
+
+nb::object FixedSize(const Plan& plan) {
+  const std::optional<Size> size = plan.preprocess.fixed_size();
+  return size ? nb::object(FromSize(*size)) : nb::none();
+}
+
 void ToSource(nb::handle fields,
               const nb::ndarray<float, nb::c_contig, nb::device::cpu>& coordinates) {
   const Placement placement = ToPlacement(fields);
@@ -150,7 +167,11 @@ nb::tuple PlanOutputs::Results(const Plan& plan) const {
 }
 
 void BindPreprocess(nb::module_& module) {
-  nb::class_<Plan>(module, "Plan").def(nb::init<const nb::dict&>()).def("arguments", Arguments)
+  nb::class_<Plan>(module, "Plan")
+      .def(nb::init<const nb::dict&>())
+      .def("arguments", Arguments)
+      .def("measure", Measure)
+      .def("fixed_size", FixedSize)
       .def("equals", [](const Plan& a, const Plan& b) { return a.preprocess == b.preprocess; });
   Define(module, "run", RunPlan);
   Define(module, "pillow_versions_differ", AnyDiffersByPillowVersion);

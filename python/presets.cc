@@ -128,7 +128,8 @@ nb::dict HuggingFace(const nb::dict& entries, nb::handle processor, nb::handle p
 }
 
 nb::dict MmDeploy(nb::handle json) {
-  return FromOptions(OptionsOf(Check(presets::MmDeploy(ToText("the config", json))), PixelFormat::kBgr));
+  return FromOptions(
+      OptionsOf(Check(presets::MmDeploy(ToText("the config", json))), PixelFormat::kBgr));
 }
 
 nb::dict DeepStream(const nb::dict& entries, nb::handle size, nb::handle mean_planes) {
@@ -136,7 +137,8 @@ nb::dict DeepStream(const nb::dict& entries, nb::handle size, nb::handle mean_pl
   if (!size.is_none()) options.size = ToSideOrSize("size", size);
   const auto planes = mean_planes.is_none() ? FloatArray() : nb::cast<FloatArray>(mean_planes);
   options.mean_image = {planes.data(), planes.is_valid() ? planes.size() : 0};
-  return FromOptions(OptionsOf(Check(presets::DeepStream(ToSettings(entries), options)), PixelFormat::kRgb));
+  return FromOptions(
+      OptionsOf(Check(presets::DeepStream(ToSettings(entries), options)), PixelFormat::kRgb));
 }
 
 }  // namespace

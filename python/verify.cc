@@ -34,8 +34,6 @@ nb::tuple RunVerify(nb::handle seed, nb::handle seconds, nb::handle plan_text) {
 
 }  // namespace
 
-void BindVerify(nb::module_& module) {
-  Define(module, "verify", RunVerify);
-}
+void BindVerify(nb::module_& module) { Define(module, "verify", RunVerify); }
 
 }  // namespace twincv::python

@@ -19,13 +19,17 @@ cc_library(
         exclude = PROGRAM,
     ),
     hdrs = glob(
-        ["support/*.h"],
+        [
+            "c/*.h",
+            "support/*.h",
+        ],
         exclude = PROGRAM,
     ),
     copts = TEST_COPTS,
     visibility = ["//tests/fuzz:__pkg__"],
     deps = [
         "//:twincv",
+        "//:twincv_c",
         "//common",
         "//cv:internal",
         "@gtest",
@@ -44,6 +48,7 @@ cc_test(
         ],
         exclude = [
             "*/cuda_*.cc",
+            "adapters/**",
             "io/**",
         ],
     ) + if_cuda(glob(["*/cuda_*.cc"])),
@@ -72,12 +77,26 @@ cc_test(
     ],
 )
 
+# Apart, because it links OpenCV and FFmpeg.
+cc_test(
+    name = "adapters_test",
+    srcs = PROGRAM + glob(["adapters/*_test.cc"]),
+    copts = TEST_COPTS,
+    tags = ["manual"],
+    deps = [
+        ":support",
+        "@ffmpeg",
+        "@opencv",
+    ],
+)
+
 # The part that is worth ThreadSanitizer's time.
 cc_test(
     name = "threads_test",
     srcs = PROGRAM + [
         "api/context_test.cc",
         "api/faults_test.cc",
+        "api/hooks_test.cc",
         "detect/detect_test.cc",
         "resize/same_bytes_test.cc",
         "warp/same_bytes_test.cc",

@@ -34,7 +34,9 @@ def any_geometry(rng):
             tc.Stretch(size),
             letterbox,
             letterbox,
-            tc.ShortSideCrop(short, crop, rng.choice(["half_to_even", "floor", "truncate"]), rounding),
+            tc.ShortSideCrop(
+                short, crop, rng.choice(["half_to_even", "floor", "truncate"]), rounding
+            ),
             tc.ShortSide(short, rng.choice([0, short + side(0, 90)]), rounding),
             tc.ExplicitFit(rng.choice([(side(50, 99), side(50, 99)), None]), window, padding),
             tc.ExplicitFit(rng.choice([size, size, None]), None, padding),
@@ -63,9 +65,15 @@ def any_values(rng, channels, interpolation):
             tc.Normalization(mean=numbers(90, 140), scale=numbers(0.01, 0.03)),
         ]
     )
-    floats = {"normalization": normalization, "dtype": rng.choice(["float32", "float32", "float16"])}
+    floats = {
+        "normalization": normalization,
+        "dtype": rng.choice(["float32", "float32", "float16"]),
+    }
     if interpolation.startswith("torch_float") and rng.random() < 0.6:
-        return {"normalization": normalization, "resize_on": rng.choice(["floats", "scaled", "normalized"])}
+        return {
+            "normalization": normalization,
+            "resize_on": rng.choice(["floats", "scaled", "normalized"]),
+        }
     gamma = (np.arange(256) / 255) ** rng.uniform(0.4, 2.2)
     quantization = tc.Quantization(round(rng.uniform(1, 2), 2), rng.randint(-128, -100))
     others = [{"dtype": "uint8"}, {"table": gamma}, {"quantization": quantization, "dtype": "int8"}]

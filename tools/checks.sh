@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Other builds of the CPU code, for ./dev: sanitizers, fuzzers and AArch64. Their flags are in .bazelrc.
 
-FUZZERS=(api npy picture plan_file settings)
+FUZZERS=(api c_api npy picture plan_file settings)
 # Some tests ask for more memory than there is.
 export ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
 export UBSAN_OPTIONS=print_stacktrace=1
@@ -58,7 +58,7 @@ run_checks() {
   rm -rf "$OUT_DIR/corpus"
   fuzz -seed=1 -runs=3000 || failed=1
   check tsan "$report/tsan.xml" --percent=5 \
-    '--gtest_filter=*threads3:Arena*-*LargestSides*:*LargeFrames*' || failed=1
+    '--gtest_filter=*threads3:Arena*:ThreadPool*-*LargestSides*:*LargeFrames*' || failed=1
   check arm "$report/arm.xml" --percent=10 "--gtest_filter=-$slow:*threads2:*threads8" || failed=1
   return $failed
 }

@@ -2,6 +2,7 @@
 # What ./dev installs. Each need_* does nothing the second time, and sets variables that locate it.
 
 CACHE=${TWINCV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/twincv}
+ONNX_RUNTIME_SPEC=(onnxruntime --no-deps 'onnxruntime-cpp 1.20.* *cpu')
 
 die() {
   echo "dev: $*" >&2
@@ -42,12 +43,11 @@ need_debian() {
 need_conda() {
   CONDA_ENV=$(cache_dir "$@")
   [[ ! -e $CONDA_ENV/.complete ]] || return 0
-  local conda
-  conda=$(type -P micromamba || type -P mamba || type -P conda) ||
-    die "${*:2} must come from conda-forge, which needs micromamba, mamba or conda on PATH. Install one of them."
+  local PYTHON
+  need_python conda
   echo "dev: installing ${*:2}" >&2
   rm -rf "$CONDA_ENV"
-  quietly "$conda" create -y -p "$CONDA_ENV" --override-channels -c conda-forge "${@:2}" ||
+  quietly "$PYTHON" "$ROOT/tools/conda_install.py" "$CONDA_ENV" "${@:2}" ||
     die "could not install ${*:2} from conda-forge"
   touch "$CONDA_ENV/.complete"
 }
@@ -62,7 +62,17 @@ need_bazel() {
   # programs find their libraries only from this root.
   BAZEL=("$CONDA_ENV/bin/bazel-real" "--output_user_root=$CONDA_ENV/share/bazel")
   export JAVA_HOME=$CONDA_ENV/lib/jvm
-  export TWINCV_PREFIX_PATH=${TWINCV_PREFIX_PATH:-$HIGHWAY}
+  # The second is there after need_adapters. Naming it always spares Bazel a fresh start.
+  export TWINCV_PREFIX_PATH=${TWINCV_PREFIX_PATH:-$HIGHWAY:$(cache_dir "${ONNX_RUNTIME_SPEC[@]}")}
+}
+
+# What the views of OpenCV and FFmpeg, the C API's tests and the operator library include. Sets ONNX_RUNTIME.
+need_adapters() {
+  need_bazel
+  need_debian libavutil-dev libdlpack-dev libopencv-core-dev
+  command -v rustc >/dev/null || need_debian rustc
+  need_conda "${ONNX_RUNTIME_SPEC[@]}"
+  ONNX_RUNTIME=$CONDA_ENV
 }
 
 # need_python NAME: an environment with tools/requirements-NAME.txt. Sets PYTHON.
@@ -109,6 +119,7 @@ need_linters() {
   need_debian git
   need_python lint
   LINT_PYTHON=$PYTHON
+  need_adapters
   need_clang
 }
 

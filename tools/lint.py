@@ -28,11 +28,11 @@ def passes(command: list[str]) -> bool:
     return result.returncode == 0
 
 
-def tidy_commands(tools: Path, highway: str) -> list[list[str]]:
+def tidy_commands(tools: Path, folders: list[str]) -> list[list[str]]:
     """Host code. The device code's formulas are checked through the headers that it shares."""
     sources = files("*.cc")
     nanobind = Path(str(importlib.resources.files("nanobind")), "include")
-    includes = [highway, str(nanobind), sysconfig.get_path("include")]
+    includes = [*folders, str(nanobind), sysconfig.get_path("include")]
     if nvcc := shutil.which("nvcc"):
         includes = [*includes, str(Path(nvcc).resolve().parent.parent / "include")]
     else:
@@ -41,10 +41,12 @@ def tidy_commands(tools: Path, highway: str) -> list[list[str]]:
     gcc = Path(subprocess.check_output(["g++", "-print-libgcc-file-name"], text=True)).parent
     flags = ["-std=c++20", f"--gcc-install-dir={gcc}", "--sysroot=/", "-I."]
     flags += [
+        "-Ic/include",
         "-Icommon/include",
         "-Icv/include",
         "-Iio/include",
         "-isystem/usr/include/eigen3",
+        "-isystem/usr/include/opencv4",
         *(f"-isystem{path}" for path in includes),
     ]
     return [[f"{tools}/clang-tidy", "--quiet", name, "--", *flags] for name in sources]
@@ -53,13 +55,13 @@ def tidy_commands(tools: Path, highway: str) -> list[list[str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev lint", description=__doc__)
     parser.add_argument("--tools", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--highway", required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--include", action="append", help=argparse.SUPPRESS)
     parser.add_argument("--fix", action="store_true", help="rewrite what the formatters can")
     parser.add_argument("--quick", action="store_true", help="leave out clang-tidy")
     options = parser.parse_args()
     tools, fix = options.tools, options.fix
     python = [sys.executable, "-m"]
-    cpp = files("*.h", "*.cc", "*.cu", "*.cuh")
+    cpp = files("*.h", "*.c", "*.cc", "*.cu", "*.cuh")
     starlark = files("*.bzl", "*BUILD", "*WORKSPACE", "*.bazel")
     fixers = [
         [f"{tools}/clang-format", *(["-i"] if fix else ["--dry-run", "--Werror"]), *cpp],
@@ -75,7 +77,7 @@ def main() -> int:
     checkers = [
         [*python, "mypy", *files("*.py", "*.pyi", ":!tests")],
         [f"{tools}/shellcheck", "--external-sources", "dev", ".ci/run", *files("*.sh")],
-        *([] if options.quick else tidy_commands(tools, options.highway)),
+        *([] if options.quick else tidy_commands(tools, options.include)),
     ]
     results = [passes(command) for command in fixers]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -1,5 +1,5 @@
-// Both pictures are cut into a grid of cells, whose mean brightness comes from summed-area tables. A
-// window's score is the correlation of the two grids. A coarse grid rates many windows, and the
+// Both pictures are cut into a grid of cells, whose mean brightness comes from summed-area tables.
+// A window's score is the correlation of the two grids. A coarse grid rates many windows, and the
 // best of them then move their edges on ever finer grids.
 
 #include "cv/identify/align.h"
@@ -25,7 +25,8 @@ class SummedArea {
     for (int c = 0; c < planes.channels; ++c) {
       double sum = 0, squares = 0;
       for (int32_t y = 0; y < part.height; ++y) {
-        for (const double value : Span(planes.Row(c, part.y + y) + part.x, static_cast<size_t>(part.width))) {
+        for (const double value :
+             Span(planes.Row(c, part.y + y) + part.x, static_cast<size_t>(part.width))) {
           sum += value;
           squares += value * value;
         }
@@ -76,7 +77,8 @@ class SummedArea {
     const int32_t left = std::clamp(static_cast<int32_t>(x), 0, size_.width - 1);
     const int32_t top = std::clamp(static_cast<int32_t>(y), 0, size_.height - 1);
     const double above = At(left, top) + (At(left + 1, top) - At(left, top)) * (x - left);
-    const double below = At(left, top + 1) + (At(left + 1, top + 1) - At(left, top + 1)) * (x - left);
+    const double below =
+        At(left, top + 1) + (At(left + 1, top + 1) - At(left, top + 1)) * (x - left);
     return above + (below - above) * (y - top);
   }
 
@@ -200,7 +202,8 @@ std::vector<Window> Align(const Planes& gray, Size source, const Planes& tensor,
     KeepBest(kind, kRefined);
     matches.insert(matches.end(), kind.begin(), kind.end());
   }
-  const int finest = std::clamp(std::min(content.width, content.height), kCoarseCells, kFinestCells);
+  const int finest =
+      std::clamp(std::min(content.width, content.height), kCoarseCells, kFinestCells);
   for (int cells = kCoarseCells; cells <= finest; cells *= 2) {
     aligner.SetCells(cells);
     for (Match& match : matches) match = aligner.Refine(match.window);

@@ -26,7 +26,8 @@ bool AreAlike(Margins a, Margins b) {
   return a.before == b.before || a.after == b.after || (is_centred(a) && is_centred(b));
 }
 
-bool AreAlike(const Rect& part, const Rect& whole, const Rect& other_part, const Rect& other_whole) {
+bool AreAlike(const Rect& part, const Rect& whole, const Rect& other_part,
+              const Rect& other_whole) {
   const auto margins = [](const Rect& inner, const Rect& outer) {
     return std::pair(Margins{inner.x - outer.x, outer.x + outer.width - inner.x - inner.width},
                      Margins{inner.y - outer.y, outer.y + outer.height - inner.y - inner.height});
@@ -44,8 +45,8 @@ std::string CropText(const Placement& placement, Size image) {
   if (source.size() != image)
     return Concat(SizeText(source.size()), " at (", source.x, ", ", source.y, ") of the source");
   if (content == resized) return "the whole image";
-  return Concat(SizeText(content.size()), " at (", content.x - resized.x, ", ", content.y - resized.y,
-                ") of the resized image");
+  return Concat(SizeText(content.size()), " at (", content.x - resized.x, ", ",
+                content.y - resized.y, ") of the resized image");
 }
 
 class Comparison {
@@ -83,7 +84,8 @@ class Comparison {
     if (finding_.mismatch)
       Add(Cause::kYuvMatrix, Name(finding_.mismatch->second),
           Concat("pixels that ", finding_.mismatch->first, " gave"));
-    if (Describe(finding_.source.format).model == ColorModel::kYuv && found_.yuv != finding_.source.yuv)
+    if (Describe(finding_.source.format).model == ColorModel::kYuv &&
+        found_.yuv != finding_.source.yuv)
       Add(Cause::kYuvMatrix, EncodingText(found_.yuv), EncodingText(finding_.source.yuv));
   }
 
@@ -109,10 +111,13 @@ class Comparison {
       Add(Cause::kTensor, SizeText(finding_.tensor_size), SizeText(size));
 
     const auto filter = [](const PreprocessOptions& options) {
-      return Concat(options.interpolation, options.resize_on == ResizeOn::kPixels ? "" : Concat(" on ", options.resize_on));
+      return Concat(options.interpolation, options.resize_on == ResizeOn::kPixels
+                                               ? ""
+                                               : Concat(" on ", options.resize_on));
     };
     if (theirs.source.size() != theirs.resized.size() &&
-        (std::ranges::count(found_.filters, ours_.interpolation) == 0 || theirs_.resize_on != ours_.resize_on))
+        (std::ranges::count(found_.filters, ours_.interpolation) == 0 ||
+         theirs_.resize_on != ours_.resize_on))
       Add(Cause::kFilter, filter(theirs_), filter(ours_));
   }
 
@@ -123,9 +128,11 @@ class Comparison {
     const Planes theirs = TableOf(context_, theirs_);
     bool is_same = ours_.mean_image.empty();
     for (size_t i = 0; i < ours.values.size(); ++i)
-      is_same = is_same && (ours.values[i] == theirs.values[i] || std::isnan(finding_.regression.table[i]));
+      is_same = is_same &&
+                (ours.values[i] == theirs.values[i] || std::isnan(finding_.regression.table[i]));
     if (!is_same)
-      Add(Cause::kNormalization, (found_.is_exact ? "" : "about ") + FormulaText(theirs_), FormulaText(ours_));
+      Add(Cause::kNormalization, (found_.is_exact ? "" : "about ") + FormulaText(theirs_),
+          FormulaText(ours_));
     if (!pads || !finding_.padding) return;
 
     // In steps of a pixel: the same pixel under another normalisation is no difference.
@@ -133,8 +140,9 @@ class Comparison {
     for (int c = 0; c < theirs.channels; ++c) {
       const float padding = (*finding_.padding)[c];
       const auto pixel = static_cast<int>(std::clamp<float>(ours_.fill[c], 0, kTableValues - 1));
-      const float expected = ours_.fill_mode == FillMode::kPixel ? theirs.Row(c, 0)[pixel]
-                                                                 : RoundToDepth(theirs_.type, ours_.fill[c]);
+      const float expected = ours_.fill_mode == FillMode::kPixel
+                                 ? theirs.Row(c, 0)[pixel]
+                                 : RoundToDepth(theirs_.type, ours_.fill[c]);
       if (std::fabs(padding - expected) > tolerance * std::fabs(finding_.regression.lines[c].slope))
         return Add(Cause::kPadValue, FillText(theirs_), FillText(ours_));
     }
@@ -160,11 +168,16 @@ std::vector<Identification::Difference> DifferencesOf(Context& context, const Fi
 
 const char* Name(Cause cause) {
   using enum Cause;
-  constexpr std::pair<Cause, const char*> kNames[] = {
-      {kDecoder, "decoder"},     {kYuvMatrix, "YUV matrix"},        {kChannelOrder, "channel order"},
-      {kResizedSize, "resized size"}, {kFilter, "filter"},          {kCrop, "crop"},
-      {kAnchor, "anchor"},       {kPadValue, "pad value"},          {kNormalization, "normalisation"},
-      {kTensor, "tensor"}};
+  constexpr std::pair<Cause, const char*> kNames[] = {{kDecoder, "decoder"},
+                                                      {kYuvMatrix, "YUV matrix"},
+                                                      {kChannelOrder, "channel order"},
+                                                      {kResizedSize, "resized size"},
+                                                      {kFilter, "filter"},
+                                                      {kCrop, "crop"},
+                                                      {kAnchor, "anchor"},
+                                                      {kPadValue, "pad value"},
+                                                      {kNormalization, "normalisation"},
+                                                      {kTensor, "tensor"}};
   const auto* found = std::ranges::find(kNames, cause, &std::pair<Cause, const char*>::first);
   return found != std::end(kNames) ? found->second : "invalid";
 }

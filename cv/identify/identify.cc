@@ -1,5 +1,6 @@
-// The search has three stages. align.cc finds the part of the source that the tensor shows, search.cc
-// the resize whose pixels explain it, and normalizations.cc the values that those pixels got.
+// The search has three stages. align.cc finds the part of the source that the tensor shows,
+// search.cc the resize whose pixels explain it, and normalizations.cc the values that those pixels
+// got.
 
 #include "twincv/identify.h"
 
@@ -57,10 +58,11 @@ std::vector<ImageView> EncodingsOf(const ImageView& source) {
 std::vector<uint8_t> WithWrongMatrix(Context& context, const ImageView& image,
                                      std::pair<YuvMatrix, YuvMatrix> matrices) {
   const auto resized = [&](const ImageView& from, Size size) {
-    const Preprocess plan = RefuseUnless(Preprocess::Create({.geometry = {Stretch{size}},
-                                                             .interpolation = Interpolation::kNearest,
-                                                             .type = DataType::kU8,
-                                                             .layout = Layout::kNhwc}));
+    const Preprocess plan =
+        RefuseUnless(Preprocess::Create({.geometry = {Stretch{size}},
+                                         .interpolation = Interpolation::kNearest,
+                                         .type = DataType::kU8,
+                                         .layout = Layout::kNhwc}));
     std::vector<uint8_t> rgb(ImageBytes(size, PixelFormat::kRgb));
     RefuseUnless(plan.Run(context, from, {rgb.data(), *plan.OutputShape(from), {}}));
     return rgb;
@@ -70,7 +72,8 @@ std::vector<uint8_t> WithWrongMatrix(Context& context, const ImageView& image,
   MutableImageView frame = MutableImageView::Dense(yuv.data(), doubled, PixelFormat::kNv12);
   frame.yuv.matrix = matrices.first;
   RefuseUnless(ConvertColor(
-      context, ImageView::Dense(resized(image, doubled).data(), doubled, PixelFormat::kRgb), frame));
+      context, ImageView::Dense(resized(image, doubled).data(), doubled, PixelFormat::kRgb),
+      frame));
   frame.yuv.matrix = matrices.second;
   return resized(frame, image.size);
 }
@@ -134,15 +137,20 @@ class Identifier {
     if (options_.hint) {
       const auto& [part, resized, content] = *options_.hint;
       const auto across = [&](int32_t x) {
-        return std::clamp((part.x + (x - resized.x) * 1.0 * part.width / resized.width) / source.size.width, 0.0, 1.0);
+        return std::clamp(
+            (part.x + (x - resized.x) * 1.0 * part.width / resized.width) / source.size.width, 0.0,
+            1.0);
       };
       const auto down = [&](int32_t y) {
-        return std::clamp((part.y + (y - resized.y) * 1.0 * part.height / resized.height) / source.size.height, 0.0, 1.0);
+        return std::clamp(
+            (part.y + (y - resized.y) * 1.0 * part.height / resized.height) / source.size.height,
+            0.0, 1.0);
       };
       return {{across(content.x), down(content.y), across(content.x + content.width),
                down(content.y + content.height)}};
     }
-    const Size size = {Min(source.size.width, kLongestAligned), Min(source.size.height, kLongestAligned)};
+    const Size size = {Min(source.size.width, kLongestAligned),
+                       Min(source.size.height, kLongestAligned)};
     const Preprocess shrink = RefuseUnless(Preprocess::Create(
         {.geometry = {Stretch{size}}, .interpolation = Interpolation::kPillowBilinear}));
     return Align(Planes::Of(context_, shrink, source), source.size, tensor_, content_);
@@ -158,7 +166,8 @@ class Identifier {
     if (planned && is_done(search.Descend(*planned))) return best;
     for (const Window& window : WindowsFor(source)) {
       std::array<Guess, 2> guesses = search.GuessesFor(window);
-      if (options_.hint && options_.hint->source.size() != source.size) std::swap(guesses[0], guesses[1]);
+      if (options_.hint && options_.hint->source.size() != source.size)
+        std::swap(guesses[0], guesses[1]);
       // A crop of the source can mimic one of the resized image, which is the more usual.
       if (is_done(search.DescendWithEachKind(guesses[0]), kClearGain) ||
           is_done(search.DescendWithEachKind(guesses[1]), kClearGain))
@@ -188,7 +197,8 @@ class Identifier {
     const double residual = search.Residual(guess);
     for (const Guess& other : Search::WithEachFilter(guess)) {
       if (other.filter != guess.filter && other.is_rounded == guess.is_rounded &&
-          search.Residual(other) <= (residual < kExactResidual ? kExactResidual : residual / kClearGain))
+          search.Residual(other) <=
+              (residual < kExactResidual ? kExactResidual : residual / kClearGain))
         result.filters.push_back(other.filter);
     }
 
@@ -229,18 +239,20 @@ class Identifier {
                  const ImageView& image) const {
     const Rect most = Intersect(guess.Resized(), Whole(shape_.size));
     if (most == content_ || options_.hint) return content_;
-    const Planes pixels =
-        Planes::Of(context_, RefuseUnless(Preprocess::Create(search.OptionsOf(guess, most))), image);
+    const Planes pixels = Planes::Of(
+        context_, RefuseUnless(Preprocess::Create(search.OptionsOf(guess, most))), image);
     const auto matches = [&](const Rect& part) {
       double error = 0;
       for (int c = 0; c < tensor_.channels; ++c) {
         const auto [slope, offset] = regression.lines[c];
         for (int32_t y = part.y; y < part.y + part.height; ++y) {
           for (int32_t x = part.x; x < part.x + part.width; ++x)
-            error += std::fabs((tensor_.Row(c, y)[x] - offset) / slope - pixels.Row(c, y - most.y)[x - most.x]);
+            error += std::fabs((tensor_.Row(c, y)[x] - offset) / slope -
+                               pixels.Row(c, y - most.y)[x - most.x]);
         }
       }
-      return error <= (1 + regression.residual) * tensor_.channels * static_cast<double>(PixelsOf(part.size()));
+      return error <= (1 + regression.residual) * tensor_.channels *
+                          static_cast<double>(PixelsOf(part.size()));
     };
     const auto [x, y, width, height] = content_;
     const int32_t right = most.x + most.width;
@@ -253,7 +265,8 @@ class Identifier {
   }
 
   // Tries the plan's values, then normalisations, and last a table.
-  void ChooseValues(const PreprocessOptions& resize, const ImageView& image, Finding& finding) const {
+  void ChooseValues(const PreprocessOptions& resize, const ImageView& image,
+                    Finding& finding) const {
     const Regression& regression = finding.regression;
     const bool is_rounded = resize.resize_on == ResizeOn::kPixels;
     const bool is_tabular = is_rounded && regression.residual < kExactResidual;
@@ -263,8 +276,10 @@ class Identifier {
       if (std::fabs(value) < 1e-9 * std::fabs(regression.lines[0].slope)) value = 0;
     }
     // A line through noisy pixels is off by a part of their noise.
-    const double tolerance = PrecisionOf(shape_.type, regression.lines) +
-                             (regression.residual < kExactResidual ? 0 : is_rounded ? 0.1 + regression.residual : regression.residual / 4);
+    const double tolerance =
+        PrecisionOf(shape_.type, regression.lines) + (regression.residual < kExactResidual ? 0
+                                                      : is_rounded ? 0.1 + regression.residual
+                                                                   : regression.residual / 4);
     std::vector<PreprocessOptions> choices;
     if (const PreprocessOptions* own = options_.plan ? &options_.plan->options() : nullptr;
         own != nullptr && (own->resize_on == ResizeOn::kPixels) == is_rounded &&
@@ -275,10 +290,13 @@ class Identifier {
       options.resize_on = own->resize_on;
       if (!IsFloat(options.type)) options.quantization = own->quantization;
       const Planes own_table = TableOf(context_, options);
-      if (IsClose(own_table, regression, 1 + tolerance) || HasAllValues(own_table)) choices.push_back(options);
+      if (IsClose(own_table, regression, 1 + tolerance) || HasAllValues(own_table))
+        choices.push_back(options);
     }
-    for (const Normalization& normalization : NormalizationsFor(regression.lines, table, shape_.type, tolerance)) {
-      for (const ResizeOn on : {ResizeOn::kPixels, ResizeOn::kScaled, ResizeOn::kFloats, ResizeOn::kNormalized}) {
+    for (const Normalization& normalization :
+         NormalizationsFor(regression.lines, table, shape_.type, tolerance)) {
+      for (const ResizeOn on :
+           {ResizeOn::kPixels, ResizeOn::kScaled, ResizeOn::kFloats, ResizeOn::kNormalized}) {
         if ((on == ResizeOn::kPixels) != is_rounded) continue;
         PreprocessOptions& options = choices.emplace_back(resize);
         options.normalization = normalization;
@@ -290,7 +308,8 @@ class Identifier {
       for (size_t i = 0; i < table.size(); ++i) {
         const auto [slope, offset] = regression.lines[i / kTableValues];
         if (std::isnan(table[i]))
-          table[i] = static_cast<float>(std::clamp(offset + slope * static_cast<double>(i % kTableValues), -1e38, 1e38));
+          table[i] = static_cast<float>(
+              std::clamp(offset + slope * static_cast<double>(i % kTableValues), -1e38, 1e38));
       }
       choices.emplace_back(resize).table = table;
     }
@@ -311,7 +330,8 @@ class Identifier {
     double error = 0, count = 0;
     for (size_t i = 0; i < table.values.size(); ++i) {
       if (std::isnan(regression.table[i])) continue;
-      error += std::fabs((table.values[i] - regression.table[i]) / regression.lines[i / kTableValues].slope);
+      error += std::fabs((table.values[i] - regression.table[i]) /
+                         regression.lines[i / kTableValues].slope);
       count += 1;
     }
     return error <= steps * count;
@@ -323,8 +343,11 @@ class Identifier {
     bool has_fractions = false;
     for (int c = 0; c < table.channels; ++c) {
       const std::vector<float> values = tensor_.DistinctValues(c, content_);
-      if (values.size() < kFewestValues || !std::ranges::includes(table.DistinctValues(c, Whole(table.size)), values)) return false;
-      has_fractions |= std::ranges::any_of(values, [](float value) { return value != std::floor(value); });
+      if (values.size() < kFewestValues ||
+          !std::ranges::includes(table.DistinctValues(c, Whole(table.size)), values))
+        return false;
+      has_fractions |=
+          std::ranges::any_of(values, [](float value) { return value != std::floor(value); });
     }
     return has_fractions;
   }
@@ -398,7 +421,8 @@ Result<Identification> Identify(Context& context, const ImageView& source,
       return Invalid("the tensor is ", tensor.shape, "; expected one image of 1 or 3 channels");
     CheckPixels("the tensor", tensor.shape.size);
     if (options.hint) CheckHint(*options.hint, tensor.shape.size);
-    if (options.plan) CheckPixels("the plan's output", RefuseUnless(options.plan->OutputShape(source)).size);
+    if (options.plan)
+      CheckPixels("the plan's output", RefuseUnless(options.plan->OutputShape(source)).size);
 
     Identifier identifier(context, tensor, options);
     Finding best = identifier.Run(source);

@@ -53,7 +53,8 @@ std::vector<std::pair<double, int>> DecimalsNear(double estimate, Span<const dou
 }
 
 // `is_scaled`: whether it may be a statistic of pixels in 0..1, times 255.
-std::vector<Number> NumbersNear(double estimate, Span<const double> known, bool is_scaled, bool is_reciprocal) {
+std::vector<Number> NumbersNear(double estimate, Span<const double> known, bool is_scaled,
+                                bool is_reciprocal) {
   std::vector<Number> numbers;
   const auto add = [&](double value, int cost) {
     if (std::fabs(value) <= FLT_MAX) numbers.push_back({static_cast<float>(value), cost});
@@ -89,22 +90,28 @@ std::array<ChannelFit, 2> FitChannel(const Scaling& before, bool divides, Line l
   const double gain = double{first.high} + first.low;
   const double slope = line.slope / gain;
   std::array<ChannelFit, 2> best;
-  const std::vector<Number> means = NumbersNear(-line.offset / slope, kKnownMeans, gain == 1, false);
-  for (const Number& after : NumbersNear(divides ? 1 / slope : slope, kKnownDeviations, gain == 1, !divides)) {
+  const std::vector<Number> means =
+      NumbersNear(-line.offset / slope, kKnownMeans, gain == 1, false);
+  for (const Number& after :
+       NumbersNear(divides ? 1 / slope : slope, kKnownDeviations, gain == 1, !divides)) {
     if (after.value == 0) continue;
     for (const Number& mean : means) {
       const ChannelFit fit = {mean.value, after.value, mean.cost + after.cost};
       const ChannelNormalizer normalizer = {first, mean.value, MakeScale(after.value, divides)};
-      const auto value_of = [&](float x) { return Normalize(x, normalizer, {Divides(before), divides}); };
+      const auto value_of = [&](float x) {
+        return Normalize(x, normalizer, {Divides(before), divides});
+      };
       const auto is_close = [&](float x) {
-        return std::fabs(value_of(x) - line.offset - line.slope * x) <= tolerance * std::fabs(line.slope);
+        return std::fabs(value_of(x) - line.offset - line.slope * x) <=
+               tolerance * std::fabs(line.slope);
       };
       if (fit.cost < best[1].cost && is_close(0) && is_close(kBrightest)) best[1] = fit;
       bool is_exact = fit.cost < best[0].cost && !table.empty();
       for (size_t x = 0; is_exact && x < table.size(); ++x) {
         const float value = RoundToDepth(type, value_of(static_cast<float>(x)));
         is_exact = std::isnan(table[x]) ||
-                   (value == table[x] && (!IsFloat(type) || std::signbit(value) == std::signbit(table[x])));
+                   (value == table[x] &&
+                    (!IsFloat(type) || std::signbit(value) == std::signbit(table[x])));
       }
       if (is_exact) best[0] = fit;
     }
@@ -185,8 +192,10 @@ using namespace identify;  // NOLINT(google-build-using-namespace)
 Result<std::vector<Normalization>> FindNormalizations(Span<const float> table, DataType type) {
   return Guard([&]() -> Result<std::vector<Normalization>> {
     TWINCV_RETURN_IF_ERROR(CheckEnum({"type"}, type));
-    if ((table.size() != kTableValues && table.size() != size_t{3} * kTableValues) || table.data() == nullptr)
-      return Invalid("table has ", table.size(), " values; expected 256 for each of 1 or 3 channels");
+    if ((table.size() != kTableValues && table.size() != size_t{3} * kTableValues) ||
+        table.data() == nullptr)
+      return Invalid("table has ", table.size(),
+                     " values; expected 256 for each of 1 or 3 channels");
     std::vector<Line> lines;
     for (size_t first = 0; first < table.size(); first += kTableValues)
       lines.push_back(LineThrough({&table[first], kTableValues}));

@@ -52,19 +52,21 @@ Search::Search(Context& context, Span<const ImageView> images, const Planes& ten
                const Rect& content)
     : context_(context), images_(images), tensor_(tensor), content_(content) {
   const int64_t pixels = int64_t{content.width} * content.height;
-  may_be_unrounded_ = std::ssize(tensor.DistinctValues(0, content)) > Min<int64_t>(kTableValues, pixels / 2);
+  may_be_unrounded_ =
+      std::ssize(tensor.DistinctValues(0, content)) > Min<int64_t>(kTableValues, pixels / 2);
 }
 
 PreprocessOptions Search::OptionsOf(const Guess& guess, const Rect& content) const {
   const Rect resized = guess.Resized();
   const Rect crop = {content.x - resized.x, content.y - resized.y, content.width, content.height};
   const bool is_whole = guess.Source().size() == images_[0].size;
-  return {.geometry = {ExplicitFit{resized.size(),
-                                   crop.size() == resized.size() ? std::nullopt : std::optional(crop)},
-                       is_whole ? std::nullopt : std::optional(guess.Source())},
-          .interpolation = guess.filter,
-          .channels = guess.channels,
-          .resize_on = guess.is_rounded ? ResizeOn::kPixels : ResizeOn::kFloats};
+  return {
+      .geometry = {ExplicitFit{resized.size(),
+                               crop.size() == resized.size() ? std::nullopt : std::optional(crop)},
+                   is_whole ? std::nullopt : std::optional(guess.Source())},
+      .interpolation = guess.filter,
+      .channels = guess.channels,
+      .resize_on = guess.is_rounded ? ResizeOn::kPixels : ResizeOn::kFloats};
 }
 
 bool Search::IsValid(const Guess& guess) const {
@@ -130,7 +132,8 @@ Regression Search::Regress(const Guess& guess, bool on_all_rows) {
       ++x;
     }
     of_lines += squares;
-    variance += guess.is_rounded && count >= kLeastForTable ? scatter / freedom : squares / xs.count;
+    variance +=
+        guess.is_rounded && count >= kLeastForTable ? scatter / freedom : squares / xs.count;
   }
   if (std::isfinite(variance)) regression.residual = std::sqrt(variance / channels);
   double shared = 0;

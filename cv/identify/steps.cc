@@ -18,7 +18,8 @@ bool Is(const ChannelValues& values, float number) {
 
 std::string StepText(const Scaling& scaling) {
   if (Is(scaling.values, 1)) return "";
-  return (scaling.operation == Scaling::Operation::kDivide ? " / " : " * ") + ValuesText(scaling.values);
+  return (scaling.operation == Scaling::Operation::kDivide ? " / " : " * ") +
+         ValuesText(scaling.values);
 }
 
 std::string RectText(const Rect& rect) {
@@ -29,16 +30,18 @@ std::string ChannelsText(PixelFormat source, PixelFormat channels) {
   using enum PixelFormat;
   if (channels == kGray) return "It makes one channel of grey.";
   const std::string text = Concat("Its channels are ", channels == kRgb ? "RGB" : "BGR");
-  if (Describe(source).model == ColorModel::kYuv || Describe(source).channels < 3) return text + ".";
+  if (Describe(source).model == ColorModel::kYuv || Describe(source).channels < 3)
+    return text + ".";
   const bool is_bgr = source == kBgr || source == kBgra || source == kBgrPlanar;
-  return text + (is_bgr == (channels == kBgr) ? ", as the source's are." : ", the source's reversed.");
+  return text +
+         (is_bgr == (channels == kBgr) ? ", as the source's are." : ", the source's reversed.");
 }
 
 std::string ResizeText(const Identification& result) {
   const auto& [source, resized, content] = result.placement;
   if (source.size() == resized.size()) return "It does not resize.";
-  std::string text = Concat("It resizes ", SizeText(source.size()), " to ", SizeText(resized.size()),
-                            " with ", result.filters[0]);
+  std::string text = Concat("It resizes ", SizeText(source.size()), " to ",
+                            SizeText(resized.size()), " with ", result.filters[0]);
   const ResizeOn on = result.plan.options().resize_on;
   if (on != ResizeOn::kPixels)
     text += on == ResizeOn::kFloats ? ", as floats" : Concat(", once the pixels are ", on);
@@ -73,7 +76,8 @@ std::string ValuesText(const ChannelValues& values) {
 
 std::string FormulaText(const PreprocessOptions& options) {
   const auto& [before, mean, after] = options.normalization;
-  std::string text = options.table.empty() ? Concat("x", StepText(before)) : "a table's entry for x";
+  std::string text =
+      options.table.empty() ? Concat("x", StepText(before)) : "a table's entry for x";
   if (!Is(mean, 0) || !options.mean_image.empty()) {
     text += " - " + (options.mean_image.empty() ? ValuesText(mean) : "a mean image");
     if (!StepText(after).empty()) text = Concat("(", text, ")");
@@ -82,18 +86,20 @@ std::string FormulaText(const PreprocessOptions& options) {
 }
 
 std::string FillText(const PreprocessOptions& options) {
-  return (options.fill_mode == FillMode::kPixel ? "the pixel " : "the value ") + ValuesText(options.fill);
+  return (options.fill_mode == FillMode::kPixel ? "the pixel " : "the value ") +
+         ValuesText(options.fill);
 }
 
 std::string EncodingText(YuvEncoding encoding) {
-  return Concat("the matrix ", encoding.matrix, ", the ", encoding.range, " range and the converter ",
-                encoding.converter);
+  return Concat("the matrix ", encoding.matrix, ", the ", encoding.range,
+                " range and the converter ", encoding.converter);
 }
 
 std::string DecodingText(const Finding& finding) {
   if (!finding.reading.empty()) return "It reads the file " + finding.reading + ".";
   if (!finding.SuggestsDecoder()) return "";
-  return "It probably has another JPEG or video decoder: its pixels are slightly off, mostly in colour.";
+  return "It probably has another JPEG or video decoder: its pixels are slightly off, mostly in "
+         "colour.";
 }
 
 std::vector<std::string> StepsOf(const Finding& finding) {
@@ -110,14 +116,17 @@ std::vector<std::string> StepsOf(const Finding& finding) {
   if (options.geometry.source) steps.push_back("It crops the source to " + RectText(source) + ".");
   steps.push_back(ResizeText(result));
   if (content != resized)
-    steps.push_back(Concat("It crops that to ",
-                           RectText({content.x - resized.x, content.y - resized.y, content.width, content.height}), "."));
+    steps.push_back(Concat(
+        "It crops that to ",
+        RectText({content.x - resized.x, content.y - resized.y, content.width, content.height}),
+        "."));
   if (finding.padding)
     steps.push_back(Concat("It puts that at (", content.x, ", ", content.y, ") of ",
-                           SizeText(finding.tensor_size), ", and pads with ", FillText(options), "."));
+                           SizeText(finding.tensor_size), ", and pads with ", FillText(options),
+                           "."));
   steps.push_back(ChannelsText(finding.source.format, options.channels));
-  steps.push_back(Concat("A pixel x becomes ", result.is_exact ? "" : "about ", FormulaText(options),
-                         ", as ", options.type, "."));
+  steps.push_back(Concat("A pixel x becomes ", result.is_exact ? "" : "about ",
+                         FormulaText(options), ", as ", options.type, "."));
   return steps;
 }
 

@@ -277,9 +277,12 @@ Json ProcessorFields(const Processor& processor) {
     if (value != settings[key]) changes[key] = value;
   }
   const ProcessorOptions& options = state.options;
-  return {{"video", options.video},         {"pipeline", Name(*options.pipeline)},
-          {"pillow", options.pillow},       {"dtype", ToJson::Of(options.type)},
-          {"max_bytes", options.max_bytes}, {"settings", settings},
+  return {{"video", options.video},
+          {"pipeline", Name(*options.pipeline)},
+          {"pillow", options.pillow},
+          {"dtype", ToJson::Of(options.type)},
+          {"max_bytes", options.max_bytes},
+          {"settings", settings},
           {"changes", changes}};
 }
 

@@ -79,7 +79,8 @@ void CheckUnedited(const PlanFile& file, const Field& document) {
   for (const Json& item : list.json()) stored.insert(Field(item, list.name()).Text());
   std::vector<Checksum> checksums;
   AddChecksums("", BodyOf(file, file.output_hash), &document.json(), checksums);
-  std::erase_if(checksums, [&](const Checksum& each) { return !stored.extract(each.digits).empty(); });
+  std::erase_if(checksums,
+                [&](const Checksum& each) { return !stored.extract(each.digits).empty(); });
   constexpr char kAdvice[] =
       " since the file was saved. Save the plan again, or to accept the change remove the fields "
       "checksums and output_hash";

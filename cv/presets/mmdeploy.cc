@@ -15,8 +15,8 @@ namespace {
 
 // These change no pixel.
 constexpr std::string_view kWithoutEffect[] = {
-    "Collect",         "DefaultFormatBundle", "ImageToTensor", "LoadAnnotations", "PackClsInputs",
-    "PackDetInputs",   "PackInputs",          "PackSegInputs", "PackTextDetInputs"};
+    "Collect",       "DefaultFormatBundle", "ImageToTensor", "LoadAnnotations",  "PackClsInputs",
+    "PackDetInputs", "PackInputs",          "PackSegInputs", "PackTextDetInputs"};
 
 bool IsOn(const Field& step, const char* key) { return step.Has(key) && step[key].Flag(); }
 
@@ -46,8 +46,11 @@ Interpolation FilterOf(const Field& step) {
     return RefuseUnless(InterpolationOf("interpolation", resample, Pipeline::kPillow, 12));
   }
   if (backend != "cv2") step["backend"].Reject("cv2 or pillow");
-  for (const auto& [known, filter] : {std::pair{"nearest", kNearest}, {"bilinear", kLinear},
-                                      {"bicubic", kCubic}, {"area", kArea}, {"lanczos", kLanczos4}}) {
+  for (const auto& [known, filter] : {std::pair{"nearest", kNearest},
+                                      {"bilinear", kLinear},
+                                      {"bicubic", kCubic},
+                                      {"area", kArea},
+                                      {"lanczos", kLanczos4}}) {
     if (name == known) return filter;
   }
   step["interpolation"].Reject("nearest, bilinear, bicubic, area or lanczos");
@@ -63,10 +66,28 @@ class Importer {
   }
 
   void AddPreprocessor(const Field& step) {
-    step.CheckKeys({"type", "mean", "std", "bgr_to_rgb", "rgb_to_bgr", "to_rgb", "pad_size_divisor",
-                    "pad_value", "non_blocking", "pad_mask", "mask_pad_value", "pad_seg",
-                    "seg_pad_value", "seg_pad_val", "boxtype2tensor", "batch_augments", "to_onehot",
-                    "num_classes", "size", "size_divisor", "pad_val", "test_cfg"});
+    step.CheckKeys({"type",
+                    "mean",
+                    "std",
+                    "bgr_to_rgb",
+                    "rgb_to_bgr",
+                    "to_rgb",
+                    "pad_size_divisor",
+                    "pad_value",
+                    "non_blocking",
+                    "pad_mask",
+                    "mask_pad_value",
+                    "pad_seg",
+                    "seg_pad_value",
+                    "seg_pad_val",
+                    "boxtype2tensor",
+                    "batch_augments",
+                    "to_onehot",
+                    "num_classes",
+                    "size",
+                    "size_divisor",
+                    "pad_val",
+                    "test_cfg"});
     if (step.Has("test_cfg")) step["test_cfg"].Reject("none");
     if (step.Has("mean") || IsOn(step, "bgr_to_rgb") || IsOn(step, "rgb_to_bgr") ||
         IsOn(step, "to_rgb"))
@@ -75,9 +96,9 @@ class Importer {
     is_normalized_ = true;
     // MMSegmentation's size and size_divisor are only for training.
     if (step.Has("pad_size_divisor"))
-      PadToMultiple(step, step["pad_size_divisor"].Int(),
-                    step.Has("pad_value") ? ChannelValues(step["pad_value"].Floats())
-                                          : ChannelValues{0});
+      PadToMultiple(
+          step, step["pad_size_divisor"].Int(),
+          step.Has("pad_value") ? ChannelValues(step["pad_value"].Floats()) : ChannelValues{0});
   }
 
   Result<Preprocess> Finish() {
@@ -101,7 +122,8 @@ class Importer {
       step.CheckKeys({"type", "mean", "std", "to_rgb"});
       Normalize(step, !is_exported_);
     } else if (std::ranges::count(kWithoutEffect, type) == 0) {
-      step["type"].Reject("Resize, ResizeEdge, CenterCrop, Pad, Normalize, or one that loads or packs");
+      step["type"].Reject(
+          "Resize, ResizeEdge, CenterCrop, Pad, Normalize, or one that loads or packs");
     }
   }
 
@@ -146,7 +168,8 @@ class Importer {
     if (TextOr(step, "padding_mode", "constant") != "constant")
       step["padding_mode"].Reject("constant");
     ChannelValues fill = {0};
-    if (step.Has("pad_val") && (!step["pad_val"].json().is_object() || step["pad_val"].Has("img"))) {
+    if (step.Has("pad_val") &&
+        (!step["pad_val"].json().is_object() || step["pad_val"].Has("img"))) {
       const Field value = step["pad_val"].Has("img") ? step["pad_val"]["img"] : step["pad_val"];
       // mmcv repeats only an integer for every channel.
       if (!is_exported_ && value.json().is_number_float() && value.Number() != 0)
@@ -241,13 +264,16 @@ Result<Preprocess> MmDeploy(std::string_view text) {
       importer.AddAll(document);
     } else if (document.Has("pipeline")) {
       std::vector<Field> tasks = document["pipeline"]["tasks"].Items();
-      std::erase_if(tasks, [](const Field& task) { return TextOr(task, "module", "") != "Transform"; });
+      std::erase_if(tasks,
+                    [](const Field& task) { return TextOr(task, "module", "") != "Transform"; });
       if (tasks.size() != 1)
-        return Invalid("pipeline.tasks has ", tasks.size(), " whose module is Transform; expected 1");
+        return Invalid("pipeline.tasks has ", tasks.size(),
+                       " whose module is Transform; expected 1");
       importer.AddAll(tasks[0]["transforms"]);
     } else {
       importer.AddAll(document["test_pipeline"]);
-      if (document.Has("data_preprocessor")) importer.AddPreprocessor(document["data_preprocessor"]);
+      if (document.Has("data_preprocessor"))
+        importer.AddPreprocessor(document["data_preprocessor"]);
     }
     return importer.Finish();
   });

@@ -68,9 +68,9 @@ Status Read(const Setting& setting, Resample& value) {
   const auto* name = std::get_if<std::string>(&setting.value);
   const Result<Resample> named = Parse<Resample>(name != nullptr ? *name : "");
   value = *named;
-  return named.ok()
-             ? Status()
-             : BadSetting(setting, "nearest, lanczos, bilinear, bicubic, box or hamming, or 0 to 5");
+  return named.ok() ? Status()
+                    : BadSetting(setting,
+                                 "nearest, lanczos, bilinear, bicubic, box or hamming, or 0 to 5");
 }
 
 }  // namespace twincv::internal

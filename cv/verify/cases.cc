@@ -395,7 +395,8 @@ Status TryProcessor(Trial& trial) {
 
 // With each rounding of a short side.
 Status TryMeanImage(Trial& trial) {
-  const std::vector<ImageView> images = AnyImages(trial, {trial.Pick({kGray, kBgr, kNv12}), kU8, {}});
+  const std::vector<ImageView> images =
+      AnyImages(trial, {trial.Pick({kGray, kBgr, kNv12}), kU8, {}});
   const ShortSideCrop fit = {trial.Between(1, 60), trial.AnySize(), CropRounding::kFloor,
                              trial.UpTo(SideRounding::kDownByDivision)};
   const Interpolation filter = AnyResizeFilter(trial);

@@ -19,6 +19,7 @@ from twincv._detect import Detections, ImageDetections, decode, detect, nms
 from twincv._files import ReadError, read_image
 from twincv._from_function import TransformError
 from twincv._identify import Identification, identify
+from twincv._installed import get_include, get_library
 from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
     ExplicitFit,
@@ -64,6 +65,8 @@ __all__ = [
     "convert_tensor",
     "decode",
     "detect",
+    "get_include",
+    "get_library",
     "identify",
     "last_kernels",
     "letterbox_matrix",

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from weakref import WeakSet
 
 import numpy as np
 
-from twincv import _arrays, _core
+from twincv import _arrays, _core, _tracing
 from twincv._frameworks import framework_of
 from twincv._options import Placement, list_placements
 from twincv._warnings import warn
@@ -55,7 +55,7 @@ class Detections:
         return (self[image] for image in range(len(self)))
 
 
-_ARRAYS_OF = attrgetter(*(field.name for field in fields(Detections)))
+arrays_of = attrgetter(*(field.name for field in fields(Detections)))
 
 # Results on a GPU, which get their warnings when they are first read: the call itself cannot wait.
 _UNREVIEWED: WeakSet[Detections] = WeakSet()
@@ -105,6 +105,12 @@ def _run(
     backend: str | None,
 ) -> Detections:
     head = _head_among(head)
+    if type(head) is not np.ndarray and _tracing.is_traced(head):
+        traced = _tracing.calls().detect(
+            head, options, nms, limit, placements, out, stream, backend
+        )
+        if traced is not None:
+            return cast(Detections, traced)
     if type(head) is not np.ndarray and not framework_of(head):
         head = _arrays.describe("head", head, False)[1]
     shape = tuple(head.shape)
@@ -119,7 +125,7 @@ def _run(
         raise TypeError(
             f"out is a {type(out).__name__}; expected the Detections of an earlier call"
         )
-    given = None if out is None else _ARRAYS_OF(out)
+    given = None if out is None else arrays_of(out)
     head = head if len(shape) == 3 else head[None]
     arrays, on_gpu = _core.detect(head, options, nms, limit, listed, given, stream, backend)
     found = Detections(*arrays) if out is None else out
@@ -237,6 +243,10 @@ def nms(
             if any better one does.
         counts: (B,): how many of each image's boxes are in use.
     """
+    if _tracing.is_traced(boxes):
+        given = scores, iou_threshold, classes, method, max_detections, counts, stream, backend
+        if (traced := _tracing.calls().nms(boxes, *given)) is not None:
+            return traced
     if _arrays.is_ragged(boxes, 2) and counts is None:
         labels = [None] * len(boxes) if classes is None else classes
         if not len(boxes) == len(scores) == len(labels):

@@ -141,8 +141,9 @@ def _refuse_tracing(torch: Any) -> None:
     has_modes = torch._C._len_torch_dispatch_stack() or torch._C._len_torch_function_stack()
     if torch._C._get_tracing_state() or (has_modes and proxy and proxy.get_proxy_mode()):
         raise RuntimeError(
-            "twincv cannot be recorded by torch.jit.trace, make_fx or an export, whose graph would "
-            "return uninitialised memory; call it before or after the traced function"
+            "twincv cannot be recorded here, and the graph would return uninitialised memory. "
+            "torch.compile and torch.export take the calls that docs/pytorch.md lists, on tensors "
+            "and without out, stream, backend or device; torch.jit.trace takes none"
         )
 
 

@@ -69,6 +69,9 @@ def _compare_filters(source: Any, resized: Any, layout: str) -> Identification:
     if types[0] != "uint8":
         step = float(np.abs(before[np.isfinite(before)].astype(np.float64)).max(initial=0)) / 255
     exact = [name for name, difference in differences.items() if difference == 0]
+    # Some builds of OpenCV come closer to PyTorch's cubic, which would have been exact.
+    if not exact and closest.endswith("bicubic_no_antialias") and differences["cubic"] <= step:
+        closest = "cubic"
     return Identification(closest if differences[closest] <= step else None, exact, differences)
 
 
@@ -96,7 +99,7 @@ def _search(
 ) -> Identification:
     reader = Preprocess(input_order="rgb") if plan is None else plan
     images, descriptions = _readings(source, reader) if _files.is_file(source) else (source, [])
-    shape = getattr(source, "shape", ())
+    shape: tuple[int, ...] = getattr(source, "shape", ())
     is_planar = layout is not HWC and not _core.has_channels_last((3, 3, 3), layout)
     if format is None and len(shape) > 2 and shape[-3] == 3 and (is_planar or shape[-1] > 4):
         format = reader.options["input_order"] + "_planar"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from twincv import _arrays, _core, _labels, _pillow
+from twincv import _arrays, _core, _labels, _pillow, _tracing
 from twincv._frameworks import dtype_name
 from twincv._options import Names, Normalization, Rect, Size, Values
 from twincv._warnings import BT601, HWC, LIMITED, OPENCV, DefaultName, DefaultNumber, warn
@@ -47,6 +47,10 @@ def resize(
       "torch_bicubic" and "torch_lanczos".
     """
     is_plain = type(image) is np.ndarray and image.dtype.char in "BHhef"
+    if not is_plain and _tracing.is_traced(image):
+        given = size, scale, interpolation, layout, out, stream, backend, device
+        if (traced := _tracing.calls().resize(image, *given)) is not None:
+            return traced
     if not is_plain and isinstance(interpolation, str):
         name = interpolation.lower()
         if _pillow.has_modes(image) or (name in _labels.NEAREST and _labels.need_carrying(image)):
@@ -115,6 +119,10 @@ def convert_color(
             alpha_composite does, for "rgb" or "bgr". By default alpha is dropped.
     """
     arguments = source, destination, (matrix, range, converter), chroma, dtype, size, background
+    if type(image) is not np.ndarray and _tracing.is_traced(image):
+        traced = _tracing.calls().convert_color(image, *arguments, out, stream, backend, device)
+        if traced is not None:
+            return traced
     return _core.convert_color(image, *arguments, out, stream, backend, device)
 
 
@@ -155,11 +163,17 @@ def convert_tensor(
                 raise ValueError(f"count is {count}; expected at most the batch of {shape}")
         tensor, valid = tensor[:count], None if out is None else out[:count]
     arguments = source_layout, layout, dtype, crop, channels, normalization, mean_image
+    if type(tensor) is not np.ndarray and _tracing.is_traced(tensor):
+        traced = _tracing.calls().convert_tensor(tensor, *arguments, out, stream, backend, device)
+        if traced is not None:
+            return traced
     result = _core.convert_tensor(tensor, *arguments, valid, stream, backend, device)
     return result if out is None else out
 
 
 def _type_of(image: Any) -> str | None:
+    if _tracing.is_traced(image):
+        return str(image.dtype)[len("torch.") :]
     if _pillow.is_image(image):
         return f"of mode {image.mode}" if image.mode[0] in "IF" else "uint8"
     return dtype_name(image.dtype) if hasattr(image, "dtype") else None

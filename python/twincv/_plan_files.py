@@ -45,8 +45,16 @@ def processor_fields(path: FileName, kind: str) -> dict[str, Any]:
     return fields
 
 
-def save_plan(plan: _core.Plan, path: FileName) -> None:
+def _background(plan: _core.Plan) -> Any:
     background = plan.arguments()["background"]
     if background is not None and np.shape(background) != (3,):
         raise ValueError(f"background is {background!r}; expected (red, green, blue) for a file")
-    _core.save_plan(plan, background, os.fsencode(path))
+    return background
+
+
+def save_plan(plan: _core.Plan, path: FileName) -> None:
+    _core.save_plan(plan, _background(plan), os.fsencode(path))
+
+
+def plan_text(plan: _core.Plan) -> str:
+    return _core.plan_text(plan, _background(plan))

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 
-from twincv import _arrays, _core, _files, _pillow, _plan_files, _positions
+from twincv import _arrays, _core, _files, _pillow, _plan_files, _positions, _tracing
 from twincv._files import OnError
 from twincv._inputs import Inputs
 from twincv._options import (
@@ -63,7 +63,7 @@ class _CallOptions(TypedDict, total=False):
 class Preprocess(Presets):
     """Converts, crops, resizes, pads and normalises a batch in one pass.
 
-    A plan is immutable, can be shared between threads, pickles, and equals one with the same values.
+    A plan is immutable, can be shared between threads, pickles, and compares by value.
 
     Args:
         fit: How an image is resized, cropped and padded.
@@ -125,6 +125,7 @@ class Preprocess(Presets):
             table = table.ravel().tolist()
         self._plan = _core.Plan(locals())
         self._inputs = Inputs(self.options, background)
+        self._key = _tracing.register(self)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -201,6 +202,12 @@ class Preprocess(Presets):
         0 for padding. `geometries` gives each image a fit or a `Geometry` of its own.
         """
         encoding, where = (matrix, range, converter), (out, stream, backend, device)
+        if type(images) is not np.ndarray and _tracing.is_traced(images) and not return_mask:
+            traced = _tracing.calls().preprocess(
+                self._key, images, format, encoding, geometries, *where
+            )
+            if traced is not None:
+                return traced
         if type(images) in self._inputs.plain_types:
             frames = images, format, encoding
             results = _core.run(self._plan, frames, geometries, bool(return_mask), *where)
@@ -329,6 +336,10 @@ class Preprocess(Presets):
         boxes on the host without `counts`. The other arguments are those of a call.
         """
         where = out, stream, backend, device
+        if _tracing.is_traced(frames) and not return_placements:
+            given = format, (matrix, range, converter), (boxes, indices, counts), size
+            if (traced := _tracing.calls().crop(self._key, frames, *given, *where)) is not None:
+                return traced
         frames, format = self._inputs.decode(frames, format, *where)
         crops = _positions.crops("boxes", boxes, indices, counts, frames, stream)
         if return_placements and crops.indirect:

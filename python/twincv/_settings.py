@@ -134,7 +134,7 @@ class Settings:
 
     @classmethod
     def load(cls, path: FileName) -> Self:
-        """The processor that `save` or C++ has written. For a model's files see `from_pretrained`."""
+        """What `save` or C++ has written. For a model's own files, see `from_pretrained`."""
         fields = _plan_files.processor_fields(path, cls._KIND)
         processor = object.__new__(cls)
         processor.__setstate__(fields | {key: int(fields[key]) for key in ("pillow", "max_bytes")})
@@ -216,7 +216,11 @@ class Settings:
     def __reduce_ex__(self, protocol: Any) -> Any:
         pipeline, pillow, dtype, max_bytes = self._options
         options = {"pipeline": pipeline, "pillow": pillow, "dtype": dtype, "max_bytes": max_bytes}
-        return object.__new__, (type(self),), {"settings": self._given, "changes": self._later} | options
+        return (
+            object.__new__,
+            (type(self),),
+            {"settings": self._given, "changes": self._later} | options,
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         options = tuple(state[name] for name in ("pipeline", "pillow", "dtype", "max_bytes"))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from twincv import _core, _pillow, _positions
+from twincv import _core, _pillow, _positions, _tracing
 from twincv._options import Size, Values
 from twincv._warnings import HWC
 
@@ -42,6 +42,18 @@ def _warp(
     return results[0] if _pillow.is_image(image) else results
 
 
+def _by_matrix(
+    image: Any, matrix: Any, perspective: bool, size: Any, options: Any, inverse: bool, *where: Any
+) -> Any:
+    if type(image) is not np.ndarray and _tracing.is_traced(image):
+        traced = _tracing.calls().warp(image, matrix, perspective, size, options, inverse, *where)
+        if traced is not None:
+            return traced
+    return _warp(
+        image, _positions.matrices(matrix, perspective, inverse), _sizes(size), *options, *where
+    )
+
+
 def warp_affine(
     image: Any,
     matrix: Any,
@@ -70,9 +82,8 @@ def warp_affine(
         border_value: For "constant": one for all channels, or one for each.
         inverse: Whether the matrix leads from the result to the image.
     """
-    matrices = _positions.matrices(matrix, False, inverse)
     options = interpolation, border, border_value, layout
-    return _warp(image, matrices, _sizes(size), *options, out, stream, backend, device)
+    return _by_matrix(image, matrix, False, size, options, inverse, out, stream, backend, device)
 
 
 def warp_perspective(
@@ -91,9 +102,8 @@ def warp_perspective(
     device: Any = None,
 ) -> Any:
     """`warp_affine` with a 3x3 matrix, as cv2.warpPerspective."""
-    matrices = _positions.matrices(matrix, True, inverse)
     options = interpolation, border, border_value, layout
-    return _warp(image, matrices, _sizes(size), *options, out, stream, backend, device)
+    return _by_matrix(image, matrix, True, size, options, inverse, out, stream, backend, device)
 
 
 def remap(
@@ -125,8 +135,13 @@ def remap(
         align_corners: For the normalised kinds.
         size: By default the map's.
     """
-    maps = _positions.maps(map, map_kind, map_interpolation, align_corners)
     options = interpolation, border, border_value, layout
+    map_options = map_kind, map_interpolation, align_corners
+    if type(image) is not np.ndarray and _tracing.is_traced(image):
+        given = map, size, options, map_options, out, stream, backend, device
+        if (traced := _tracing.calls().remap(image, *given)) is not None:
+            return traced
+    maps = _positions.maps(map, *map_options)
     sizes = [] if size is None else _sizes(size)
     return _warp(image, maps, sizes, *options, out, stream, backend, device)
 

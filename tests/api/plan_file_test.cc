@@ -21,8 +21,9 @@ PlanFile WithMeanImage() {
 }
 
 PlanFile ChangedProcessor() {
-  return {.processor = *Processor::FromJson(R"({"model_type": "qwen2_vl"})")
-                            ->With(R"({"max_pixels": 9000})")};
+  return {
+      .processor =
+          *Processor::FromJson(R"({"model_type": "qwen2_vl"})")->With(R"({"max_pixels": 9000})")};
 }
 
 class PlanFileTest : public BackendTest {};
@@ -43,7 +44,8 @@ TEST(PlanFileApiTest, PlansAreEqualByValue) {
   const auto plan = [](const ChannelValues& fill) { return *Preprocess::Create({.fill = fill}); };
   EXPECT_TRUE(plan({1}) == plan({1, 1, 1}) && plan({1}) != plan({1, 1, 2}));
   EXPECT_TRUE(plan({0}) != Preprocess());
-  EXPECT_TRUE(ChangedProcessor().processor != *Processor::FromJson(R"({"model_type": "qwen2_vl"})"));
+  EXPECT_TRUE(ChangedProcessor().processor !=
+              *Processor::FromJson(R"({"model_type": "qwen2_vl"})"));
 }
 
 TEST(PlanFileApiTest, FailuresHaveTheirCodesAndThePath) {
@@ -64,7 +66,8 @@ Bytes Waves(Size size) {
   for (int i = 0; i < 3 * size.width * size.height; ++i) {
     const int x = i / 3 % size.width;
     const int y = i / 3 / size.width;
-    pixels.push_back(static_cast<uint8_t>(x * y / 40 + (x * x / 90 + y * 3) * (i % 3) + (x ^ y) % 16));
+    pixels.push_back(
+        static_cast<uint8_t>(x * y / 40 + (x * x / 90 + y * 3) * (i % 3) + (x ^ y) % 16));
   }
   return pixels;
 }
@@ -82,7 +85,8 @@ TEST(IdentifyTest, NamesWhatDiffersFromAPlan) {
   Bytes tensor(shape.bytes());
   Context context = Context::Cpu();
   ASSERT_OK(other.Run(context, source, {tensor.data(), shape, {}}));
-  const Result<Identification> found = Identify(context, source, {tensor.data(), shape, {}}, {plan});
+  const Result<Identification> found =
+      Identify(context, source, {tensor.data(), shape, {}}, {plan});
   ASSERT_OK(found.status());
   EXPECT_TRUE(found->is_exact);
   ASSERT_EQ(found->differences.size(), 2u) << found->Text();
@@ -103,9 +107,10 @@ TEST(IdentifyTest, AnyTinyOrPlainInputGivesAnAnswer) {
     Bytes tensor(shape.bytes());
     for (uint8_t& value : pixels) value = i % 3 == 0 ? 9 : random();
     for (uint8_t& value : tensor) value = i % 4 == 0 ? 7 : random();
-    const ImageView source = ImageView::Dense(
-        pixels.data(), size, i % 7 == 0 ? PixelFormat::kI444 : PixelFormat::kRgb);
-    EXPECT_OK(Identify(context, source, {tensor.data(), shape, {}}, {WithMeanImage().preprocess}).status());
+    const ImageView source =
+        ImageView::Dense(pixels.data(), size, i % 7 == 0 ? PixelFormat::kI444 : PixelFormat::kRgb);
+    EXPECT_OK(Identify(context, source, {tensor.data(), shape, {}}, {WithMeanImage().preprocess})
+                  .status());
   }
 }
 

@@ -1,6 +1,6 @@
 // The CPU quota, from copies of the files that Linux shows.
 
-#include "cpu/quota.h"
+#include "cpu/threads/quota.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

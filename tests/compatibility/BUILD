@@ -17,3 +17,11 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
     )
     for source in glob(["*/program.cc"])
 ]
+
+cc_binary(
+    name = "c_api_1_interface",
+    testonly = True,
+    srcs = ["c_api_1/interface.c"],
+    copts = ["-std=c11"],
+    deps = ["//:twincv_c"],
+)

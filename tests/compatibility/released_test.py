@@ -39,7 +39,9 @@ def test_plan_files(check_plans, tmp_path):
     for path in paths:
         fields = json.loads(path.read_text())
         kinds = {None: tc.Preprocess, False: tc.ImageProcessor, True: tc.VideoProcessor}
-        kinds[fields.get("processor", {}).get("video")].load(path).save(copy := tmp_path / "copy.json")
+        kinds[fields.get("processor", {}).get("video")].load(path).save(
+            copy := tmp_path / "copy.json"
+        )
         again = json.loads(copy.read_text())
         assert set(fields["checksums"]) <= set(again["checksums"]), path
 

@@ -16,7 +16,8 @@ void Use(const PlanFile& file) {
   constexpr int64_t kSmall = 1 << 16;
   const Size sizes[] = {{50, 37}};
   if (file.has_processor()) return RequireRefusal(file.processor.Measure(sizes).status());
-  const Result<TensorShape> shape = file.preprocess.OutputShape(ImageView{sizes[0], {}, {}, {}, {}});
+  const Result<TensorShape> shape =
+      file.preprocess.OutputShape(ImageView{sizes[0], {}, {}, {}, {}});
   RequireRefusal(shape.status());
   if (!shape.ok() || shape->bytes() > kSmall || !file.preprocess.fixed_size() ||
       ImageBytes(file.preprocess.Place(sizes[0])->resized.size(), PixelFormat::kGray) > kSmall)

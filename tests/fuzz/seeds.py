@@ -85,7 +85,11 @@ def settings():
     yield from (json.dumps(config).encode() for config in configs)
 
 
-for inputs in (api, npy, picture, plan_file, settings):
+def c_api():
+    yield from api()
+
+
+for inputs in (api, c_api, npy, picture, plan_file, settings):
     folder = Path(sys.argv[1], inputs.__name__)
     folder.mkdir(parents=True, exist_ok=True)
     for index, data in enumerate(inputs()):

@@ -1,5 +1,6 @@
 """Builds twincv as its users do, from a copy outside the checkout."""
 
+import json
 import os
 import re
 import shutil
@@ -14,6 +15,8 @@ import pytest
 from PIL import Image
 from ultralytics.data.augment import LetterBox
 
+import twincv as tc
+
 ROOT = Path(__file__).parents[2]
 NVCC_HELP = subprocess.getoutput("nvcc --help")
 # No kernel runs here, so one architecture without optimisation shows that CUDA builds. Nothing of
@@ -24,6 +27,25 @@ ENVIRONMENT = {
     "NVCC_APPEND_FLAGS": "--Ofast-compile=max" if "--Ofast-compile" in NVCC_HELP else "",
 }
 HOST_PLATFORM = 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")'
+EXPORTS = "nm", "--dynamic", "--defined-only", "--format=just-symbols"
+MODULES_OF_BAZEL_9 = [
+    "abseil-cpp",
+    "apple_support",
+    "bazel_features",
+    "bazel_skylib",
+    "buildozer",
+    "highway",
+    "nlohmann_json",
+    "onetbb",
+    "platforms",
+    "protobuf",
+    "rules_cc",
+    "rules_java",
+    "rules_license",
+    "rules_python",
+    "rules_shell",
+    "zlib",
+]
 NOT_BUILT = "this build of twincv has no CUDA support"
 
 
@@ -88,7 +110,30 @@ def check_installation(folder, requirement, photo):
     return run(command, "info")
 
 
-def test_the_wheel_from_a_git_url(source, photos, tmp_path):
+def check_c_and_rust(source, frame, include, lib, folder):
+    """Both examples give Python's hashes, and the library has the header's functions alone."""
+    tc.Preprocess.ultralytics().save(plan := folder / "plan.json")
+    link = f"-L{lib}", "-ltwincv_c", f"-Wl,-rpath,{lib}"
+    run(
+        "cc",
+        source / "tests/compatibility/c_api_1/interface.c",
+        f"-I{include}",
+        *link,
+        "-o",
+        folder / "interface",
+    )
+    run("cc", source / "examples/plan_hash.c", f"-I{include}", *link, "-o", folder / "in_c")
+    rust = "rustc", "--edition", "2021", "-Dwarnings", link[0], f"-Clink-arg={link[2]}"
+    run(*rust, source / "examples/plan_hash.rs", "-o", folder / "in_rust")
+    for program in "in_c", "in_rust":
+        with frame[0].open() as pixels:
+            printed = run(folder / program, plan, 1366, 768, stdin=pixels)
+        assert printed.split() == [json.loads(plan.read_text())["output_hash"], frame[1]]
+    declared = re.findall(r"(twincv_\w+)\(", (include / "twincv_c.h").read_text())
+    assert set(run(*EXPORTS, lib / "libtwincv_c.so").split()) == set(declared)
+
+
+def test_the_wheel_from_a_git_url(source, photos, frame, tmp_path):
     build = "pip", "wheel", "--no-deps", "-w", tmp_path, f"git+file://{source}"
     run(
         sys.executable,
@@ -112,10 +157,18 @@ def test_the_wheel_from_a_git_url(source, photos, tmp_path):
             assert is_system or name.startswith("libtwincv_"), name
     core = run("ldd", package / "lib/libtwincv_wheel.so")
     assert set(re.findall(r"(libtwincv_\w+)\.so =>", core)) == {"libtwincv_tbb"}
-    exports = "nm", "--dynamic", "--defined-only", "--format=just-symbols"
-    assert run(*exports, extension).split() == ["PyInit__core"]
-    for symbol in run(*exports, package / "lib/libtwincv_wheel.so").split():
+    assert run(*EXPORTS, extension).split() == ["PyInit__core"]
+    for symbol in run(*EXPORTS, package / "lib/libtwincv_wheel.so").split():
         assert re.match("_ZNK?6twincv(?!8internal)", symbol)
+
+    assert re.search(r"-manylinux_2_\d+_", next(tmp_path.glob("*.whl")).name)
+    ask = "import twincv as tc; print(tc.get_include(), *map(tc.get_library, ['c', 'onnxruntime']))"
+    include, library, operator = map(Path, run(tmp_path / "venv/bin/python", "-c", ask).split())
+    check_c_and_rust(source, frame, include, library.parent, tmp_path)
+    register = (
+        f"import onnxruntime as o; o.SessionOptions().register_custom_ops_library('{operator}')"
+    )
+    run(sys.executable, "-c", register)
 
 
 def test_the_cmake_consumer_with_clang_and_no_toolkit(source, frame, tmp_path):
@@ -149,6 +202,32 @@ def test_the_cmake_consumer_with_clang_and_no_toolkit(source, frame, tmp_path):
     flags = f"-I{prefix}/include", f"-L{prefix}/lib", "-ltwincv", f"-Wl,-rpath,{prefix}/lib"
     run("g++", source / "examples/verify.cc", *flags, "-o", tmp_path / "verify")
     assert NOT_BUILT in run(tmp_path / "verify")
+    check_c_and_rust(source, frame, prefix / "include", prefix / "lib", tmp_path)
+
+
+@pytest.fixture(params=["missing", "old", "odd"])
+def bad_toolkit(request, tmp_path):
+    """An environment that names it, and a part of the message that it gets."""
+    (home := tmp_path / "toolkit/bin").mkdir(parents=True)
+    if request.param != "missing":
+        release = "11.8" if request.param == "old" else "12.4"
+        (home / "nvcc").write_text(
+            f'#!/bin/sh\necho "release {release}, V"; [ "$1" = --version ]\n'
+        )
+        (home / "nvcc").chmod(0o755)
+    messages = {"missing": "no nvcc", "old": "expected 12.1", "odd": "no libcudart|cannot build"}
+    return {"CUDA_HOME": str(home.parent)}, messages[request.param]
+
+
+def test_a_bad_toolkit_means_no_cuda(source, bad_toolkit, bazel, tmp_path, capfd):
+    environment, message = bad_toolkit
+    headers = f"-DCMAKE_PREFIX_PATH={os.environ['TWINCV_PREFIX_PATH'].replace(':', ';')}"
+    assert re.search(
+        message,
+        run("cmake", "-S", source, "-B", tmp_path / "build", headers, environment=environment),
+    )
+    needs = bazel("cquery", "--noenable_bzlmod", "deps(//:hash_frame)", environment=environment)
+    assert "//cuda:absent" in needs and re.search(message, capfd.readouterr().err)
 
 
 @pytest.fixture
@@ -162,7 +241,9 @@ def bazel(source, tmp_path):
         f"--override_repository={folder.name}={folder}"
         for folder in (source / "bazel/stand_ins").iterdir()
     ]
-    yield lambda command, *more: run(*start, command, *stand_ins, *more, cwd=consumer)
+    yield lambda command, *more, **options: run(
+        *start, command, *stand_ins, *more, cwd=consumer, **options
+    )
     run(*start, "clean", "--expunge", cwd=consumer)
 
 
@@ -177,6 +258,9 @@ def test_the_bazel_module(bazel, source, tmp_path):
         "rules_license",
         "rules_proto",
         "zlib",
+        "highway",
+        "nlohmann_json",
+        "onetbb",
         "rules_cc",
         "rules_python",
         "platforms",
@@ -191,7 +275,73 @@ def test_the_bazel_module(bazel, source, tmp_path):
         )
         overrides.append(f"--override_module={name}={folder}")
     (tmp_path / "consumer/WORKSPACE").unlink()
-    bazel("build", "--enable_bzlmod", "--noenable_workspace", "--nobuild", *overrides, "//...")
+    flags = "--enable_bzlmod", "--noenable_workspace", *overrides
+    libraries = {"highway": "hwy", "nlohmann_json": "json", "onetbb": "tbb"}
+    for name, target in libraries.items():
+        (tmp_path / "modules" / name / "BUILD").write_text(
+            f'cc_library(name = "{target}", visibility = ["//visibility:public"])'
+        )
+    needs = bazel("cquery", *flags, "deps(//...)")
+    assert all(re.search(f"{name}~?//:{target}", needs) for name, target in libraries.items())
+    assert not re.search("twincv_(highway|json|tbb)", needs)
+    installed = [
+        f"--@twincv//:{name}=@twincv//bazel:installed_{name}" for name in ("highway", "json", "tbb")
+    ]
+    needs = bazel("cquery", *flags, *installed, "deps(//...)")
+    assert len(set(re.findall("twincv_(highway|json|tbb)//", needs))) == 3 and "onetbb" not in needs
+
+
+def test_bazel_9_loads_every_package(source, tmp_path):
+    """Bazel 9 has no rules of its own for C++. Those of the stand-in only take their arguments."""
+    checkout = shutil.copytree(
+        source, tmp_path / "checkout", ignore=shutil.ignore_patterns(".bazelrc")
+    )
+    home = Path(os.environ["TWINCV_BAZEL_9"])
+    start = (
+        home / "bin/bazel-real",
+        f"--output_user_root={home}/share/bazel",
+        "--batch",
+        f"--output_base={tmp_path}/base",
+    )
+    flags = [
+        f"--registry=file://{tmp_path}/registry",
+        "--incompatible_autoload_externally=",
+        "--lockfile_mode=off",
+    ]
+    (tmp_path / "registry").mkdir()
+    for name in MODULES_OF_BAZEL_9:
+        (folder := tmp_path / "modules" / name).mkdir(parents=True)
+        (folder / "MODULE.bazel").write_text(f'module(name = "{name}")')
+        flags.append(f"--override_module={name}={folder}")
+    (rules := tmp_path / "modules/rules_cc/cc").mkdir()
+    (rules / "BUILD").touch()
+    (rules / "defs.bzl").write_text(
+        "def cc_library(name, srcs = [], **_): native.filegroup(name = name, srcs = srcs)\n"
+        "cc_binary, cc_test, CcInfo, cc_common = cc_library, cc_library, provider(), None\n"
+    )
+    packages = run(
+        *start,
+        "query",
+        *flags,
+        "--output=package",
+        "//...",
+        cwd=checkout,
+        environment={"JAVA_HOME": str(home / "lib/jvm")},
+    )
+    expected = {
+        "",
+        "bazel",
+        "bench",
+        "c",
+        "cli",
+        "cuda",
+        "cv",
+        "io",
+        "onnxruntime",
+        "python",
+        "tests",
+    }
+    assert set(packages.splitlines()) >= expected
 
 
 def test_the_bazel_consumer(bazel, frame, tmp_path):
@@ -200,3 +350,8 @@ def test_the_bazel_consumer(bazel, frame, tmp_path):
     for program in ("hash_frame", "hash_frame_cpu"):
         with frame[0].open() as pixels:
             assert run(tmp_path / "consumer/bazel-bin" / program, stdin=pixels).strip() == frame[1]
+    # Only one file differs.
+    bazel("build", *flags, "--define=twincv_tbb=off", ":hash_frame_cpu")
+    program = tmp_path / "consumer/bazel-bin/hash_frame_cpu"
+    with frame[0].open() as pixels:
+        assert run(program, stdin=pixels).strip() == frame[1] and "tbb" not in run("ldd", program)

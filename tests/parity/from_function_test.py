@@ -62,31 +62,101 @@ def gamma(image):
 # Each is what the transform takes, and a function that makes it.
 EXACT = {
     "v1": ("pillow", lambda: v1.Compose([v1.Resize(256), v1.CenterCrop(224), *TO_FLOAT])),
-    "v1 squash": ("pillow", lambda: v1.Compose([v1.Resize((256, 240), BICUBIC), v1.CenterCrop(224), *TO_FLOAT])),
+    "v1 squash": (
+        "pillow",
+        lambda: v1.Compose([v1.Resize((256, 240), BICUBIC), v1.CenterCrop(224), *TO_FLOAT]),
+    ),
     "v1 short side": ("pillow", lambda: v1.Compose([v1.Resize(200), v1.PILToTensor()])),
-    "v1 pad": ("pillow", lambda: v1.Compose([v1.Resize((90, 120)), v1.Pad((1, 2, 3, 4), 7), v1.ToTensor()])),
-    "v1 floats": ("pillow", lambda: v1.Compose([v1.ToTensor(), v1.Resize((224, 224)), TO_FLOAT[1]])),
-    "v1 normalised first": ("pillow", lambda: v1.Compose([*TO_FLOAT, v1.Resize(128), v1.CenterCrop(112)])),
+    "v1 pad": (
+        "pillow",
+        lambda: v1.Compose([v1.Resize((90, 120)), v1.Pad((1, 2, 3, 4), 7), v1.ToTensor()]),
+    ),
+    "v1 floats": (
+        "pillow",
+        lambda: v1.Compose([v1.ToTensor(), v1.Resize((224, 224)), TO_FLOAT[1]]),
+    ),
+    "v1 normalised first": (
+        "pillow",
+        lambda: v1.Compose([*TO_FLOAT, v1.Resize(128), v1.CenterCrop(112)]),
+    ),
     "v2": ("torch", lambda: v2.Compose([v2.Resize(232), v2.CenterCrop(224), *TO_FLOAT_V2])),
-    "v2 from Pillow": ("pillow", lambda: v2.Compose([v2.ToImage(), v2.Resize((160, 192), BICUBIC), *TO_FLOAT_V2])),
-    "v2 no antialias": ("torch", lambda: v2.Compose([v2.Resize((128, 128), antialias=False), TO_FLOAT_V2[0]])),
-    "v2 bfloat16": ("torch", lambda: v2.Compose([v2.Resize((96, 96)), *TO_FLOAT_V2, v2.ToDtype(torch.bfloat16)])),
+    "v2 from Pillow": (
+        "pillow",
+        lambda: v2.Compose([v2.ToImage(), v2.Resize((160, 192), BICUBIC), *TO_FLOAT_V2]),
+    ),
+    "v2 no antialias": (
+        "torch",
+        lambda: v2.Compose([v2.Resize((128, 128), antialias=False), TO_FLOAT_V2[0]]),
+    ),
+    "v2 bfloat16": (
+        "torch",
+        lambda: v2.Compose([v2.Resize((96, 96)), *TO_FLOAT_V2, v2.ToDtype(torch.bfloat16)]),
+    ),
     "ResNet's weights": ("pillow", models.ResNet50_Weights.DEFAULT.transforms),
     "ResNet's on tensors": ("torch", models.ResNet50_Weights.DEFAULT.transforms),
     "Swin's weights": ("pillow", models.Swin_T_Weights.DEFAULT.transforms),
-    "DeepLab's weights": ("pillow", models.segmentation.DeepLabV3_ResNet50_Weights.DEFAULT.transforms),
-    "timm": ("pillow", lambda: timm.data.create_transform(224, crop_pct=0.95, interpolation="bicubic")),
-    "timm squash": ("pillow", lambda: timm.data.create_transform(288, crop_pct=1.0, crop_mode="squash")),
-    "albumentations": ("numpy", lambda: albumented(albumentations.Resize(224, 256), albumentations.Normalize())),
-    "albumentations crop": ("numpy", lambda: albumented(albumentations.SmallestMaxSize(256), albumentations.CenterCrop(224, 224), albumentations.Normalize(), albumentations.ToTensorV2())),
-    "albumentations pad": ("numpy", lambda: albumented(albumentations.LongestMaxSize(320), albumentations.PadIfNeeded(320, 320, fill=114), albumentations.ToFloat())),
-    "mmcv": ("numpy", lambda: mmcv.transforms.Compose([{"type": "Resize", "scale": (666, 400), "keep_ratio": True}, NORMALIZE, {"type": "Pad", "size_divisor": 32}])),
-    "mmcv square": ("numpy", lambda: mmcv.transforms.Compose([{"type": "Resize", "scale": (320, 320), "keep_ratio": True}, {"type": "Pad", "pad_to_square": True, "pad_val": {"img": (114, 114, 114)}}])),
+    "DeepLab's weights": (
+        "pillow",
+        models.segmentation.DeepLabV3_ResNet50_Weights.DEFAULT.transforms,
+    ),
+    "timm": (
+        "pillow",
+        lambda: timm.data.create_transform(224, crop_pct=0.95, interpolation="bicubic"),
+    ),
+    "timm squash": (
+        "pillow",
+        lambda: timm.data.create_transform(288, crop_pct=1.0, crop_mode="squash"),
+    ),
+    "albumentations": (
+        "numpy",
+        lambda: albumented(albumentations.Resize(224, 256), albumentations.Normalize()),
+    ),
+    "albumentations crop": (
+        "numpy",
+        lambda: albumented(
+            albumentations.SmallestMaxSize(256),
+            albumentations.CenterCrop(224, 224),
+            albumentations.Normalize(),
+            albumentations.ToTensorV2(),
+        ),
+    ),
+    "albumentations pad": (
+        "numpy",
+        lambda: albumented(
+            albumentations.LongestMaxSize(320),
+            albumentations.PadIfNeeded(320, 320, fill=114),
+            albumentations.ToFloat(),
+        ),
+    ),
+    "mmcv": (
+        "numpy",
+        lambda: mmcv.transforms.Compose(
+            [
+                {"type": "Resize", "scale": (666, 400), "keep_ratio": True},
+                NORMALIZE,
+                {"type": "Pad", "size_divisor": 32},
+            ]
+        ),
+    ),
+    "mmcv square": (
+        "numpy",
+        lambda: mmcv.transforms.Compose(
+            [
+                {"type": "Resize", "scale": (320, 320), "keep_ratio": True},
+                {"type": "Pad", "pad_to_square": True, "pad_val": {"img": (114, 114, 114)}},
+            ]
+        ),
+    ),
     "Ultralytics": ("numpy", lambda: LetterBox(320, scaleup=False)),
     "Ultralytics' predictor": ("numpy", lambda: predictor),
     "Ultralytics' classifier": ("pillow", lambda: classify_transforms(224)),
     "OpenCLIP": ("pillow", lambda: open_clip.image_transform(224, is_train=False)),
-    "OpenCLIP squash": ("pillow", lambda: open_clip.image_transform(256, is_train=False, mean=(0.5,) * 3, std=(0.5,) * 3, resize_mode="squash")),
+    "OpenCLIP squash": (
+        "pillow",
+        lambda: open_clip.image_transform(
+            256, is_train=False, mean=(0.5,) * 3, std=(0.5,) * 3, resize_mode="squash"
+        ),
+    ),
     "CLIP": ("pillow", lambda: stock("CLIPImageProcessor")),
     "CLIP on Pillow": ("pillow", lambda: stock("CLIPImageProcessorPil")),
     "SigLIP": ("pillow", lambda: stock("SiglipImageProcessor")),
@@ -97,10 +167,24 @@ EXACT = {
     "OpenCV letterbox": ("numpy", lambda: lambda image: letterbox(image, 320, 192)),
     "YOLOX": ("numpy", lambda: yolox),
     "OpenCV grey": ("numpy", lambda: grey),
-    "OpenCV blob": ("numpy", lambda: lambda image: cv2.dnn.blobFromImage(image, 1 / 128, (112, 112), (127.5,) * 3, True)),
-    "OpenCV region": ("numpy", lambda: lambda image: cv2.resize(image[50:350, 100:500], (96, 64), interpolation=cv2.INTER_AREA)),
-    "Pillow": ("pillow", lambda: lambda image: np.float32(image.resize((299, 299), Image.LANCZOS)) / 127.5 - 1),
-    "Pillow, then a gamma": ("pillow", lambda: lambda image: gamma(image.resize((64, 48), Image.NEAREST))),
+    "OpenCV blob": (
+        "numpy",
+        lambda: lambda image: cv2.dnn.blobFromImage(image, 1 / 128, (112, 112), (127.5,) * 3, True),
+    ),
+    "OpenCV region": (
+        "numpy",
+        lambda: (
+            lambda image: cv2.resize(image[50:350, 100:500], (96, 64), interpolation=cv2.INTER_AREA)
+        ),
+    ),
+    "Pillow": (
+        "pillow",
+        lambda: lambda image: np.float32(image.resize((299, 299), Image.LANCZOS)) / 127.5 - 1,
+    ),
+    "Pillow, then a gamma": (
+        "pillow",
+        lambda: lambda image: gamma(image.resize((64, 48), Image.NEAREST)),
+    ),
 }
 
 RESIZE = v1.Resize((96, 96))
@@ -118,7 +202,10 @@ REFUSED = {
     "max_size": ("size", v1.Resize(200, max_size=333)),
     "half the size": ("size", lambda image: image.reduce(2)),
     "reflected padding": ("resize", v1.Compose([RESIZE, v1.Pad(8, padding_mode="reflect")])),
-    "mixed channels": ("channels", lambda image: RESIZE(image).convert("RGB", (0.5, 0.5, 0, 0) * 3)),
+    "mixed channels": (
+        "channels",
+        lambda image: RESIZE(image).convert("RGB", (0.5, 0.5, 0, 0) * 3),
+    ),
     "own deviation": ("values", lambda image: (x := v1.ToTensor()(RESIZE(image))) / x.std()),
     "five crops": ("result", v1.Compose([RESIZE, v1.ToTensor(), v1.FiveCrop(64), torch.stack])),
 }

@@ -38,7 +38,9 @@ def stock(steps, preprocessor, image):
     planes = Compose(steps)({"img": image})["img"].transpose(2, 0, 1).copy()
     if preprocessor is None:
         return planes[None]
-    return ImgDataPreprocessor(**preprocessor)({"inputs": [torch.from_numpy(planes)]})["inputs"].numpy()
+    return ImgDataPreprocessor(**preprocessor)({"inputs": [torch.from_numpy(planes)]})[
+        "inputs"
+    ].numpy()
 
 
 @pytest.mark.promise("OpenMMLab")
@@ -56,7 +58,9 @@ def test_a_test_pipeline(steps, preprocessor):
 
 def exported(folder, steps):
     task = {"type": "Task", "module": "Transform", "name": "Preprocess", "transforms": steps}
-    (folder / "pipeline.json").write_text(json.dumps({"pipeline": {"tasks": [task, {"module": "Net"}]}}))
+    (folder / "pipeline.json").write_text(
+        json.dumps({"pipeline": {"tasks": [task, {"module": "Net"}]}})
+    )
     return tc.Preprocess.mmdeploy(folder)
 
 
@@ -66,7 +70,9 @@ def test_a_pipeline_json_equals_the_config_that_it_was_exported_from(tmp_path):
     assert exported(tmp_path, steps) == tc.Preprocess.mmdeploy([KEEP], PREPROCESSOR)
     crop = [{"type": "CenterCrop", "crop_size": 224}, NORMALIZE, {"type": "Pad", "size_divisor": 1}]
     for resize in {"type": "Resize", "size": [256, -1]}, {"type": "ResizeEdge", "scale": 256}:
-        assert exported(tmp_path, [resize, *crop]).options["fit"] == tc.ShortSideCrop(256, (224, 224))
+        assert exported(tmp_path, [resize, *crop]).options["fit"] == tc.ShortSideCrop(
+            256, (224, 224)
+        )
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """from_function on many plans. It needs no other library, but is too slow for the quick tests."""
 
-import pytest
-
 from random_plans import assert_recovered
 
 
-@pytest.mark.parametrize("seed", range(500))
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("seed", range(metafunc.config.getoption("--random-plans")))
+
+
 def test_a_random_plan_is_recovered(seed):
     assert_recovered(seed)

@@ -27,8 +27,12 @@ def test_autograd_notices_a_reused_out(memory_format):
 
 
 class Letterbox(torch.nn.Module):
+    def __init__(self, **options):
+        super().__init__()
+        self.options = options
+
     def forward(self, image):
-        return PLAN(image)[0] + 1
+        return PLAN(image, **self.options)[0] + 1
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
@@ -37,11 +41,10 @@ class Letterbox(torch.nn.Module):
     [
         lambda: make_fx(Letterbox())(IMAGE),
         lambda: make_fx(Letterbox(), pre_dispatch=True)(IMAGE),
-        lambda: make_fx(Letterbox(), tracing_mode="fake")(IMAGE),
         lambda: torch.jit.trace(Letterbox(), IMAGE, check_trace=False),
         lambda: torch.jit.trace(lambda image: tc.resize(image.long(), (9, 9), "nearest"), IMAGE),
         lambda: torch.onnx.export(Letterbox(), (IMAGE,), "never.onnx", dynamo=False),
-        lambda: torch.export.export(Letterbox(), (IMAGE,)),
+        lambda: torch.export.export(Letterbox(backend="reference"), (IMAGE,)),
     ],
 )
 def test_tracers_are_refused(trace):

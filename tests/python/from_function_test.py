@@ -1,4 +1,4 @@
-"""from_function without a training library. tests/parity has those, and 500 random plans."""
+"""from_function without a training library. tests/parity has those, and more random plans."""
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from random_plans import assert_recovered
 FIND = tc.Preprocess.from_function
 
 
-@pytest.mark.parametrize("seed", range(500, 506))
+@pytest.mark.parametrize("seed", range(1000, 1006))
 def test_a_random_plan_is_recovered(seed):
     assert_recovered(seed)
 
@@ -34,7 +34,9 @@ def test_the_order_of_arrays_can_be_given():
 def test_a_transform_may_write_to_its_input_and_refuse_small_images():
     def inverted(image):
         assert min(image.shape[:2]) >= 32
-        return cv2.resize(np.subtract(255, image, out=image), (20, 10), interpolation=cv2.INTER_NEAREST)
+        return cv2.resize(
+            np.subtract(255, image, out=image), (20, 10), interpolation=cv2.INTER_NEAREST
+        )
 
     plan = FIND(inverted, "numpy")
     image = np.random.default_rng(0).integers(0, 256, (77, 91, 3), np.uint8)
@@ -48,7 +50,10 @@ def test_a_transform_may_write_to_its_input_and_refuse_small_images():
         (lambda image: "a label", "result"),
         (lambda image: np.stack([image, image]), "result"),
         (lambda image: np.zeros((8, 8, 3), "f4"), "values"),
-        (lambda image: cv2.resize(image, (20, 10)) + np.random.default_rng().random(), "randomness"),
+        (
+            lambda image: cv2.resize(image, (20, 10)) + np.random.default_rng().random(),
+            "randomness",
+        ),
         (lambda image: cv2.resize(image, (20, 10))[::-1], "size"),
     ],
 )

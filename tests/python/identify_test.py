@@ -36,7 +36,9 @@ def classifier(rgb, causes):
     height, width = rgb.shape[:2]
     side = 140 if "resized size" in causes else 128
     size = [side * each // min(width, height) for each in (width, height)]
-    small = Image.fromarray(rgb).resize(size, Image.BICUBIC if "filter" in causes else Image.BILINEAR)
+    small = Image.fromarray(rgb).resize(
+        size, Image.BICUBIC if "filter" in causes else Image.BILINEAR
+    )
     left, top = (3, 1) if "crop" in causes else (round((each - 112) / 2) for each in size)
     pixels = np.asarray(small)[top : top + 112, left : left + 112]
     values = pixels[..., :: -1 if "channel order" in causes else 1] / np.float32(255)
@@ -48,17 +50,23 @@ def by_ffmpeg(jpeg):
         return next(file.decode()).to_ndarray(format="rgb24")
 
 
+def smoothly(nv12):
+    """As a player converts video, with chroma interpolated."""
+    luma, chroma = np.split(nv12, [len(nv12) // 3 * 2])
+    full = cv2.resize(chroma.reshape(len(chroma), -1, 2), luma.shape[::-1])
+    planes = np.stack([luma, full[..., 0], full[..., 1]])
+    return av.VideoFrame.from_ndarray(planes, "yuv444p").to_ndarray(format="rgb24")
+
+
 def case(photo, causes):
     """The source as the plan is given it, and as the other pipeline sees it."""
     rgb = np.asarray(Image.open(photo).convert("RGB"))
-    if "YUV matrix" in causes and "decoder" not in causes:
+    if "YUV matrix" in causes:
         nv12 = to_nv12(rgb[..., ::-1].copy())
-        return nv12, {"format": "nv12", "matrix": "bt709"}, cv2.cvtColor(nv12, cv2.COLOR_YUV2RGB_NV12)
+        seen = smoothly(nv12) if "decoder" in causes else cv2.cvtColor(nv12, cv2.COLOR_YUV2RGB_NV12)
+        return nv12, {"format": "nv12", "matrix": "bt709"}, seen
     Image.fromarray(rgb).save(file := io.BytesIO(), "jpeg", quality=90)
     seen = by_ffmpeg(file.getvalue()) if "decoder" in causes else np.asarray(Image.open(file))
-    if "YUV matrix" in causes:
-        planes = av.VideoFrame.from_ndarray(seen, "rgb24").reformat(format="yuv444p", dst_colorspace="itu709")
-        seen = planes.reformat(format="rgb24", src_colorspace="itu601").to_ndarray()
     return file.getvalue(), {}, seen
 
 
@@ -82,14 +90,27 @@ def test_causes_singly_and_in_pairs(photos, photo, pipeline, causes):
 @pytest.mark.parametrize("photo", range(7))
 def test_without_a_plan_it_says_what_the_pipeline_does(photos, photo):
     rgb = np.asarray(Image.open(photos[photo]).convert("RGB"))
+    extra = len(rgb) // 1000 * 200  # A crop must keep a fifth of each side.
     for tensor, phrases in (
         (detector(rgb, ["resized size"]), ["linear", "pads with the pixel 114", "x / 255, as"]),
         (classifier(rgb, ["crop"]), ["112x112 at (3, 1)", "- (0.485, 0.456, 0.406)) / (0.229"]),
-        (cv2.resize(rgb[40:290, 90:350], (99, 77)), ["crops the source to 260x250 at (90, 40)"]),
+        (
+            cv2.resize(rgb[40 : 290 + extra, 90 : 350 + extra], (99, 77)),
+            [f"crops the source to {260 + extra}x{250 + extra} at (90, 40)"],
+        ),
     ):
         found = tc.identify(photos[photo], tensor)
         assert found.is_exact and all(each in str(found) for each in phrases), str(found)
         assert found.plan(rgb)[0].tobytes() == tensor.tobytes()
+
+
+@pytest.mark.parametrize("photo", [0, 1, 2])
+def test_a_wrong_matrix_shows_against_the_photo_too(photos, photo):
+    frame = av.VideoFrame.from_image(Image.open(photos[photo]))
+    planes = frame.reformat(format="yuv444p", dst_colorspace="itu709")
+    seen = planes.reformat(format="rgb24", src_colorspace="itu601").to_ndarray()
+    found = tc.identify(photos[photo], detector(seen, []), plan=DETECTOR)
+    assert list(found.causes) == ["YUV matrix"], str(found)
 
 
 def test_a_photo_that_was_not_turned(photos, tmp_path):

@@ -89,7 +89,9 @@ def test_deepstream(tmp_path):
     fit = tc.Letterbox((32, 24), rounding="down_by_aspect")
     options = {"channels": "bgr", "input_order": "rgb", "input_dtype": "uint8"}
     normalization = tc.Normalization(mean=(1, 2, 3), scale=0.017)
-    assert tc.Preprocess.deepstream(path) == tc.Preprocess(fit, normalization=normalization, **options)
+    assert tc.Preprocess.deepstream(path) == tc.Preprocess(
+        fit, normalization=normalization, **options
+    )
     Image.fromarray(MEANS).save(tmp_path / "mean.ppm")
     path.write_text(CONFIG.replace("gpu-id=0", "mean-file=mean.ppm"))
     with_means = tc.Preprocess(fit, normalization=SCALE, mean_image=MEANS, **options)

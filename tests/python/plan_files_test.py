@@ -120,7 +120,8 @@ def test_a_reformatted_file_loads(path):
     ],
 )
 def test_an_edit_names_its_field(path, old, new, message):
-    assert old in (text := path.read_text())
+    text = path.read_text()
+    assert old in text
     path.write_text(text.replace(old, new))
     with pytest.raises(ValueError, match=f"plan.json: .*{re.escape(message)}"):
         MAKE.load(path)

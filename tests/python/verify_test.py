@@ -26,7 +26,10 @@ def test_verify(verified):
 def test_identify_opencv(name):
     resized = cv2.resize(IMAGE, (50, 37), interpolation=getattr(cv2, f"INTER_{name.upper()}"))
     found = tc.identify(IMAGE, resized)
-    assert found.interpolation == name and (found.exact[:1] == [name] or name == "cubic")
+    if name == "cubic":  # Its last bit varies by build, and may be that of PyTorch's floats.
+        assert found.interpolation == [*found.exact, name][0] and found.differences[name] <= 1
+    else:
+        assert found.interpolation == found.exact[0] == name
     planes = tc.identify(IMAGE.transpose(2, 0, 1), resized.transpose(2, 0, 1), layout="CHW")
     assert planes == found
     assert tc.identify(IMAGE[None], resized[None], layout="nhwc") == found

@@ -32,7 +32,8 @@ std::vector<Size> PlaneSizes(Size size, PixelFormat format) {
 Fit RandomFit(Random& random, Size source) {
   switch (random.Between(0, 6)) {
     case 6:
-      return ShortSide{random.Between(1, 90), random.Between(1, 200), static_cast<SideRounding>(random.Between(0, 5))};
+      return ShortSide{random.Between(1, 90), random.Between(1, 200),
+                       static_cast<SideRounding>(random.Between(0, 5))};
     case 0:
       return Stretch{random.AnySize()};
     case 1:

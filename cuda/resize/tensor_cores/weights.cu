@@ -117,6 +117,10 @@ __global__ void __launch_bounds__(1)
     if (done) plan.shape = shape;
   }
   launch.done[blockIdx.z] = done;
+  // CopyPlan also reads the padding between members, which an assignment need not write. The
+  // barrier keeps the compiler from dropping these zeros.
+  memset(static_cast<void*>(&launch.plans[blockIdx.z]), 0, sizeof(TensorPlan));
+  __syncthreads();
   launch.plans[blockIdx.z] = plan;
 }
 

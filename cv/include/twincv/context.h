@@ -10,14 +10,11 @@
 #include <string_view>
 #include <utility>
 
+#include "twincv/hooks.h"
 #include "twincv/status.h"
 #include "twincv/types.h"
 
-struct CUstream_st;
-
 namespace twincv {
-
-using CudaStream = CUstream_st*;  // The same type as cudaStream_t.
 
 class Preprocess;
 
@@ -74,7 +71,8 @@ class Context {
   // captured in a graph.
   static Context Cuda(CudaStream stream = nullptr, int device = kCurrentDevice);
   // Runs on at most `threads` threads of the caller's TBB arena; 0 means all of them, or as many as
-  // the process's CPU quota allows. `simd` is one of SimdTargets(); empty means the first.
+  // the process's CPU quota allows. `simd` is one of SimdTargets(); empty means the first. A build
+  // without oneTBB has one thread, until SetThreadPool.
   static Context Cpu(int threads = 0, std::string_view simd = {});
   // Plain loops: slow, and the definition of every result.
   static Context Reference();
@@ -102,6 +100,14 @@ class Context {
   // calls `check` on the calling thread, and ends with kCancelled if that returns true. Null is no
   // check.
   Status SetCancelCheck(std::function<bool()> check);
+
+  // The CPU backend then runs on these threads in place of oneTBB's, and on no more than Cpu() was
+  // given. An error for CUDA. A pool without a function undoes it.
+  Status SetThreadPool(ThreadPool pool);
+
+  // Later calls take their scratch memory from it, so a GPU's context allocates none of its own. On
+  // the CPU, each thread also keeps a fixed workspace. An allocator without functions undoes it.
+  Status SetScratchAllocator(ScratchAllocator allocator);
 
   // Afterwards, running `plan` on up to `max_batch` images of up to `max_size` allocates nothing,
   // unless this is the reference.

@@ -13,7 +13,7 @@
 namespace twincv {
 
 enum class Cause : uint8_t {
-  kDecoder,  // How the file became pixels.
+  kDecoder,    // How the file became pixels.
   kYuvMatrix,  // Or the range, or the converter.
   kChannelOrder,
   kResizedSize,

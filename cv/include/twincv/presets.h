@@ -115,9 +115,9 @@ struct HuggingFaceConfig {
 Result<PreprocessOptions> HuggingFace(const HuggingFaceConfig& config,
                                       Pipeline pipeline = Pipeline::kTorchvision);
 
-// OpenMMLab's pre-processing, for images that OpenCV has read. The JSON is MMDeploy's pipeline.json,
-// a test pipeline's list of transforms, or an object with that as "test_pipeline" and the model's
-// "data_preprocessor". Its channels and its type are those that the steps give.
+// OpenMMLab's pre-processing, for images that OpenCV has read. The JSON is MMDeploy's
+// pipeline.json, a test pipeline's list of transforms, or an object with that as "test_pipeline"
+// and the model's "data_preprocessor". Its channels and its type are those that the steps give.
 Result<Preprocess> MmDeploy(std::string_view json);
 
 struct DeepStreamOptions {

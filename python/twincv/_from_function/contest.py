@@ -63,7 +63,9 @@ class Contest:
     def _renderers(self, is_unsure: bool) -> Iterator[dict[str, Any]]:
         survey, found = self._survey, self._survey.found
         closest = found.get("filters", [])
-        names = closest if found.get("is_exact") else [*dict.fromkeys(closest + _core.interpolations())]
+        names = (
+            closest if found.get("is_exact") else [*dict.fromkeys(closest + _core.interpolations())]
+        )
         is_rounded = "plan" not in found or found["plan"]["resize_on"] == "pixels"
         if is_rounded or is_unsure:
             yield from (survey.options | self._values | {"interpolation": name} for name in names)
@@ -197,7 +199,9 @@ class Contest:
             differ = (
                 size
                 for size, row in zip(pool, rows, strict=True)
-                if _core.pillow_versions_differ([Placement(row[SOURCE], row[RESIZED], row[CONTENT])])
+                if _core.pillow_versions_differ(
+                    [Placement(row[SOURCE], row[RESIZED], row[CONTENT])]
+                )
             )
             for _, (width, height) in zip(range(8), differ, strict=False):
                 if len(self._filters()) > 1:
@@ -212,7 +216,10 @@ class Contest:
         for (length, new_length), (width, height) in lengths.items():
             if len(kinds := {name.replace("pillow13", "pillow") for name in names}) == 1:
                 return
-            if len({resize(line[:, :length], (new_length, 1), kind).tobytes() for kind in kinds}) > 1:
+            if (
+                len({resize(line[:, :length], (new_length, 1), kind).tobytes() for kind in kinds})
+                > 1
+            ):
                 self._ask((width, height))
                 names = self._filters()
                 if len(self._checked) > 2 * _MOST_QUESTIONS:
@@ -220,8 +227,10 @@ class Contest:
 
     def summary(self) -> str:
         by_area = sorted(self._checked, key=lambda size: size[0] * size[1])
-        text = "Equal to the transform in every byte on {} seeded images, from {}x{} to {}x{}.".format(
-            len(by_area), *by_area[0], *by_area[-1]
+        text = (
+            "Equal to the transform in every byte on {} seeded images, from {}x{} to {}x{}.".format(
+                len(by_area), *by_area[0], *by_area[-1]
+            )
         )
         if self._left_out:
             text += f" The transform refused {self._left_out} more."

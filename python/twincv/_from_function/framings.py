@@ -150,7 +150,9 @@ class Framings:
         source, (left, top, width, height), (x, y, columns, rows) = self._placement
         padding = self._padding()
         if source[2:] == (width, height):
-            yield ExplicitFit(None, (source[0] + x - left, source[1] + y - top, columns, rows), padding)
+            yield ExplicitFit(
+                None, (source[0] + x - left, source[1] + y - top, columns, rows), padding
+            )
         largest = tuple(self._contents[:, 2:].max(0).tolist())
         for offset, crop in product((0, 1, -1), dict.fromkeys([*self._constant, largest])):
             for rounding, side in product(("half_to_even", "floor", "truncate"), _SIDE_ROUNDINGS):

@@ -52,7 +52,7 @@ def sizes(count: int, longest: int, seed: int) -> NDArray[np.int32]:
     sides[::2] = rng.uniform(SHORTEST, longest, (4 * count, 2))
     steps = rng.choice([1, 1, 1, 1, 1, 1, 4, 10, 32], (8 * count, 1))
     whole = (np.ceil(sides / steps) * steps).astype(np.int32)
-    return whole[whole.max(1) <= WIDEST_RATIO * whole.min(1)][:count]
+    return np.asarray(whole[whole.max(1) <= WIDEST_RATIO * whole.min(1)][:count], np.int32)
 
 
 def checked_sizes(output: Size) -> list[Size]:

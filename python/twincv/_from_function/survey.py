@@ -163,11 +163,17 @@ class Survey:
             start, end = self._window(self.main, axis, (low - margin, high + margin))
             side, (place, length) = self.main.size[axis], self.main.content[axis::2]
             scale = length / max(end - start, 1)
-            source.append((round(start), max(round(end) - round(start), 1)) if is_fixed else (0, side))
-            resized.append((place, length) if is_fixed else (place - round(start * scale), round(side * scale)))
+            source.append(
+                (round(start), max(round(end) - round(start), 1)) if is_fixed else (0, side)
+            )
+            resized.append(
+                (place, length) if is_fixed else (place - round(start * scale), round(side * scale))
+            )
         (x, width), (y, height) = source
         (left, new_width), (top, new_height) = resized
-        return Placement((x, y, width, height), (left, top, new_width, new_height), self.main.content)
+        return Placement(
+            (x, y, width, height), (left, top, new_width, new_height), self.main.content
+        )
 
     def _identify(self, reader: Any) -> dict[str, Any]:
         frames = self.image, None, (BT601, LIMITED, OPENCV)

@@ -1,4 +1,4 @@
-#include "cpu/quota.h"
+#include "cpu/threads/quota.h"
 
 #include <cstdint>
 #include <fstream>

@@ -1,7 +1,7 @@
 // The CPU quota that a container or a service manager sets through control groups.
 
-#ifndef TWINCV_CPU_QUOTA_H_
-#define TWINCV_CPU_QUOTA_H_
+#ifndef TWINCV_CPU_THREADS_QUOTA_H_
+#define TWINCV_CPU_THREADS_QUOTA_H_
 
 #include <filesystem>
 
@@ -13,4 +13,4 @@ int ReadCpuQuota(const std::filesystem::path& root = "/");
 
 }  // namespace twincv::internal::cpu
 
-#endif  // TWINCV_CPU_QUOTA_H_
+#endif  // TWINCV_CPU_THREADS_QUOTA_H_

@@ -1,0 +1,33 @@
+"""Notices that PyTorch is building a graph, in which calls become the operators of `twincv.ops`."""
+
+import sys
+from itertools import count
+from typing import Any
+from weakref import WeakValueDictionary
+
+# A graph's guards can compare text, but cannot look into a plan. So each plan has a key.
+PLANS: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_KEYS = map(str, count())
+
+
+def register(plan: Any) -> str:
+    PLANS[key := next(_KEYS)] = plan
+    return key
+
+
+def is_traced(images: Any) -> bool:
+    """Whether these are tensors under torch.compile or torch.export."""
+    torch = sys.modules.get("torch")
+    if torch is None or not hasattr(getattr(torch, "library", None), "custom_op"):
+        return False
+    first = images[0] if isinstance(images, (list, tuple)) and images else images
+    if torch.compiler.is_dynamo_compiling():
+        return isinstance(first, torch.Tensor)
+    return type(first).__name__ in ("FakeTensor", "FunctionalTensor")
+
+
+def calls() -> Any:
+    """The module that turns calls into operators. Importing it registers those."""
+    from twincv.ops import _calls
+
+    return _calls
