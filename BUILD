@@ -1,16 +1,19 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//bazel:defs.bzl", "default_library", "if_cuda")
 
 package(default_visibility = ["//visibility:public"])
 
 # With CUDA if a toolkit is found, unless --define=twincv_cuda=off.
-alias(
+cc_library(
     name = "twincv",
-    actual = "//cv",
+    implementation_deps = [":cuda"],
+    deps = ["//cv"],
 )
 
-alias(
+cc_library(
     name = "twincv_cpu",
-    actual = "//cv:cv_cpu",
+    implementation_deps = ["//cuda:absent"],
+    deps = ["//cv"],
 )
 
 # Reads image files, and links the codecs. It depends on :twincv.

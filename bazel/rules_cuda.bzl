@@ -28,5 +28,6 @@ def twincv_cuda_backend(name, cuda_library, deps, architectures = [75, 80, 90], 
         srcs = [Label("//cuda:host_sources")],
         copts = COPTS,
         deps = deps + [name + "_from_sm_75", name + "_from_sm_80", Label("//cuda:headers")],
+        alwayslink = True,
         **kwargs
     )

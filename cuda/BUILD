@@ -13,6 +13,7 @@ HOST_SOURCES = glob(
     exclude = ["absent.cc"],
 )
 
+# Each backend is always linked, since the linker may come to it before //cv, which calls it.
 cuda_library(
     name = "cuda",
     srcs = HOST_SOURCES + glob([
@@ -20,16 +21,23 @@ cuda_library(
         "**/*.cuh",
     ]),
     hdrs = glob(["**/*.h"]),
+    alwayslink = True,
     deps = ["//common"],
 )
 
-# Takes its place in a build without CUDA.
+cc_library(
+    name = "interface",
+    hdrs = ["backend.h"],
+    deps = ["//common"],
+)
+
+# Takes the backend's place in a build without CUDA.
 cc_library(
     name = "absent",
     srcs = ["absent.cc"],
-    hdrs = ["backend.h"],
     copts = COPTS,
-    deps = ["//common"],
+    deps = [":interface"],
+    alwayslink = True,
 )
 
 # The rest is for bazel/rules_cuda.bzl, whose targets are in the consumer's packages.

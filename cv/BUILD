@@ -35,32 +35,24 @@ cc_library(
     ],
 )
 
-# The two differ only in which CUDA backend they link.
-[
-    cc_library(
-        name = name,
-        srcs = glob([
+# //:twincv and //:twincv_cpu each add a CUDA backend to it.
+cc_library(
+    name = "cv",
+    srcs = glob(
+        [
             "**/*.cc",
-            "*.h",
-            "identify/*.h",
-            "plan_file/*.h",
-            "presets/*.h",
-            "processors/*.h",
-            "verify/*.h",
-        ]),
-        copts = COPTS,
-        implementation_deps = [
-            "//:json",
-            "//common",
-            "//cpu",
-            "//cpu/reference",
-            cuda,
+            "**/*.h",
         ],
-        visibility = ["//:__pkg__"],
-        deps = [":public_headers"],
-    )
-    for name, cuda in {
-        "cv": "//:cuda",
-        "cv_cpu": "//cuda:absent",
-    }.items()
-]
+        exclude = ["include/**"],
+    ),
+    copts = COPTS,
+    implementation_deps = [
+        "//:json",
+        "//common",
+        "//cpu",
+        "//cpu/reference",
+        "//cuda:interface",
+    ],
+    visibility = ["//:__pkg__"],
+    deps = [":public_headers"],
+)

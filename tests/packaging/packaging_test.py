@@ -29,7 +29,6 @@ ENVIRONMENT = {
 HOST_PLATFORM = 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")'
 EXPORTS = "nm", "--dynamic", "--defined-only", "--format=just-symbols"
 MODULES_OF_BAZEL_9 = [
-    "abseil-cpp",
     "apple_support",
     "bazel_features",
     "bazel_skylib",

@@ -1,7 +1,10 @@
 """A plan inside a model, through torch.onnx.export into ONNX Runtime."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import numpy as np
 import onnx
 import onnxruntime
 import pytest
@@ -10,6 +13,7 @@ from torch.export import Dim
 
 import twincv as tc
 from classifier import Classifier, photos_of
+from yolo_heads import yolov8_head
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 
@@ -68,3 +72,18 @@ def test_yuv_and_mistakes():
     text.s = text.s.replace(b"114", b"0", 1)
     with pytest.raises(Exception, match=r"plan\.fill has been edited"):
         session_of(graph)
+
+
+def test_the_recipes_in_the_docs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = (Path(__file__).parents[2] / "docs/pytorch.md").read_text()
+    head, photos = torch.from_numpy(yolov8_head(np.random.default_rng(0)))[None], photos_of(2, 40, 50, "cpu")
+    names = {"tc": tc, "torch": torch, "onnxruntime": onnxruntime, "classifier": Classifier().eval()}
+    names |= {"network": lambda tensor: head + 0 * tensor.sum(), "frames": photos[:1], "photos": photos}
+    for snippet in re.findall(r"```py\n(.*?)```", text, re.DOTALL):
+        exec(snippet, names)  # noqa: S102
+    boxes = tc.detect(head, "yolov8", tc.Preprocess.ultralytics()(photos[0])[1]).boxes
+    for model in names["compiled"], names["program"].module():
+        assert torch.equal(model(photos[:1])[0], boxes)
+    tensor = names["session"].run(None, {"photos": photos[:1, 3:].numpy()})[0]
+    assert np.array_equal(tensor, Classifier().plan(photos[0, 3:])[0])

@@ -23,6 +23,7 @@ from twincv._warnings import InputWarning
 
 # With fewer pixels than this the search may have stopped short, and a wider contest costs little.
 _FEW_PIXELS = 20_000
+_IN_PLACE = 0.05  # A smaller residual is only the rounding of the values.
 _POOL = 6000, 2000  # The count and the longest side of the sizes on which candidates may part.
 _MOST_RIVALS = 64  # Framings that are placed on the pool at a time.
 _MOST_QUESTIONS = 200
@@ -35,10 +36,11 @@ class Contest:
         self._checked: list[Size] = []
         self._left_out = 0
         is_small = np.prod(survey.main.content[2:]) < _FEW_PIXELS
-        slack = int(is_small and not survey.found.get("is_exact"))
+        is_unsure = bool(is_small and not survey.found.get("is_exact"))
+        slack = int(is_unsure and survey.found.get("residual", 1) > _IN_PLACE)
         self._framings = framings.Framings(survey.sightings, survey.found["placement"], slack).all()
         self._values = self._values_of_table()
-        self._options = list(self._renderers(bool(slack)))
+        self._options = list(self._renderers(is_unsure))
         self._plans = [self._plan(each) for each in self._options]
         self._alive = np.ones((len(self._framings), len(self._options)), bool)
         if not self._framings:
@@ -66,6 +68,8 @@ class Contest:
         names = (
             closest if found.get("is_exact") else [*dict.fromkeys(closest + _core.interpolations())]
         )
+        if all(each.content[2:] == each.size for each in survey.sightings):
+            names = names[:1]  # It does not resize.
         is_rounded = "plan" not in found or found["plan"]["resize_on"] == "pixels"
         if is_rounded or is_unsure:
             yield from (survey.options | self._values | {"interpolation": name} for name in names)

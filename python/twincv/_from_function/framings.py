@@ -117,14 +117,16 @@ class Framings:
                 yield ExplicitFit(padding=(x, y, right, bottom))
 
     def _short_sides(self) -> Iterator[Fit]:
-        """A side that is rounded down may be one short on every sighting."""
+        """Rounding may leave a side one short on every sighting, or one too long on some."""
         short, long = (int(each.max()) for each in np.sort(self._contents[:, 2:]).T)
-        shorts, longs = dict.fromkeys([short, short + 1, long, long + 1]), [0, long, long + 1]
+        longs = [0, long, long + 1, long - 1]
+        shorts = dict.fromkeys([short, short + 1, short - 1, *longs[1:]])
         yield from (ShortSide(*each) for each in product(shorts, longs, _SIDE_ROUNDINGS))
 
     def _letterboxes(self) -> Iterator[Fit]:
         width, height = self._contents[:, 2:].max(0).tolist()
-        sizes = dict.fromkeys([*self._constant, *product([width, width + 1], [height, height + 1])])
+        near = ([side, side + 1, side - 1] for side in (width, height))
+        sizes = dict.fromkeys([*self._constant, *product(*near)])
         for size in sizes:
             rules = [
                 Letterbox(size, upscale=upscale, rounding=rounding, fixed_height=fixed)
