@@ -21,8 +21,8 @@ cuda_library(
         "**/*.cuh",
     ]),
     hdrs = glob(["**/*.h"]),
-    alwayslink = True,
     deps = ["//common"],
+    alwayslink = True,
 )
 
 cc_library(

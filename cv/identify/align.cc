@@ -191,6 +191,7 @@ std::vector<Match> MatchCentred(Aligner& aligner) {
 
 std::vector<Window> Align(const Planes& gray, Size source, const Planes& tensor,
                           const Rect& content) {
+  if (std::min(content.width, content.height) < kCoarseCells) return {{0, 0, 1, 1}};
   Aligner aligner(gray, tensor, content);
   aligner.SetCells(kCoarseCells);
   std::vector<Match> matches = {aligner.Rate({0, 0, 1, 1})};

@@ -98,9 +98,9 @@ TEST(IdentifyTest, AnyTinyOrPlainInputGivesAnAnswer) {
   Context context = Context::Cpu(1);
   std::minstd_rand random(GetFlags().seed);
   const auto any_size = [&] {
-    return Size{static_cast<int32_t>(1 + random() % 5), static_cast<int32_t>(1 + random() % 5)};
+    return Size{static_cast<int32_t>(1 + random() % 12), static_cast<int32_t>(1 + random() % 12)};
   };
-  for (int i = 0; i < Cases(60); ++i) {
+  for (int i = 0; i < Cases(35); ++i) {
     const Size size = any_size();
     const TensorShape shape = {1, i % 2 == 0 ? 1 : 3, any_size(), static_cast<DataType>(i % 5)};
     Bytes pixels(ImageBytes(size, PixelFormat::kRgb));

@@ -71,7 +71,8 @@ class CApiTest : public BackendTest {
 };
 
 INSTANTIATE_FOR_BACKENDS(CApiTest,
-                         (std::vector<BackendSpec>{{BackendKind::kCpu}, {BackendKind::kCuda}}));
+                         (std::vector<BackendSpec>{{BackendKind::kCpu, SimdTargets()[0], 2},
+                                                   {BackendKind::kCuda}}));
 
 TEST_P(CApiTest, APlanTakesEveryFormOfImage) {
   constexpr Size kSize = {10, 6};

@@ -77,9 +77,21 @@ def test_yuv_and_mistakes():
 def test_the_recipes_in_the_docs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = (Path(__file__).parents[2] / "docs/pytorch.md").read_text()
-    head, photos = torch.from_numpy(yolov8_head(np.random.default_rng(0)))[None], photos_of(2, 40, 50, "cpu")
-    names = {"tc": tc, "torch": torch, "onnxruntime": onnxruntime, "classifier": Classifier().eval()}
-    names |= {"network": lambda tensor: head + 0 * tensor.sum(), "frames": photos[:1], "photos": photos}
+    head, photos = (
+        torch.from_numpy(yolov8_head(np.random.default_rng(0)))[None],
+        photos_of(2, 40, 50, "cpu"),
+    )
+    names = {
+        "tc": tc,
+        "torch": torch,
+        "onnxruntime": onnxruntime,
+        "classifier": Classifier().eval(),
+    }
+    names |= {
+        "network": lambda tensor: head + 0 * tensor.sum(),
+        "frames": photos[:1],
+        "photos": photos,
+    }
     for snippet in re.findall(r"```py\n(.*?)```", text, re.DOTALL):
         exec(snippet, names)  # noqa: S102
     boxes = tc.detect(head, "yolov8", tc.Preprocess.ultralytics()(photos[0])[1]).boxes
