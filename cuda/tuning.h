@@ -142,8 +142,9 @@ inline constexpr int kKeptTorchTerms = 64;
 // A thread writes four values in each of up to this many rows of patches. Masks have a thread for
 // each value of this many rows.
 inline constexpr int kPatchThreads = 256;
-inline constexpr int kPatchRows = 8;
-inline constexpr int kPatchBlocksPerMultiprocessor = 16;
+inline constexpr int kPatchRows = 32;
+inline constexpr int kPatchResidentBlocks = 4;
+inline constexpr int kPatchBlocksPerMultiprocessor = 2 * kPatchResidentBlocks;
 inline constexpr int kMaskThreads = 128;
 inline constexpr int kMaskRows = 16;
 

@@ -54,29 +54,48 @@ __device__ __forceinline__ void WriteQuadsDown(const Writer& writer, const Patch
                                                const Quad& quad, int32_t begin, int32_t end) {
   const Size patch = job.first.size;
   const int32_t left = quad.column * patch.width;
+  const int32_t top = begin * patch.height;
   const uint8_t* from[4];
-  int32_t rows_left[4];  // Of the source, from the value's row in the first patch on.
+  int32_t rows_left[4];  // Of the source, from the value's row in the next patch on.
   ChannelNormalizer normalizers[4];
+  float padding[4];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    from[i] = writer.At(job.source, 1, quad.channel[i], left + quad.x[i], quad.y[i]);
+    from[i] = writer.At(job.source, 1, quad.channel[i], left + quad.x[i], top + quad.y[i]);
     rows_left[i] =
-        left + quad.x[i] < job.source.size.width ? job.source.size.height - quad.y[i] : 0;
+        left + quad.x[i] < job.source.size.width ? job.source.size.height - top - quad.y[i] : 0;
     normalizers[i] = writer.normalizers[quad.channel[i]];
+    padding[i] = writer.padding[quad.channel[i]];
   }
-  uint8_t* const first = writer.At(job.first, sizeof(T), quad.channel[0], quad.x[0], quad.y[0]);
-  const int64_t pitch = job.source.row_pitch;
-  const int32_t repeats = job.repeats;
-#pragma unroll 4
-  for (int32_t row = begin; row < end; ++row) {
-    const int32_t top = row * patch.height;
-    float values[4];
+  // Each row's bytes are loaded while the row before it is written.
+  const int64_t pitch = job.source.row_pitch * patch.height;
+  int32_t bytes[4];  // Negative for padding.
+  const auto load = [&] {
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      values[i] = top < rows_left[i] ? NormalizeByFma(__ldg(from[i] + top * pitch), normalizers[i])
-                                     : writer.padding[quad.channel[i]];
+      bytes[i] = rows_left[i] > 0 ? __ldg(from[i]) : -1;
+      from[i] += pitch;
+      rows_left[i] -= patch.height;
     }
-    uint8_t* out = first + job.PlaceOf(quad.column, row) * job.patch_pitch;
+  };
+  load();
+  // PlaceOf divides, which takes longer than all else here, so the loop steps from place to place.
+  uint8_t* place = writer.At(job.first, sizeof(T), quad.channel[0], quad.x[0], quad.y[0]) +
+                   job.PlaceOf(quad.column, begin) * job.patch_pitch;
+  const int32_t block = job.block;
+  const int64_t step = block * job.patch_pitch;
+  const int64_t step_to_next_block = (job.grid.width - block + 1) * step;
+  const int32_t repeats = job.repeats;
+#pragma unroll 1
+  for (int32_t row = begin, in_block = begin % block; row < end; ++row) {
+    float values[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i)
+      values[i] = bytes[i] < 0 ? padding[i] : NormalizeByFma(bytes[i], normalizers[i]);
+    load();
+    uint8_t* out = place;
+    in_block = in_block + 1 == block ? 0 : in_block + 1;
+    place += in_block == 0 ? step_to_next_block : step;
 #pragma unroll 1
     for (int32_t repeat = 0; repeat < repeats; ++repeat, out += job.repeat_pitch) {
       if constexpr (sizeof(T) == 1) {
@@ -90,7 +109,7 @@ __device__ __forceinline__ void WriteQuadsDown(const Writer& writer, const Patch
   }
 }
 
-__global__ void __launch_bounds__(kPatchThreads)
+__global__ void __launch_bounds__(kPatchThreads, kPatchResidentBlocks)
     WritePatches(const __grid_constant__ PatchLaunch launch) {
   const Writer& writer = launch.writer;
   const PatchJob& job = launch.jobs[blockIdx.z];

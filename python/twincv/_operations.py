@@ -9,10 +9,9 @@ import numpy as np
 from twincv import _arrays, _core, _labels, _pillow, _tracing
 from twincv._frameworks import dtype_name
 from twincv._options import Names, Normalization, Rect, Size, Values
-from twincv._warnings import BT601, HWC, LIMITED, OPENCV, DefaultName, DefaultNumber, warn
+from twincv._warnings import BT601, HWC, LIMITED, NHWC, OPENCV, DefaultNumber, warn
 
 _PLAIN = Normalization()
-_NHWC = DefaultName("nhwc")
 _FOR_BYTES = DefaultNumber(255)
 
 
@@ -128,7 +127,7 @@ def convert_color(
 
 def convert_tensor(
     tensor: Any,
-    source_layout: str = _NHWC,
+    source_layout: str = NHWC,
     layout: str | None = None,
     dtype: Any = None,
     *,
@@ -206,7 +205,7 @@ def normalize(
             "values from 0 to 1, or whichever divisor is right"
         )
     options = {
-        "normalization": Normalization(mean, std, divisor),
+        "normalization": Normalization(mean, std, 255 if divisor is _FOR_BYTES else divisor),
         "stream": stream,
         "backend": backend,
         "device": device,

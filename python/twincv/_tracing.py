@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 # A graph's guards can compare text, but cannot look into a plan. So each plan has a key.
 PLANS: WeakValueDictionary[str, Any] = WeakValueDictionary()
 _KEYS = map(str, count())
+_STAND_INS = "FakeTensor", "FunctionalTensor"
 
 
 def register(plan: Any) -> str:
@@ -18,12 +19,18 @@ def register(plan: Any) -> str:
 def is_traced(images: Any) -> bool:
     """Whether these are tensors under torch.compile or torch.export."""
     torch = sys.modules.get("torch")
-    if torch is None or not hasattr(getattr(torch, "library", None), "custom_op"):
+    if torch is None:
         return False
-    first = images[0] if isinstance(images, (list, tuple)) and images else images
-    if torch.compiler.is_dynamo_compiling():
-        return isinstance(first, torch.Tensor)
-    return type(first).__name__ in ("FakeTensor", "FunctionalTensor")
+    try:
+        is_compiling = torch.compiler.is_dynamo_compiling()
+        if not is_compiling and type(images) is torch.Tensor:
+            return False
+        first = images[0] if isinstance(images, (list, tuple)) and images else images
+        if is_compiling or type(first).__name__ in _STAND_INS:
+            return isinstance(first, torch.Tensor) and torch.Tag.cudagraph_unsafe is not None
+    except AttributeError:  # The operators need PyTorch 2.8, which has both of those.
+        pass
+    return False
 
 
 def calls() -> Any:

@@ -21,6 +21,7 @@ class DefaultNumber(int):
 
 
 HWC = DefaultName("hwc")
+NHWC = DefaultName("nhwc")
 BT601 = DefaultName("bt601")
 LIMITED = DefaultName("limited")
 OPENCV = DefaultName("opencv")

@@ -107,7 +107,8 @@ def detection(frames, head):
     )
     candidates = tc.decode(head[0], "yolov8", classes=[1, 2], max_candidates=50)
     crops = CROPS.crop(frames, found.boxes, counts=found.counts)
-    return crops, *vars(found).values(), *vars(candidates).values()
+    names = "boxes", "scores", "classes", "indices", "extras", "counts", "dropped"
+    return crops, *[getattr(each, name) for each in (found, candidates) for name in names]
 
 
 def detector(frames, head):

@@ -12,11 +12,12 @@ import torch
 from twincv import _plan_files, _tracing
 from twincv._detect import Detections
 from twincv._options import Normalization
-from twincv._warnings import BT601, HWC, LIMITED, OPENCV
+from twincv._warnings import BT601, HWC, LIMITED, NHWC, OPENCV
 from twincv.ops._plans import Placements, tensor_for
 from twincv.ops._shapes import frames_of
 
 _OPS = torch.ops.twincv
+_DEFAULTS = tuple((each, str(each)) for each in (BT601, LIMITED, OPENCV, HWC, NHWC))
 
 
 @torch.compiler.assume_constant_result
@@ -42,11 +43,19 @@ def _images(images: Any) -> list[Any] | None:
     return [_detached(each) for each in listed] if _are_tensors(*listed) else None
 
 
+def _plain(name: str) -> str:
+    """Dynamo cannot take the text of a default, which is of a subclass."""
+    for default, text in _DEFAULTS:
+        if name is default:
+            return text
+    return name
+
+
 def _encoding(names: tuple[Any, ...]) -> str | None:
     if names[0] is BT601 and names[1] is LIMITED and names[2] is OPENCV:
         return ""
     return (
-        " ".join([str(each) for each in names])
+        " ".join([_plain(each) for each in names])
         if all(isinstance(each, str) for each in names)
         else None
     )
@@ -195,7 +204,7 @@ def convert_tensor(
         _floats(getattr(normalization, name))
         for name in ("mean", "std", "divisor", "factor", "scale")
     ]
-    layouts = str(source_layout), str(layout or source_layout)
+    layouts = _plain(source_layout), _plain(source_layout if layout is None else layout)
     taken = None if channels is None else list(channels)
     return _OPS.convert_tensor(
         _detached(tensor), *layouts, _dtype(dtype), crop, taken, _detached(mean_image), *steps
