@@ -26,6 +26,10 @@ ENVIRONMENT = {
     "TWINCV_CUDA_ARCHITECTURES": "90",
     "NVCC_APPEND_FLAGS": "--Ofast-compile=max" if "--Ofast-compile" in NVCC_HELP else "",
 }
+if not any(map(shutil.which, ["micromamba", "mamba", "conda"])):  # They would fetch Highway.
+    ENVIRONMENT |= dict.fromkeys(
+        ["TWINCV_PREFIX_PATH", "CMAKE_PREFIX_PATH"], os.environ["TWINCV_PREFIX_PATH"]
+    )
 HOST_PLATFORM = 'use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")'
 EXPORTS = "nm", "--dynamic", "--defined-only", "--format=just-symbols"
 MODULES_OF_BAZEL_9 = [
