@@ -72,4 +72,5 @@ alias(
 label_flag(
     name = "onnxruntime_headers",
     build_setting_default = "@twincv_onnxruntime",
+    tags = ["manual"],
 )
