@@ -87,9 +87,8 @@ def chart(title: str, rows: Sequence[Row]) -> str:
 
 
 def publish(docs: Path | None, section: str, text: str) -> None:
-    """Prints the text, and puts it between the page's marks of that name, if it has them."""
+    """Prints the text, and puts it between the marks of that name on any page that has them."""
     print(f"\n## {section}\n\n{text}", flush=True)
-    if docs:
-        page = docs / "performance.md"
+    for page in docs.glob("*.md") if docs else ():
         marks = re.compile(f"(<!-- {section} -->\n).*?(<!-- end -->)", re.DOTALL)
         page.write_text(marks.sub(lambda found: found[1] + text + found[2], page.read_text()))
