@@ -58,7 +58,8 @@ T& Present(const char* name, T* pointer) {
 
 inline Context& ContextOf(twincv_context* context) { return Present("context", context).context; }
 
-// A struct of any release, as this one has it. Null has every default.
+// A struct of any release, as this one has it. Null has every default. A new member must start at
+// or after the old size, since an older program may have left anything in the padding at its end.
 template <typename Struct>
 Struct Sized(const char* name, const Struct* given) {
   constexpr size_t kLargest = 4096;

@@ -67,8 +67,8 @@ else()
   endif()
   if(NOT code)
     string(REGEX MATCHALL "sm_(75|80|90|100|120)" code "${known}")
-    twincv_tell("building for every generation of GPU, which takes about 30 minutes of one core. \
-TWINCV_CUDA_ARCHITECTURES=90, say, takes a quarter of that.")
+    twincv_tell("building for every generation of GPU, which takes over 30 minutes of one core. \
+TWINCV_CUDA_ARCHITECTURES=90, say, takes about 10.")
   endif()
   list(JOIN code "," code)
 endif()
