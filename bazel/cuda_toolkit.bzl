@@ -26,6 +26,7 @@ CUDA_FOUND = {found}
 NVCC = {nvcc}
 ARCHITECTURES = {architectures}
 OTHER_CPU = "{other_cpu}"
+QUICK_FLAGS = {quick_flags}
 """
 
 def _find_nvcc(ctx):
@@ -74,12 +75,14 @@ def _cuda_toolkit(ctx):
     problem = _link_toolkit(ctx, nvcc)
     if problem:
         print("twincv has no CUDA from this machine: " + problem)  # buildifier: disable=print
+    can_be_quick = not problem and "--Ofast-compile" in ctx.execute([nvcc, "--help"]).stdout
     ctx.file("BUILD", _BUILD)
     ctx.file("toolkit.bzl", _TOOLKIT.format(
         found = not problem,
         nvcc = repr(str(nvcc)),
         architectures = _architectures(ctx, None if problem else nvcc),
         other_cpu = "x86_64" if ctx.os.arch == "aarch64" else "aarch64",
+        quick_flags = ["--Ofast-compile=max"] if can_be_quick else [],
     ))
 
 cuda_toolkit = repository_rule(

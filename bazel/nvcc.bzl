@@ -1,7 +1,7 @@
 """Compiles .cu files with the installed nvcc, and the build's own C++ toolchain under it."""
 
 load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common", "cc_library")
-load("@twincv_cuda//:toolkit.bzl", "ARCHITECTURES", "NVCC")
+load("@twincv_cuda//:toolkit.bzl", "ARCHITECTURES", "NVCC", "QUICK_FLAGS")
 load(":defs.bzl", "COPTS", "NEEDS_CUDA")
 
 NVCC_FLAGS = [
@@ -70,6 +70,8 @@ def _nvcc_objects(ctx):
         headers = depset(ctx.files.hdrs, transitive = [context.headers])
         arguments = ctx.actions.args().add(unused).add_joined(headers, join_with = " ").add(NVCC)
         arguments.add_all(NVCC_FLAGS + host_flags + _architecture_flags(source))
+        if ctx.var.get("twincv_cuda") == "unoptimised":
+            arguments.add_all(QUICK_FLAGS)
         arguments.add("-I" + (ctx.label.workspace_root or "."))
         arguments.add_all(context.includes, format_each = "-I%s")
         arguments.add_all(["-c", source, "-o", output])

@@ -221,8 +221,8 @@ std::vector<BasicImageView<Void>> ViewsOf(const char* name, const twincv_images*
   std::vector<Array> arrays;
   for (int64_t index = 0; index < images.count * planes; arrays.clear()) {
     for (int p = 0; p < planes; ++p, ++index)
-      arrays.emplace_back(name + ("[" + std::to_string(index) + "]"), &images.tensors[index],
-                          memory);
+      arrays.emplace_back(std::string(name) + '[' + std::to_string(index) + ']',
+                          &images.tensors[index], memory);
     auto [first, count, pitch] = EntryOf(arrays, format, order);
     if (first.type != arrays[0].Type())
       Reject(arrays[0].name, " is uint8; expected uint16 for 10 bits");

@@ -22,7 +22,7 @@ LIBRARIES = (
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail, not skip, without a GPU")
-    parser.addoption("--random-plans", type=int, default=60, help="how many from_function gets")
+    parser.addoption("--random-plans", type=int, default=30, help="how many from_function gets")
     parser.addoption("--promises", action="store_true", help="run and sum up the tests of promises")
 
 

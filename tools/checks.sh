@@ -6,6 +6,16 @@ FUZZERS=(api c_api npy picture plan_file settings)
 export ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
 export UBSAN_OPTIONS=print_stacktrace=1
 
+# precompile CONFIG: writes out/CONFIG.pch. clang refuses it if these flags part from the build's.
+precompile() {
+  local sanitizers=(-fsanitize=thread)
+  [[ $1 == tsan ]] || sanitizers=("-fsanitize=address,undefined" -fno-sanitize=vptr)
+  mkdir -p "$OUT_DIR"
+  # From standard input, so that Bazel finds no undeclared file among the includes.
+  "$CLANG" -std=c++20 -O1 -fPIC -fstack-protector -ffp-contract=off -fno-math-errno -D_GLIBCXX_ASSERTIONS \
+    "${sanitizers[@]}" -fpch-instantiate-templates -x c++-header - -o "$OUT_DIR/$1.pch" <"$ROOT/tools/precompiled.h"
+}
+
 # build_as CONFIG TARGET...: sets BUILT to the folder of the results.
 build_as() {
   local flags=("--config=$1" "--symlink_prefix=$OUT_DIR/$1/")
@@ -13,7 +23,12 @@ build_as() {
     need_arm
   else
     need_clang
-    flags+=("--repo_env=CC=$CLANG")
+    precompile "$1" || return
+    # SSE4's vectors are as wide as the baseline's, so it touches the same memory.
+    local left_out=HWY_SSE4
+    grep -q avx512vl /proc/cpuinfo || left_out+='|HWY_AVX3'
+    flags+=("--repo_env=CC=$CLANG" "--copt=-DTWINCV_LEFT_OUT_TARGETS=$left_out")
+    flags+=(--cxxopt=-include-pch "--cxxopt=$OUT_DIR/$1.pch")
   fi
   build "${flags[@]}" "${@:2}" && BUILT=$OUT_DIR/$1/bin
 }

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -28,7 +29,7 @@ def passes(command: list[str]) -> bool:
     return result.returncode == 0
 
 
-def tidy_commands(tools: Path, folders: list[str]) -> list[list[str]]:
+def tidy_commands(tools: Path, folders: list[str], scratch: str) -> list[list[str]]:
     """Host code. The device code's formulas are checked through the headers that it shares."""
     sources = files("*.cc")
     nanobind = Path(str(importlib.resources.files("nanobind")), "include")
@@ -49,6 +50,10 @@ def tidy_commands(tools: Path, folders: list[str]) -> list[list[str]]:
         "-isystem/usr/include/opencv4",
         *(f"-isystem{path}" for path in includes),
     ]
+    header = ["-fpch-instantiate-templates", "-xc++-header", "tools/precompiled.h"]
+    precompile = [f"{tools}/clang", "--no-default-config", *flags, *header, "-o", f"{scratch}/pch"]
+    subprocess.run(precompile, cwd=ROOT, check=True)
+    flags += ["-include-pch", f"{scratch}/pch", "-DTWINCV_LEFT_OUT_TARGETS=HWY_SSE4"]
     return [[f"{tools}/clang-tidy", "--quiet", name, "--", *flags] for name in sources]
 
 
@@ -77,10 +82,11 @@ def main() -> int:
     checkers = [
         [*python, "mypy", *files("*.py", "*.pyi", ":!tests")],
         [f"{tools}/shellcheck", "--external-sources", "dev", ".ci/run", *files("*.sh")],
-        *([] if options.quick else tidy_commands(tools, options.include)),
     ]
     results = [passes(command) for command in fixers]
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        if not options.quick:
+            checkers += tidy_commands(tools, options.include, scratch)
         results += pool.map(passes, checkers)
     print(f"lint: {sum(results)} of {len(results)} checks are clean")
     return 0 if all(results) else 1

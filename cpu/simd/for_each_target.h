@@ -18,13 +18,18 @@
 
 #include "cpu/simd/target.h"
 
+// Builds for checks leave out more, to compile sooner.
+#ifndef TWINCV_LEFT_OUT_TARGETS
+#define TWINCV_LEFT_OUT_TARGETS 0
+#endif
+
 #define HWY_IS_DEBUG_BUILD 0  // Its assertions are in that library, and abort.
 #define HWY_DISABLE_PCLMUL_AES
 #define HWY_COMPILE_ALL_ATTAINABLE
 #define HWY_SKIP_NON_BEST_BASELINE
 #define HWY_DISABLED_TARGETS                                                                       \
   (HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_NEON | \
-   HWY_NEON_BF16)
+   HWY_NEON_BF16 | TWINCV_LEFT_OUT_TARGETS)
 #include "hwy/foreach_target.h"  // IWYU pragma: export
 
 namespace twincv::internal::cpu {

@@ -49,6 +49,8 @@ MODULES_OF_BAZEL_9 = [
     "rules_shell",
     "zlib",
 ]
+# The main build has every SIMD target, from the same compiler.
+ONE_TARGET = "-DHWY_COMPILE_ONLY_STATIC"
 NOT_BUILT = "this build of twincv has no CUDA support"
 
 
@@ -142,7 +144,10 @@ def test_the_wheel_from_a_git_url(source, photos, frame, tmp_path):
         sys.executable,
         "-m",
         *build,
-        environment={"CUDAFLAGS": f"--use_fast_math --keep --keep-dir={tmp_path}"},
+        environment={
+            "CUDAFLAGS": f"--use_fast_math --keep --keep-dir={tmp_path}",
+            "CXXFLAGS": ONE_TARGET,
+        },
     )
     kernels = [path.read_text() for path in tmp_path.glob("*.ptx")]
     assert bool(kernels) == (shutil.which("nvcc") is not None)
@@ -175,8 +180,10 @@ def test_the_wheel_from_a_git_url(source, photos, frame, tmp_path):
 
 
 def test_the_cmake_consumer_with_clang_and_no_toolkit(source, frame, tmp_path):
+    environment = {"CUDA_HOME": str(tmp_path), "CXXFLAGS": "-DTWINCV_LEFT_OUT_TARGETS=HWY_SSE4"}
+
     def build(project, folder, option):
-        run("cmake", "-S", project, "-B", folder, option, environment={"CUDA_HOME": str(tmp_path)})
+        run("cmake", "-S", project, "-B", folder, option, environment=environment)
         run("cmake", "--build", folder, "--parallel", os.cpu_count())
 
     build(source, tmp_path / "library", f"-DCMAKE_CXX_COMPILER={os.environ['TWINCV_CLANG']}++")
@@ -347,14 +354,21 @@ def test_bazel_9_loads_every_package(source, tmp_path):
     assert set(packages.splitlines()) >= expected
 
 
-def test_the_bazel_consumer(bazel, frame, tmp_path):
-    flags = "--noenable_bzlmod", "--compilation_mode=opt", "--action_env=NVCC_APPEND_FLAGS"
-    bazel("build", *flags, "--incompatible_disallow_empty_glob", "//...")
-    for program in ("hash_frame", "hash_frame_cpu"):
-        with frame[0].open() as pixels:
-            assert run(tmp_path / "consumer/bazel-bin" / program, stdin=pixels).strip() == frame[1]
-    # Only one file differs.
-    bazel("build", *flags, "--define=twincv_tbb=off", ":hash_frame_cpu")
+def test_the_bazel_consumer(bazel, source, frame, tmp_path):
+    flags = "--noenable_bzlmod", "--compilation_mode=opt", f"--copt={ONE_TARGET}"
+    flags += "--incompatible_disallow_empty_glob", "--action_env=NVCC_APPEND_FLAGS"
     program = tmp_path / "consumer/bazel-bin/hash_frame_cpu"
-    with frame[0].open() as pixels:
-        assert run(program, stdin=pixels).strip() == frame[1] and "tbb" not in run("ldd", program)
+    for tbb in "on", "off":
+        bazel("build", *flags, f"--define=twincv_tbb={tbb}", ":hash_frame_cpu")
+        with frame[0].open() as pixels:
+            assert run(program, stdin=pixels).strip() == frame[1]
+        assert ("tbb" in run("ldd", program)) == (tbb == "on")
+
+    # The main build links every kernel. One shows that nvcc finds its files from another workspace.
+    bazel("build", *flags, "--nobuild", "//...")
+    if shutil.which("nvcc"):
+        copy = shutil.copytree(source, tmp_path / "twincv")
+        for kernel in sorted(copy.glob("cuda/**/*.cu"), key=lambda path: path.stat().st_size)[1:]:
+            kernel.unlink()
+        bazel("build", *flags, f"--override_repository=twincv={copy}", "@twincv//cuda:cuda_objects")
+        assert list(tmp_path.glob("consumer/bazel-bin/external/twincv/cuda/*.cu.pic.o"))

@@ -187,7 +187,7 @@ EXACT = {
     ),
 }
 
-RESIZE = v1.Resize((96, 96))
+RESIZE = v1.Resize((160, 160))
 # With the step at which each parts from every plan.
 REFUSED = {
     "blur": ("resize", lambda image: RESIZE(image.filter(ImageFilter.GaussianBlur(1)))),

@@ -96,9 +96,9 @@ twincv_status twincv_plan_load(const char*, twincv_plan**);
 twincv_status twincv_plan_from_json(const char*, size_t, twincv_plan**);
 void twincv_plan_destroy(twincv_plan*);
 const char* twincv_plan_saved_hash(const twincv_plan*);
-twincv_status twincv_plan_output_hash(const twincv_plan*, twincv_context*, char*);
+twincv_status twincv_plan_output_hash(const twincv_plan*, twincv_context*, char[17]);
 twincv_status twincv_plan_output(const twincv_plan*, const twincv_images*, twincv_tensor*,
-                                 int64_t*);
+                                 int64_t[4]);
 twincv_status twincv_plan_run(const twincv_plan*, twincv_context*, const twincv_images*,
                               const twincv_tensor*, twincv_placement*);
 twincv_status twincv_resize(twincv_context*, const twincv_images*, const twincv_images*,
