@@ -6,6 +6,7 @@ than most systems have, so that comes from Intel's package on PyPI, which is for
 
 import asyncio
 import importlib.metadata
+import os
 import platform
 import shutil
 import sys
@@ -41,8 +42,9 @@ def main(prefix: Path) -> None:
         prefixes.append(files["libtbb.so.12"].resolve().parent.parent)
         (prefix / "licenses" / "tbb").mkdir(exist_ok=True)
         shutil.copy(files["LICENSE.txt"], prefix / "licenses" / "tbb")
-    print(";".join(map(str, prefixes)))
+    print(";".join(map(str, prefixes)), flush=True)
 
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    os._exit(0)  # A thread of rattler's can abort Python while that shuts down.

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 from pathlib import Path
 
 import rattler
@@ -24,3 +25,4 @@ parser.add_argument("prefix", type=Path)
 parser.add_argument("specs", nargs="+")
 options = parser.parse_intermixed_args()
 asyncio.run(install(options.prefix, options.specs, options.no_deps))
+os._exit(0)  # A thread of rattler's can abort Python while that shuts down.
