@@ -12,8 +12,8 @@ namespace twincv::cli {
 struct DiffCommand {
   std::string first;
   std::string second;
-  std::string heatmap;  // These two may be empty.
-  std::string source;   // The image that both were made of.
+  std::string heatmap = {};  // These two may be empty.
+  std::string source = {};   // The image that both were made of.
   Decoding decoding = {};
   // With a plan, `first` is the source, and the plan's result for it takes its place.
   std::optional<Preprocess> plan = std::nullopt;

@@ -22,7 +22,9 @@ LIBRARIES = (
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail, not skip, without a GPU")
-    parser.addoption("--random-plans", type=int, default=30, help="how many from_function gets")
+    parser.addoption(
+        "--thorough", action="store_true", help="add the cases that CI has no time for"
+    )
     parser.addoption("--promises", action="store_true", help="run and sum up the tests of promises")
 
 
@@ -51,6 +53,11 @@ def pytest_terminal_summary(terminalreporter, config):
         terminalreporter.line(
             f"{verdict:8}{name}: {counts['passed']} of {counts.total()} tests pass"
         )
+
+
+@pytest.fixture(scope="session")
+def thorough(request):
+    return request.config.getoption("--thorough")
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,8 @@
 # What ./dev installs. Each need_* does nothing the second time, and sets variables that locate it.
 
 CACHE=${TWINCV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/twincv}
+# Packages are installed without bytecode, and PyTorch takes half a minute to import without it.
+unset PYTHONDONTWRITEBYTECODE
 ONNX_RUNTIME_SPEC=(onnxruntime --no-deps 'onnxruntime-cpp 1.20.* *cpu')
 
 die() {

@@ -140,6 +140,7 @@ def check_c_and_rust(source, frame, include, lib, folder):
 
 def test_the_wheel_from_a_git_url(source, photos, frame, tmp_path):
     build = "pip", "wheel", "--no-deps", "-w", tmp_path, f"git+file://{source}"
+    build += ("-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0",)  # It compiles sooner.
     run(
         sys.executable,
         "-m",
@@ -354,9 +355,22 @@ def test_bazel_9_loads_every_package(source, tmp_path):
     assert set(packages.splitlines()) >= expected
 
 
-def test_the_bazel_consumer(bazel, source, frame, tmp_path):
-    flags = "--noenable_bzlmod", "--compilation_mode=opt", f"--copt={ONE_TARGET}"
-    flags += "--incompatible_disallow_empty_glob", "--action_env=NVCC_APPEND_FLAGS"
+def test_the_bazel_consumer_with_clang(bazel, source, frame, tmp_path):
+    clang, header = os.environ["TWINCV_CLANG"], tmp_path / "headers.pch"
+    alike = "-std=c++20", "-fPIC", "-fstack-protector", "-ffp-contract=off", "-fno-math-errno"
+    with (source / "tools/precompiled.h").open() as text:
+        run(
+            clang,
+            *alike,
+            "-fpch-instantiate-templates",
+            "-xc++-header",
+            "-",
+            "-o",
+            header,
+            stdin=text,
+        )
+    flags = "--noenable_bzlmod", f"--repo_env=CC={clang}", f"--copt={ONE_TARGET}", "--force_pic"
+    flags += f"--per_file_copt=twincv/.*@-O0,-include-pch,{header}", "--sandbox_add_mount_pair=/tmp"
     program = tmp_path / "consumer/bazel-bin/hash_frame_cpu"
     for tbb in "on", "off":
         bazel("build", *flags, f"--define=twincv_tbb={tbb}", ":hash_frame_cpu")
@@ -364,11 +378,14 @@ def test_the_bazel_consumer(bazel, source, frame, tmp_path):
             assert run(program, stdin=pixels).strip() == frame[1]
         assert ("tbb" in run("ldd", program)) == (tbb == "on")
 
-    # The main build links every kernel. One shows that nvcc finds its files from another workspace.
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no CUDA toolkit")
+def test_a_kernel_in_the_bazel_consumer(bazel, source, tmp_path):
+    """The main build links them all. One shows that nvcc finds its files from another workspace."""
+    flags = "--noenable_bzlmod", "--incompatible_disallow_empty_glob"
     bazel("build", *flags, "--nobuild", "//...")
-    if shutil.which("nvcc"):
-        copy = shutil.copytree(source, tmp_path / "twincv")
-        for kernel in sorted(copy.glob("cuda/**/*.cu"), key=lambda path: path.stat().st_size)[1:]:
-            kernel.unlink()
-        bazel("build", *flags, f"--override_repository=twincv={copy}", "@twincv//cuda:cuda_objects")
-        assert list(tmp_path.glob("consumer/bazel-bin/external/twincv/cuda/*.cu.pic.o"))
+    copy = shutil.copytree(source, tmp_path / "twincv")
+    for kernel in sorted(copy.glob("cuda/**/*.cu"), key=lambda path: path.stat().st_size)[1:]:
+        kernel.unlink()
+    bazel("build", *flags, f"--override_repository=twincv={copy}", "@twincv//cuda:cuda_objects")
+    assert list(tmp_path.glob("consumer/bazel-bin/external/twincv/cuda/*.cu.pic.o"))

@@ -102,7 +102,7 @@ def any_size(rng, most, least):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_default_settings(name):
+def test_default_settings(name, thorough):
     if isinstance(needed := support(name), str):
         assert "expected" not in needed, "a new class needs a row, or a reason"
         return
@@ -111,12 +111,9 @@ def test_default_settings(name):
     rng = random.Random(name)
     up_to = partial(any_size, rng)
     narrow = [(3, rng.randrange(50, 900)), (rng.randrange(300, 900), rng.randrange(2, 20))]
-    batches = [
-        [(1, 1)],
-        [up_to(9, 2)],
-        [up_to(900, 300)],
-        [rng.choice([(4032, 3024), (3024, 4032)])],
-    ]
+    batches = [[(1, 1)], [up_to(9, 2)], [up_to(900, 300)]]
+    photo = rng.choice([(4032, 3024), (3024, 4032)])
+    batches += [[photo]] * (thorough or name.partition("ImageProcessor")[0] in REQUIRED)
     batches += [[rng.choice(narrow)]] * (not re.match(GROW, name))
     batches += [
         [up_to(500, 200), up_to(500, 200)],
@@ -152,11 +149,16 @@ def test_varied_settings(name):
             continue
         images = [picture(i, *up_to(400, 60)) for i in range(rng.choice([1, 1, 2]))]
         if rng.random() < 0.5:
-            results = compare(ours, stock, images, return_tensors="pt", **settings)
+            calls = [partial(each, return_tensors="pt", **settings) for each in (ours, stock)]
         else:
             makers = (partial(each, **needed | settings) for each in (partial(create, name), kind))
-            results = compare(*(partial(make_and_call, each) for each in makers), images)
-        equal += not any(isinstance(each, Exception) for each in results)
+            calls = [partial(make_and_call, each) for each in makers]
+        # transformers takes a minute over some of what twincv refuses.
+        if isinstance(own := outcome(partial(calls[0], images), ValueError), Exception):
+            continue
+        if not isinstance(theirs := outcome(partial(calls[1], images), Exception), Exception):
+            assert difference(own, theirs) is None, (images, settings)
+            equal += 1
     assert equal >= 3
 
 

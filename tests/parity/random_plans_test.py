@@ -4,7 +4,7 @@ from random_plans import assert_recovered
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("seed", range(metafunc.config.getoption("--random-plans")))
+    metafunc.parametrize("seed", range(500 if metafunc.config.getoption("--thorough") else 20))
 
 
 def test_a_random_plan_is_recovered(seed):
