@@ -16,9 +16,9 @@ constexpr std::pair<DataType, uint8_t> kCodes[] = {
 
 // Wraps, and leaves null as it is: the library has yet to check the address.
 void* Offset(void* data, uint64_t bytes) {
+  if (data == nullptr) return nullptr;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return data == nullptr ? nullptr
-                         : reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(data) + bytes);
+  return reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(data) + bytes);
 }
 
 // A dense image, whose pitches say how many planes a format has, and the bytes of their rows.

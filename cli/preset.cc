@@ -68,7 +68,7 @@ Preset TimmPreset(const PresetFlags& flags) {
 
 // As in transformers, a processor's file comes first if it holds the image processor's settings.
 fs::path ProcessorFileIn(const fs::path& folder, bool video = false) {
-  const fs::path nested = folder / "processor_config.json";
+  fs::path nested = folder / "processor_config.json";
   if (fs::is_regular_file(nested) &&
       ReadJson(nested)[video ? "video_processor" : "image_processor"].is_object())
     return nested;

@@ -92,9 +92,8 @@ class Kernel {
   void Compute(OrtKernelContext* raw) {
     const Ort::KernelContext call(raw);
     std::vector<std::vector<int64_t>> shapes(call.GetInputCount());
-    std::vector<twincv_tensor> inputs;
-    for (std::vector<int64_t>& shape : shapes)
-      inputs.push_back(TensorOf(call.GetInput(inputs.size()), shape));
+    std::vector<twincv_tensor> inputs(shapes.size());
+    for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = TensorOf(call.GetInput(i), shapes[i]);
     const auto name = [&](int i) { return names_[i].empty() ? nullptr : names_[i].c_str(); };
     const twincv_images images = {
         sizeof(images), inputs.data(), std::ssize(inputs), 1, name(0), name(1), name(2), name(3)};

@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming, performance-enum-size)
 
 // DLPack's DLTensor. Include <dlpack/dlpack.h> first to use that very type.
 #ifdef DLPACK_DLPACK_H_
@@ -253,7 +253,7 @@ twincv_status twincv_decode(twincv_context* context, const twincv_tensor* head,
 twincv_status twincv_nms(twincv_context* context, const twincv_detections* candidates,
                          const twincv_detections* results, const twincv_detect_options* options);
 
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, performance-enum-size)
 
 #ifdef __cplusplus
 }

@@ -58,8 +58,9 @@ void AddChecksums(const std::string& name, const Json& fields, const Json* given
         {name, Concat(std::hex, std::setfill('0'), std::setw(8), hash), given != nullptr});
     return;
   }
+  const std::string prefix = name.empty() ? "" : name + '.';
   for (const auto& [key, value] : fields.items()) {
-    AddChecksums(name + (name.empty() ? "" : ".") + key, value,
+    AddChecksums(prefix + key, value,
                  given != nullptr && given->contains(key) ? &given->at(key) : nullptr, checksums);
   }
 }

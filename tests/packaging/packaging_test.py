@@ -34,8 +34,6 @@ HOST_PLATFORM = 'use_repo(use_extension("//host:extension.bzl", "host_platform")
 EXPORTS = "nm", "--dynamic", "--defined-only", "--format=just-symbols"
 MODULES_OF_BAZEL_9 = [
     "apple_support",
-    "bazel_features",
-    "bazel_skylib",
     "buildozer",
     "highway",
     "nlohmann_json",
@@ -181,7 +179,8 @@ def test_the_wheel_from_a_git_url(source, photos, frame, tmp_path):
 
 
 def test_the_cmake_consumer_with_clang_and_no_toolkit(source, frame, tmp_path):
-    environment = {"CUDA_HOME": str(tmp_path), "CXXFLAGS": "-DTWINCV_LEFT_OUT_TARGETS=HWY_SSE4"}
+    two_targets = "-DTWINCV_LEFT_OUT_TARGETS=HWY_SSE4+HWY_AVX3"
+    environment = {"CUDA_HOME": str(tmp_path), "CXXFLAGS": two_targets}
 
     def build(project, folder, option):
         run("cmake", "-S", project, "-B", folder, option, environment=environment)
