@@ -381,10 +381,10 @@ def test_the_bazel_consumer_with_clang(bazel, source, frame, tmp_path):
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no CUDA toolkit")
 def test_a_kernel_in_the_bazel_consumer(bazel, source, tmp_path):
     """The main build links them all. One shows that nvcc finds its files from another workspace."""
-    flags = "--noenable_bzlmod", "--incompatible_disallow_empty_glob"
-    bazel("build", *flags, "--nobuild", "//...")
+    bazel("build", "--noenable_bzlmod", "--incompatible_disallow_empty_glob", "--nobuild", "//...")
     copy = shutil.copytree(source, tmp_path / "twincv")
     for kernel in sorted(copy.glob("cuda/**/*.cu"), key=lambda path: path.stat().st_size)[1:]:
         kernel.unlink()
-    bazel("build", *flags, f"--override_repository=twincv={copy}", "@twincv//cuda:cuda_objects")
+    flags = "--noenable_bzlmod", f"--override_repository=twincv={copy}"
+    bazel("build", *flags, "@twincv//cuda:cuda_objects")
     assert list(tmp_path.glob("consumer/bazel-bin/external/twincv/cuda/*.cu.pic.o"))
