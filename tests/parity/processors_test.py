@@ -112,8 +112,9 @@ def test_default_settings(name, thorough):
     up_to = partial(any_size, rng)
     narrow = [(3, rng.randrange(50, 900)), (rng.randrange(300, 900), rng.randrange(2, 20))]
     batches = [[(1, 1)], [up_to(9, 2)], [up_to(900, 300)]]
-    photo = rng.choice([(4032, 3024), (3024, 4032)])
-    batches += [[photo]] * (thorough or name.partition("ImageProcessor")[0] in REQUIRED)
+    is_whole = thorough or name.partition("ImageProcessor")[0] in REQUIRED
+    photo = (4032, 3024) if is_whole else (504, 378)
+    batches += [[rng.choice([photo, photo[::-1]])]]
     batches += [[rng.choice(narrow)]] * (not re.match(GROW, name))
     batches += [
         [up_to(500, 200), up_to(500, 200)],
