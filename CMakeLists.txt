@@ -33,6 +33,7 @@ endfunction()
 add_library(twincv SHARED)
 add_library(twincv::twincv ALIAS twincv)
 twincv_sources(twincv common/*.cc cpu/*.cc cv/*.cc)
+# Most files take longer to parse these headers than their own code.
 foreach(header algorithm cmath functional map memory optional sstream string variant vector)
   target_precompile_headers(twincv PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
 endforeach()

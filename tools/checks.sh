@@ -6,7 +6,7 @@ FUZZERS=(api c_api npy picture plan_file settings)
 export ASAN_OPTIONS=allocator_may_return_null=1 TSAN_OPTIONS=allocator_may_return_null=1:halt_on_error=1
 export UBSAN_OPTIONS=print_stacktrace=1
 
-# precompile CONFIG: writes out/CONFIG.pch. clang refuses it if these flags part from the build's.
+# precompile CONFIG: writes out/CONFIG.pch. clang refuses it if these flags differ from the build's.
 precompile() {
   local sanitizers=(-fsanitize=thread)
   [[ $1 == tsan ]] || sanitizers=("-fsanitize=address,undefined" -fno-sanitize=vptr)

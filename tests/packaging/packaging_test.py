@@ -47,7 +47,7 @@ MODULES_OF_BAZEL_9 = [
     "rules_shell",
     "zlib",
 ]
-# The main build has every SIMD target, from the same compiler.
+# It compiles sooner. The main build has every SIMD target.
 ONE_TARGET = "-DHWY_COMPILE_ONLY_STATIC"
 NOT_BUILT = "this build of twincv has no CUDA support"
 

@@ -187,28 +187,30 @@ EXACT = {
     ),
 }
 
-RESIZE = v1.Resize((160, 160))
-# With the step at which each parts from every plan.
-REFUSED = {
-    "blur": ("resize", lambda image: RESIZE(image.filter(ImageFilter.GaussianBlur(1)))),
-    "sharpening": ("resize", lambda image: RESIZE(image).filter(ImageFilter.SHARPEN)),
-    "gamma first": ("resize", lambda image: RESIZE(Image.fromarray(gamma(image)))),
-    "two resizes": ("resize", v1.Compose([v1.Resize(300), RESIZE])),
-    "autocontrast": ("resize", lambda image: RESIZE(ImageOps.autocontrast(image))),
-    "random crop": ("randomness", v1.Compose([v1.Resize(110), v1.RandomCrop(96)])),
-    "random flip": ("randomness", v1.Compose([RESIZE, v1.RandomHorizontalFlip(0.1)])),
-    "flip": ("size", lambda image: ImageOps.mirror(RESIZE(image))),
-    "rotation": ("size", lambda image: RESIZE(image).rotate(10)),
-    "max_size": ("size", v1.Resize(200, max_size=333)),
-    "half the size": ("size", lambda image: image.reduce(2)),
-    "reflected padding": ("resize", v1.Compose([RESIZE, v1.Pad(8, padding_mode="reflect")])),
-    "mixed channels": (
-        "channels",
-        lambda image: RESIZE(image).convert("RGB", (0.5, 0.5, 0, 0) * 3),
-    ),
-    "own deviation": ("values", lambda image: (x := v1.ToTensor()(RESIZE(image))) / x.std()),
-    "five crops": ("result", v1.Compose([RESIZE, v1.ToTensor(), v1.FiveCrop(64), torch.stack])),
-}
+
+def refused(side):
+    """Transforms, each with the step at which it parts from every plan."""
+    resize = v1.Resize((side, side))
+    return {
+        "blur": ("resize", lambda image: resize(image.filter(ImageFilter.GaussianBlur(1)))),
+        "sharpening": ("resize", lambda image: resize(image).filter(ImageFilter.SHARPEN)),
+        "gamma first": ("resize", lambda image: resize(Image.fromarray(gamma(image)))),
+        "two resizes": ("resize", v1.Compose([v1.Resize(300), resize])),
+        "autocontrast": ("resize", lambda image: resize(ImageOps.autocontrast(image))),
+        "random crop": ("randomness", v1.Compose([v1.Resize(110), v1.RandomCrop(96)])),
+        "random flip": ("randomness", v1.Compose([resize, v1.RandomHorizontalFlip(0.1)])),
+        "flip": ("size", lambda image: ImageOps.mirror(resize(image))),
+        "rotation": ("size", lambda image: resize(image).rotate(10)),
+        "max_size": ("size", v1.Resize(200, max_size=333)),
+        "half the size": ("size", lambda image: image.reduce(2)),
+        "reflected padding": ("resize", v1.Compose([resize, v1.Pad(8, padding_mode="reflect")])),
+        "mixed channels": (
+            "channels",
+            lambda image: resize(image).convert("RGB", (0.5, 0.5, 0, 0) * 3),
+        ),
+        "own deviation": ("values", lambda image: (x := v1.ToTensor()(resize(image))) / x.std()),
+        "five crops": ("result", v1.Compose([resize, v1.ToTensor(), v1.FiveCrop(64), torch.stack])),
+    }
 
 
 @pytest.mark.parametrize("name", EXACT)
@@ -223,14 +225,17 @@ def test_an_exact_plan_is_found(name, photos):
         assert tc._planes.planes_of("ours", plan(image)[0]).equals(theirs)
 
 
-@pytest.mark.parametrize("name", REFUSED)
-def test_a_step_that_plans_lack_is_refused(name):
-    step, transform = REFUSED[name]
-    torch.manual_seed(0)
-    with pytest.raises(tc.TransformError, match=f"They part at the {step}") as caught:
-        tc.Preprocess.from_function(transform)
-    error = pickle.loads(pickle.dumps(caught.value))
-    assert error.step == step and (step != "resize" or error.nearest.options["dtype"] == "uint8")
+@pytest.mark.parametrize("name", refused(160))
+def test_a_step_that_plans_lack_is_refused(name, thorough):
+    # A small output widens the search, which takes a while.
+    for side in (160, 96) if thorough or name == "reflected padding" else (160,):
+        step, transform = refused(side)[name]
+        torch.manual_seed(0)
+        with pytest.raises(tc.TransformError, match=f"They part at the {step}") as caught:
+            tc.Preprocess.from_function(transform)
+        error = pickle.loads(pickle.dumps(caught.value))
+        assert error.step == step
+        assert step != "resize" or error.nearest.options["dtype"] == "uint8"
 
 
 def test_the_plan_is_the_preset():
