@@ -23,8 +23,11 @@ struct Crossing {
     const Size content = image.placement.content.size();
     const int64_t resized_bytes = ImageBytes(content, format, reader.depth);
     bytes = ImageBytes(view.size, view.format, view.type);
+    // A long filter costs the host more than a copy, and pays only if it halves the bytes.
+    const bool is_cheap = TakesUpToTwoPixels(SamplingOf(plan.options.interpolation)) ||
+                          image.placement.resized.size() == image.placement.source.size();
     is_resized = plan.writer.resize_on == ResizeOn::kPixels && resized_bytes > 0 &&
-                 resized_bytes < bytes && resized_bytes / content.height <= kStagingBytes;
+                 resized_bytes * (is_cheap ? 1 : 2) < bytes && resized_bytes / content.height <= kStagingBytes;
     if (!is_resized) return;
     bytes = resized_bytes;
     view = {content, format, reader.depth, {}, {}};

@@ -1,6 +1,8 @@
 #ifndef HWY_TARGET_INCLUDE
 #include "cpu/simd/rows.h"
 
+#include "hwy/cache_control.h"
+
 #define HWY_TARGET_INCLUDE "cpu/simd/rows.cc"
 #endif
 #include "cpu/simd/for_each_target.h"
@@ -15,6 +17,15 @@ template <typename T>
 void WidenLoop(const uint8_t* values, ptrdiff_t count, uint8_t* floats) {
   for (ptrdiff_t i = 0; i < count; i += kFloats)
     StoreAs(LoadFloats<T>(values + i * sizeof(T)), floats + i * sizeof(float));
+}
+
+[[maybe_unused]] void StreamBytes(const uint8_t* bytes, int64_t count, uint8_t* out) {
+  const auto head = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kBytes);
+  int64_t done = Min(head, count);
+  std::memcpy(out, bytes, done);
+  for (; done + kBytes <= count; done += kBytes)
+    hn::Stream(hn::LoadU(Bytes(), bytes + done), Bytes(), out + done);
+  std::memcpy(out + done, bytes + done, count - done);
 }
 
 void WidenRow(DataType type, const uint8_t* values, int32_t count, uint8_t* floats) {
@@ -93,6 +104,12 @@ void InterleaveRow(const Simd& simd, int value_bytes, int channels, const uint8_
                    int32_t count, uint8_t* pixels) {
   TWINCV_DISPATCH(simd, InterleaveRow)(value_bytes, channels, planes, count, pixels);
 }
+
+void StreamBytes(const uint8_t* bytes, int64_t count, uint8_t* out) {
+  HWY_STATIC_DISPATCH(StreamBytes)(bytes, count, out);  // Memory sets the pace on every target.
+}
+
+void FinishStreaming() { hwy::FlushStream(); }
 
 }  // namespace twincv::internal::cpu
 #endif

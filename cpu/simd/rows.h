@@ -19,6 +19,10 @@ void DeinterleaveRow(const Simd& simd, int value_bytes, int channels, const uint
 void InterleaveRow(const Simd& simd, int value_bytes, int channels, const uint8_t* const* planes,
                    int32_t count, uint8_t* pixels);
 
+// A copy whose stores bypass the caches. Other threads see them only after FinishStreaming.
+void StreamBytes(const uint8_t* bytes, int64_t count, uint8_t* out);
+void FinishStreaming();
+
 }  // namespace twincv::internal::cpu
 
 #endif  // TWINCV_CPU_SIMD_ROWS_H_

@@ -6,6 +6,8 @@
 
 #include <cstring>
 
+#include "cpu/simd/rows.h"
+
 namespace twincv::internal::cpu {
 namespace {
 
@@ -98,8 +100,16 @@ void WriteMaskBand(const MaskJob& job, int32_t begin, int32_t end) {
   const int64_t pitch = int64_t{job.size.width} * job.value_bytes;
   const int32_t ones_end = Clamp(job.ones.height, begin, end);
   for (int32_t x = 0; begin < ones_end && x < job.size.width; ++x) job.Write(x, begin);
-  for (int32_t y = begin + 1; y < ones_end; ++y)
-    std::memcpy(job.data + y * pitch, job.data + begin * pitch, pitch);
+  const bool streams = pitch * job.size.height >= kStreamedMaskBytes;
+  for (int32_t y = begin + 1; y < ones_end; ++y) {
+    uint8_t* row = job.data + y * pitch;
+    if (streams) {
+      StreamBytes(job.data + begin * pitch, pitch, row);
+    } else {
+      std::memcpy(row, job.data + begin * pitch, pitch);
+    }
+  }
+  if (streams) FinishStreaming();
   std::memset(job.data + ones_end * pitch, 0, (end - ones_end) * pitch);
 }
 

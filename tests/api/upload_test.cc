@@ -103,10 +103,12 @@ INSTANTIATE_TEST_SUITE_P(, UploadTest, testing::Bool(),
                          [](const auto& test) { return test.param ? "cuda" : "pretend"; });
 
 TEST(UploadSizeTest, TheSmallerFormCrossesTheBus) {
-  const auto sent_for = [](Size size, PixelFormat format) {
+  const auto sent_for = [](Size size, PixelFormat format, Interpolation filter = Interpolation::kLinear) {
     Device host(Context::Cpu());
     Device gpu(PretendGpu::Open());
-    const Preprocess plan = *Preprocess::Create(presets::Ultralytics());
+    PreprocessOptions options = presets::Ultralytics();
+    options.interpolation = filter;
+    const Preprocess plan = *Preprocess::Create(options);
     const auto images = ImageBatch::Strided(TestImage::Blank(size, format).Upload(host), 4, 0);
     Require(plan.Run(host.context(), gpu.context(), images,
                      TestTensor::Dense(*plan.OutputShape(images)).Upload(gpu)));
@@ -117,6 +119,9 @@ TEST(UploadSizeTest, TheSmallerFormCrossesTheBus) {
   EXPECT_EQ(sent_for({1920, 1080}, kGray), 640 * 360);
   EXPECT_EQ(sent_for({320, 240}, kBgr), 320 * 240 * 3);
   EXPECT_EQ(sent_for({800, 600}, kNv12), 800 * 600 * 3 / 2);
+  EXPECT_EQ(sent_for({720, 360}, kBgr), 640 * 320 * 3);
+  EXPECT_EQ(sent_for({720, 360}, kBgr, Interpolation::kTorchBicubic), 720 * 360 * 3);
+  EXPECT_EQ(sent_for({1280, 640}, kBgr, Interpolation::kTorchBicubic), 640 * 320 * 3);
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ TEST_P(AntialiasedTest, AnyRatioFormatAndOutput) {
 
 // Some keep their size, and some shrink too much for the tensor cores.
 TEST_P(AntialiasedTest, LongListsOfMixedSizes) {
-  for (int index = 0; index < 4; ++index) {
+  for (int index = 0; index < Cases(4); ++index) {
     Random random(index);
     const Size size = {12, 10};
     std::vector<TestImage> images(200);

@@ -90,7 +90,7 @@ class Preprocess {
              const TensorView& tensor, Span<Placement> placements = {}) const;
 
   // The same for images of which any may be in host memory, and a tensor in the device's. The
-  // contexts are as in twincv/upload.h. An image that shrinks is resized on the host, so that only
+  // contexts are as in twincv/upload.h. An image that shrinks enough is resized on the host, so that only
   // its result crosses the bus, before it is padded and normalised.
   Status Run(Context& host, Context& device, const ImageBatch& images, const TensorView& tensor,
              Span<Placement> placements = {}) const;
