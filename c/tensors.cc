@@ -10,9 +10,9 @@ constexpr int32_t kOnCpu = 1, kOnCuda = 2, kPinned = 3, kManaged = 13;
 constexpr int64_t kMostBytes = int64_t{1} << 56;
 
 constexpr std::pair<DataType, uint8_t> kCodes[] = {
-    {DataType::kU8, 1},   {DataType::kI8, 0},          {DataType::kU16, 1},
-    {DataType::kI16, 0},  {DataType::kI32, 0},         {DataType::kF16, kFloatCode},
-    {DataType::kBF16, 4}, {DataType::kF32, kFloatCode}};
+    {DataType::kU8, kUnsignedCode}, {DataType::kI8, kSignedCode},  {DataType::kU16, kUnsignedCode},
+    {DataType::kI16, kSignedCode},  {DataType::kI32, kSignedCode}, {DataType::kF16, kFloatCode},
+    {DataType::kBF16, 4},           {DataType::kF32, kFloatCode}};
 
 // Wraps, and leaves null as it is: the library has yet to check the address.
 void* Offset(void* data, uint64_t bytes) {
@@ -238,5 +238,69 @@ std::vector<BasicImageView<Void>> ViewsOf(const char* name, const twincv_images*
 template std::vector<ImageView> ViewsOf(const char*, const twincv_images*, Memory, PixelFormat);
 template std::vector<MutableImageView> ViewsOf(const char*, const twincv_images*, Memory,
                                                PixelFormat);
+
+// The first list that has an axis gives its length, and all others must agree.
+Detections DetectionsOf(const std::string& name, const twincv_detections* given, Memory memory) {
+  const twincv_detections lists = Sized(name.c_str(), &Present(name.c_str(), given));
+  Detections found = {.memory = memory};
+  int64_t batch = -1, capacity = -1, corners = 4, extras = -1;
+  const auto add = [&]<typename T>(T*& list, const char* member, const twincv_tensor* tensor,
+                                   std::initializer_list<int64_t*> lengths) {
+    if (tensor == nullptr) return;
+    const Array array(name + "." + member, tensor, memory);
+    const DataType type = std::is_same_v<T, int32_t> ? DataType::kI32 : DataType::kF32;
+    if (array.Type() != type || array.memory != memory)
+      Reject(array.name, " has another type or device; expected ", Name(type),
+             " in the context's memory");
+    bool fits = array.rank == std::ssize(lengths);
+    for (int axis = 0; int64_t* length : lengths) {
+      if (*length < 0) *length = array.shape[axis];
+      fits = fits && array.shape[axis++] == *length && *length <= kMaxSide;
+    }
+    if (!fits) array.RejectShape("that which twincv_detections names, with sizes up to 2^20");
+    if (array.data == nullptr &&
+        std::ranges::none_of(lengths, [](const int64_t* length) { return *length == 0; }))
+      Reject(array.name, " has no data");
+    array.CheckDense(array.rank);
+    list = static_cast<T*>(array.data);
+  };
+  add(found.counts, "counts", lists.counts, {&batch});
+  if (lists.boxes != nullptr && Array(name + ".boxes", lists.boxes, memory).Length(1) == 5) {
+    corners = 5;
+    add(found.rotated_boxes, "boxes", lists.boxes, {&batch, &capacity, &corners});
+  } else {
+    add(found.boxes, "boxes", lists.boxes, {&batch, &capacity, &corners});
+  }
+  add(found.scores, "scores", lists.scores, {&batch, &capacity});
+  add(found.classes, "classes", lists.classes, {&batch, &capacity});
+  add(found.indices, "indices", lists.indices, {&batch, &capacity});
+  add(found.dropped, "dropped", lists.dropped, {&batch});
+  add(found.extras, "extras", lists.extras, {&batch, &capacity, &extras});
+  if (capacity < 0) Reject(name, " has no list of boxes, scores, classes or indices");
+  found.batch = batch;
+  found.capacity = static_cast<int32_t>(capacity);
+  found.extra_values = static_cast<int32_t>(std::max<int64_t>(extras, 0));
+  return found;
+}
+
+std::vector<Placement> PlacementsOf(const twincv_placement* placements, int64_t count) {
+  std::vector<Placement> list(placements != nullptr ? count : 0);
+  if (!list.empty())
+    std::memcpy(static_cast<void*>(list.data()), placements, list.size() * sizeof(Placement));
+  return list;
+}
+
+int64_t Array::CheckList(uint8_t own_code, int bytes, std::initializer_list<int64_t> last,
+                         Memory expected, std::string_view description) const {
+  const auto axes = static_cast<int>(last.size());
+  if (code != own_code || value_bytes != bytes || rank <= axes || memory != expected ||
+      !std::equal(last.begin(), last.end(), shape + rank - axes))
+    Reject(name, " has another type, shape or device; expected ", description,
+           " in the context's memory");
+  CheckDense(rank);
+  int64_t count = 1;
+  for (int axis = 0; axis < rank - axes; ++axis) count *= shape[axis];
+  return count;
+}
 
 }  // namespace twincv::c

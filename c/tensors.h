@@ -10,6 +10,8 @@
 
 namespace twincv::c {
 
+inline constexpr uint8_t kSignedCode = 0;
+inline constexpr uint8_t kUnsignedCode = 1;
 inline constexpr uint8_t kFloatCode = 2;
 
 // A tensor of one to four axes, whose sizes and strides are known to be in range.
@@ -20,6 +22,10 @@ struct Array {
   DataType Type() const;
   // That its last `axes` axes have no gaps.
   void CheckDense(int axes) const;
+  // That it is dense, with this type and memory and these last axes. Returns how many of those it
+  // has.
+  int64_t CheckList(uint8_t own_code, int bytes, std::initializer_list<int64_t> last,
+                    Memory expected, std::string_view description) const;
   [[noreturn]] void RejectShape(std::string_view expected) const;
   // An axis, counted from the last, which is 1.
   int64_t Length(int from_end) const { return from_end <= rank ? shape[rank - from_end] : 1; }
@@ -44,6 +50,9 @@ TensorView TensorOf(const Array& array, Layout layout);
 template <typename Void>
 std::vector<BasicImageView<Void>> ViewsOf(const char* name, const twincv_images* given,
                                           Memory memory, PixelFormat order = PixelFormat::kRgb);
+
+Detections DetectionsOf(const std::string& name, const twincv_detections* given, Memory memory);
+std::vector<Placement> PlacementsOf(const twincv_placement* placements, int64_t count);
 
 }  // namespace twincv::c
 

@@ -10,9 +10,10 @@ Status HostBackend::Crop(const CropCall& call) {
   for (int32_t slot = 0; slot < call.count;) {
     int64_t jobs = 0;
     for (; slot < call.count && jobs < kCropsAtOnce; ++slot) {
-      const int32_t index = call.boxes != nullptr      ? call.boxes[slot].frame
-                            : call.matrices != nullptr ? call.matrices[slot].frame
-                                                       : call.slots.FrameOf(slot);
+      const int32_t index = call.boxes != nullptr          ? call.boxes[slot].frame
+                            : call.matrices != nullptr     ? call.matrices[slot].frame
+                            : call.homographies != nullptr ? call.homographies[slot].frame
+                                                           : call.slots.FrameOf(slot);
       if (index == kUnusedSlot) continue;
       ImageView listed;
       const ImageView* frame = index == kNoFrame ? nullptr
@@ -22,10 +23,15 @@ Status HostBackend::Crop(const CropCall& call) {
       Target target = call.first;
       target.data += slot * call.target_stride;
       if (call.by_matrix) {
-        const Affine& matrix = call.matrices != nullptr
-                                   ? call.matrices[slot].matrix
-                                   : static_cast<const Affine*>(call.slots.shapes)[slot];
-        warps_[jobs++] = MakeCropWarp(frame, matrix, call.inverse, call.border, target);
+        const auto warp = [&]<typename Listed>(const Listed* listed_crops) {
+          using Matrix = decltype(Listed::matrix);
+          return MakeCropWarp(frame,
+                              listed_crops != nullptr
+                                  ? listed_crops[slot].matrix
+                                  : static_cast<const Matrix*>(call.slots.shapes)[slot],
+                              call.inverse, call.border, target);
+        };
+        warps_[jobs++] = call.perspective ? warp(call.homographies) : warp(call.matrices);
         continue;
       }
       const Box& box = call.boxes != nullptr ? call.boxes[slot].box
@@ -41,6 +47,11 @@ Status HostBackend::Crop(const CropCall& call) {
       TWINCV_RETURN_IF_ERROR(call.by_matrix ? Warp({stages, {jobs, warps_}})
                                             : Resize({stages.writer, {jobs, resizes_}}));
   }
+  return {};
+}
+
+Status HostBackend::FitMatrices(const FitCall& call) {
+  for (int64_t i = 0; i < call.count; ++i) call.Fit(i);
   return {};
 }
 

@@ -13,10 +13,12 @@
 
 #include "common/jobs/crop.h"
 #include "common/jobs/detect.h"
+#include "common/jobs/fit.h"
 #include "common/jobs/jpeg_planes.h"
 #include "common/jobs/patches.h"
 #include "common/jobs/resize.h"
 #include "common/jobs/resize_float64.h"
+#include "common/jobs/restore.h"
 #include "common/jobs/rgb_to_yuv.h"
 #include "common/kernel_table.h"
 #include "twincv/hooks.h"
@@ -75,6 +77,9 @@ class Backend {
   virtual Status Warp(const WarpCall& call) = 0;
   virtual Status Crop(const CropCall& call) = 0;
   virtual Status Detect(const DetectCall& call) = 0;
+  virtual Status Restore(const Jobs<RestoreJob>& jobs) = 0;  // Never strided.
+  virtual Status MakeMasks(Span<const InstanceJob> jobs) = 0;
+  virtual Status FitMatrices(const FitCall& call) = 0;
   virtual Status ConvertJpegPlanes(Span<const JpegJob> jobs) = 0;
 
   // An error while a graph is being captured, whose replays would not read the host's data again.
@@ -113,6 +118,7 @@ class HostBackend : public Backend {
 
   // By way of Resize or Warp.
   Status Crop(const CropCall& call) final;
+  Status FitMatrices(const FitCall& call) final;
 
   Status WithScratch(size_t bytes, const MemoryUser& use) final;
 

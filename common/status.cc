@@ -32,7 +32,8 @@ constexpr std::pair<Warning, const char*> kTexts[] = {
      "score_threshold is above 1, so no probability passes it. Give a share, such as 0.25 for 25%"},
     {Warning::kScoresAboveOne,
      "some scores are above 1, so they are not probabilities. If the head has keypoints or mask "
-     "coefficients, give num_classes; if it holds logits, apply a sigmoid first"},
+     "coefficients, give num_classes; if it has angles, take the layout yolov8_obb; if it holds "
+     "logits, apply a sigmoid first"},
     {Warning::kInvertedBoxes,
      "most boxes end before they start. Boxes are x1, y1, x2, y2, and a YOLO head has centres and "
      "positive sizes: check the layout, and the order of the values"},
@@ -41,6 +42,12 @@ constexpr std::pair<Warning, const char*> kTexts[] = {
      "unless "
      "they are 4:4:4; this result is only close to them. Let FFmpeg convert the frames, or accept "
      "that with converter=\"opencv\""},
+    {Warning::kUnusedAngle,
+     "the head has one extra value, which is probably an angle, but its boxes are taken as "
+     "upright. For rotated boxes take the layout yolov8_obb or end_to_end_obb"},
+    {Warning::kOneClass,
+     "the logits have one class, so every label is 0. For a binary mask, restore the map and "
+     "compare it with 0"},
 };
 
 }  // namespace

@@ -212,7 +212,26 @@ struct Names<HeadLayout> {
   static constexpr Named<HeadLayout> kAll[] = {{kYolov5, "yolov5"},
                                                {kYolov8, "yolov8"},
                                                {kYolov8Transposed, "yolov8_transposed"},
-                                               {kEndToEnd, "end_to_end"}};
+                                               {kEndToEnd, "end_to_end"},
+                                               {kYolov8Obb, "yolov8_obb"},
+                                               {kEndToEndObb, "end_to_end_obb"},
+                                               {kDetr, "detr"},
+                                               {kDetrSigmoid, "detr_sigmoid"}};
+};
+
+template <>
+struct Names<OverlapMetric> {
+  using enum OverlapMetric;
+  static constexpr const char* kKind = "metric";
+  static constexpr Named<OverlapMetric> kAll[] = {{kIou, "iou"}, {kIos, "ios"}};
+};
+
+template <>
+struct Names<MaskForm> {
+  using enum MaskForm;
+  static constexpr const char* kKind = "mask form";
+  static constexpr Named<MaskForm> kAll[] = {
+      {kBytes, "bytes"}, {kBits, "bits"}, {kCropped, "cropped"}};
 };
 
 template <>
@@ -231,6 +250,7 @@ constexpr std::pair<const char*, const char*> kOtherSpellings[] = {{"centre", "c
                                                                    {"yolov7", "yolov5"},
                                                                    {"yolo11", "yolov8"},
                                                                    {"yolov11", "yolov8"},
+                                                                   {"yolo11_obb", "yolov8_obb"},
                                                                    {"end2end", "end_to_end"},
                                                                    {"reflect_101", "reflect101"},
                                                                    // FFmpeg's
@@ -346,5 +366,7 @@ TWINCV_INSTANTIATE(CropRounding);
 TWINCV_INSTANTIATE(MapKind);
 TWINCV_INSTANTIATE(HeadLayout);
 TWINCV_INSTANTIATE(NmsMethod);
+TWINCV_INSTANTIATE(OverlapMetric);
+TWINCV_INSTANTIATE(MaskForm);
 
 }  // namespace twincv

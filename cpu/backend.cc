@@ -13,6 +13,7 @@
 #include "cpu/detect/nms.h"
 #include "cpu/resize/float64.h"
 #include "cpu/resize/kernels.h"
+#include "cpu/restore/strips.h"
 #include "cpu/threads/threads.h"
 #include "cpu/tuning.h"
 #include "cpu/warp/kernels.h"
@@ -24,6 +25,7 @@ namespace {
 Size SizeOf(const ResizeJob& job) { return job.target.size; }
 Size SizeOf(const WarpJob& job) { return job.target.size; }
 Size SizeOf(const Float64Job& job) { return job.target.size; }
+Size SizeOf(const RestoreJob& job) { return job.target.size; }
 Size SizeOf(const ToYuvJob& job) { return job.size; }
 Size SizeOf(const MaskJob& job) { return job.size; }
 Size SizeOf(const PatchJob& job) {
@@ -39,6 +41,7 @@ double WorkOf(const Job& job) {
     if (job.arithmetic != Arithmetic::kTwoTaps) pixels *= 1 + job.columns.step * job.rows.step / 2;
   }
   if constexpr (std::is_same_v<Job, Float64Job>) pixels *= 1 + job.columns.step * job.rows.step;
+  if constexpr (std::is_same_v<Job, RestoreJob>) pixels *= (3.0 + job.maps.planes) / 8;
   return std::is_same_v<Job, WarpJob> ? 4 * pixels : pixels;
 }
 
@@ -61,7 +64,8 @@ class CpuBackend final : public HostBackend {
   }
 
   std::vector<const char*> KernelNames() const override {
-    std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kPatchesName, kNmsName};
+    std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kPatchesName, kNmsName,
+                                      kRestoreName};
     ForEachTable([&](const auto& table) { chooser_.AppendNames(table, names); });
     return names;
   }
@@ -145,6 +149,41 @@ class CpuBackend final : public HostBackend {
     return cancellation.status();
   }
 
+  Status Restore(const Jobs<RestoreJob>& jobs) override {
+    kernel_log_.Add(kRestoreName);
+    return InBands(jobs,
+                   [&](const RestoreJob& job, int32_t begin, int32_t end, Workspace& workspace) {
+                     RestoreBand(simd_, job, begin, end, workspace.Get<RestoreScratch>());
+                   });
+  }
+
+  Status MakeMasks(Span<const InstanceJob> jobs) override {
+    kernel_log_.Add(kRestoreName);
+    int64_t masks = 0;
+    for (const InstanceJob& job : jobs) {
+      job.WriteRects();
+      masks += job.room > 0 ? job.Count() : 0;
+    }
+    const auto threads = static_cast<int>(Clamp<int64_t>(masks / 2, 1, MaxThreads()));
+    ReserveWorkspaces(threads);
+    std::atomic<int64_t> next = 0;
+    // Every thread adds up the bytes of all masks, and makes those whose numbers it draws.
+    OnThreads(threads, [&](Workspace& workspace) {
+      int64_t number = 0;
+      int64_t drawn = next++;
+      for (const InstanceJob& job : jobs) {
+        for (int64_t entry = 0, used = 0; entry < job.Count(); ++entry) {
+          uint8_t* mask = job.data + used;
+          if ((used += job.BytesOf(job.RectOf(static_cast<int32_t>(entry)))) > job.room) break;
+          if (number++ != drawn) continue;
+          MakeMask(simd_, job, static_cast<int32_t>(entry), mask, workspace.Get<RestoreScratch>());
+          drawn = next++;
+        }
+      }
+    });
+    return {};
+  }
+
   void ForEachIndex(int64_t count, const std::function<void(int64_t)>& function) override {
     std::atomic<int64_t> next = 0;
     InTasks(static_cast<int>(Clamp<int64_t>(count, 1, MaxThreads())), [&](int /*task*/) {
@@ -192,6 +231,7 @@ class CpuBackend final : public HostBackend {
       ForEachTable([&](const auto& table) {
         for (const auto* kernel : table) kernel->reserve(*workspace);
       });
+      workspace->Get<RestoreScratch>();
       workspaces_.push_back(std::move(workspace));
     }
   }

@@ -126,6 +126,13 @@ inline constexpr int32_t kMaxTorchFloatTerms = 1024;
 // A patch of up to this many values in a plane is gathered, and then written in one run.
 inline constexpr int32_t kGatheredPatchValues = 8192;
 
+// Maps go back to frames in strips of up to this many columns, from up to this many of the map's.
+inline constexpr int32_t kRestoreColumns = 1024;
+inline constexpr int32_t kRestoreSpan = 2048;
+// The best values and labels of this many outputs stay in the L1 cache while the planes pass.
+inline constexpr int32_t kLabelColumns = 256;
+inline constexpr int32_t kLabelRows = 8;
+
 // A processor's mask of this size is stored past the caches. That took 18% off SmolVLM on a Xeon.
 inline constexpr int64_t kStreamedMaskBytes = 1 << 19;
 

@@ -11,9 +11,11 @@
 #include "cuda/convert/rgb_to_yuv.h"
 #include "cuda/detect/launch.h"
 #include "cuda/driver.h"
+#include "cuda/fit/matrices.h"
 #include "cuda/resize/float64.h"
 #include "cuda/resize/launch.h"
 #include "cuda/resize/tensor_cores/launch.h"
+#include "cuda/restore/launch.h"
 #include "cuda/scratch.h"
 #include "cuda/staging.h"
 #include "cuda/stream_queue.h"
@@ -138,12 +140,24 @@ class CudaBackend final : public StreamBackend {
   }
 
   Status Crop(const CropCall& call) override {
-    return EnqueueWriting("launch crops", call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops,
+    return EnqueueWriting("launch crops", call.by_matrix ? LaunchMatrixCrops : LaunchBoxCrops,
                           call);
   }
 
   Status Detect(const DetectCall& call) override {
     return Enqueue("launch a detection", LaunchDetect, call);
+  }
+
+  Status Restore(const Jobs<RestoreJob>& jobs) override {
+    return Enqueue("launch maps", LaunchRestore, jobs);
+  }
+
+  Status MakeMasks(Span<const InstanceJob> jobs) override {
+    return Enqueue("launch instances' masks", LaunchInstances, jobs);
+  }
+
+  Status FitMatrices(const FitCall& call) override {
+    return Enqueue("launch matrices", LaunchFit, call);
   }
 
   Status ConvertJpegPlanes(Span<const JpegJob> jobs) override {

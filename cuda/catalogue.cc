@@ -3,8 +3,10 @@
 #include "cuda/convert/jpeg_planes.h"
 #include "cuda/convert/rgb_to_yuv.h"
 #include "cuda/detect/kernels.h"
+#include "cuda/fit/matrices.h"
 #include "cuda/resize/float64.h"
 #include "cuda/resize/kernels.h"
+#include "cuda/restore/launch.h"
 #include "cuda/warp/kernels.h"
 #include "cuda/write/patches.h"
 #include "cuda/write/table.h"
@@ -23,14 +25,18 @@ void ForEachTable(const Visit& visit) {
 }  // namespace
 
 std::vector<const char*> KernelNames(const KernelChooser& chooser) {
-  std::vector<const char*> names = {kFloat64Name, kRgbToYuvName, kPatchesName};
+  std::vector<const char*> names = {kFloat64Name, kRgbToYuvName,  kPatchesName,
+                                    kRestoreName, kInstancesName, kFitName};
   ForEachTable([&](const auto& table) { chooser.AppendNames(table, names); });
   return names;
 }
 
 std::vector<const void*> KernelFunctions(const KernelChooser& chooser) {
   std::vector<const void*> functions = {Float64Function(), RgbToYuvFunction(), JpegPlanesFunction(),
-                                        PatchFunction(),   MaskFunction(),     TableFunction()};
+                                        PatchFunction(),   MaskFunction(),     TableFunction(),
+                                        FitFunction()};
+  AppendRestoreFunctions(functions);
+  AppendInstanceFunctions(functions);
   ForEachTable([&](const auto& table) {
     for (const auto* kernel : table) {
       if (!chooser.Supports(*kernel)) continue;

@@ -42,6 +42,7 @@ cudaError_t ForEachCropRun(const CropCall& call, CropTable& table, Grid& grid,
   table.first_frame = 0;
   table.strided = !call.frames.is_list();
   table.inverse = call.inverse;
+  table.perspective = call.perspective;
   table.border = call.border;
   table.frame_stride = call.frames.image_pitch();
   if (!indirect) table.frames[0] = call.frames[0];
@@ -49,8 +50,12 @@ cudaError_t ForEachCropRun(const CropCall& call, CropTable& table, Grid& grid,
   if (call.slots.shapes == nullptr) {
     for (int32_t count = 0; grid.first_image < call.count; grid.first_image += count) {
       const int32_t remaining = call.count - grid.first_image;
-      count = call.by_matrix ? List(call.matrices + grid.first_image, remaining, call.frames, table)
-                             : List(call.boxes + grid.first_image, remaining, call.frames, table);
+      const auto list = [&](const auto* crops) {
+        return List(crops + grid.first_image, remaining, call.frames, table);
+      };
+      count = call.perspective ? list(call.homographies)
+              : call.by_matrix ? list(call.matrices)
+                               : list(call.boxes);
       if (const cudaError_t error = launch(count)) return error;
     }
     return cudaSuccess;

@@ -22,10 +22,11 @@ struct CropTable {
   int32_t end_frame;
   bool strided;
   bool inverse;
+  bool perspective;
   Border border;
   int64_t frame_stride;
   ImageView frames[kJobsPerLaunch];
-  alignas(AffineCrop) uint8_t listed[kListedCropBytes];  // BoxCrop or AffineCrop.
+  alignas(AffineCrop) uint8_t listed[kListedCropBytes];  // Crops of one kind.
 };
 
 // Takes the place of a launch's jobs. Of the first, only the target is set.

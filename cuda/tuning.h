@@ -148,10 +148,23 @@ inline constexpr int kPatchBlocksPerMultiprocessor = 2 * kPatchResidentBlocks;
 inline constexpr int kMaskThreads = 128;
 inline constexpr int kMaskRows = 16;
 
+// On the way back to a frame, a thread has one column of a tile of up to this many rows. Tiles are
+// halved, down to the second count, until each multiprocessor gets the third.
+inline constexpr int kRestoreRows = 32;
+inline constexpr int kFewestRestoreRows = 4;
+inline constexpr int kRestoreTilesPerMultiprocessor = 8;
+// A thread keeps the best classes of up to this many rows in its registers.
+inline constexpr int kLabelRows = 8;
+// A tile of a mask keeps up to this many products of prototypes in shared memory.
+inline constexpr int kKeptProducts = 2048;
+inline constexpr int kInstanceBlocksPerMultiprocessor = 12;
+
+inline constexpr int kFitThreads = 64;
+
 // A list's jobs travel as kernel parameters, this many to a launch.
 inline constexpr int kJobsPerLaunch = 32;
 
-// So do crops that are listed in host memory: 256 boxes, or 91 matrices.
+// So do crops that are listed in host memory: 256 boxes, or 91 or 64 matrices.
 inline constexpr int kListedCropBytes = 5120;
 // Blocks beyond a small image end at once. Those for this many pixels cost about one more launch.
 inline constexpr int kMaxIdlePixels = 1 << 23;

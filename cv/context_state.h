@@ -20,6 +20,8 @@ struct ContextState {
   std::vector<ResizeJob> jobs;
   std::vector<ToYuvJob> yuv_jobs;
   std::vector<WarpJob> warp_jobs;
+  std::vector<RestoreJob> restore_jobs;
+  std::vector<InstanceJob> instance_jobs;
   std::vector<ViewRegion> regions;
 
   // A context for the backend that `open` returns, or for its error.

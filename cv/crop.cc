@@ -9,7 +9,7 @@ namespace twincv {
 namespace internal {
 namespace {
 
-// What all four forms share. `warp` is null for boxes. The call has no crops yet.
+// What all forms share. `warp` is null for boxes. The call has no crops yet.
 Result<CropCall> Begin(ContextState& state, const PreprocessPlan& plan, const CropFrames& frames,
                        int64_t count, const TensorView& tensor, const PlanWarpOptions* warp) {
   const Memory memory = state.backend->memory();
@@ -109,8 +109,9 @@ Status CropBoxes(ContextState& state, const PreprocessPlan& plan, const ImageBat
   return crops.empty() ? Status() : Run(state, plan, *call, tensor);
 }
 
+template <typename MatrixCrop>
 Status CropByMatrices(ContextState& state, const PreprocessPlan& plan, const ImageBatch& frames,
-                      Span<const AffineCrop> crops, const TensorView& tensor,
+                      Span<const MatrixCrop> crops, const TensorView& tensor,
                       const PlanWarpOptions& options) {
   Result<CropCall> call = Begin(state, plan, frames, std::ssize(crops), tensor, &options);
   TWINCV_RETURN_IF_ERROR(call.status());
@@ -120,7 +121,12 @@ Status CropByMatrices(ContextState& state, const PreprocessPlan& plan, const Ima
     if (Locator locator; !LowerMatrix(crops[i].matrix, options.inverse, locator))
       return BadMatrix({"crops", i, ".matrix"}, crops[i].matrix.m);
   }
-  call->matrices = crops.data();
+  if constexpr (std::is_same_v<MatrixCrop, AffineCrop>) {
+    call->matrices = crops.data();
+  } else {
+    call->perspective = true;
+    call->homographies = crops.data();
+  }
   return crops.empty() ? Status() : Run(state, plan, *call, tensor);
 }
 
@@ -143,6 +149,7 @@ Status CropIndirectly(ContextState& state, const PreprocessPlan& plan, const Cro
                    "; without crops.frames, expected a multiple of the ", frame_count, " frames");
   }
   call->slots = {crops.shapes, crops.frames, crops.counts, frame_count, call->count / frame_count};
+  call->perspective = std::is_same_v<Shape, Homography>;
   call->placements = placements;
   return Run(state, plan, *call, tensor);
 }
@@ -176,6 +183,23 @@ Status Preprocess::Crop(Context& context, const ImageBatch& frames, Span<const A
 
 Status Preprocess::Crop(Context& context, const CropFrames& frames,
                         const IndirectCrops<Affine>& crops, const TensorView& tensor,
+                        const PlanWarpOptions& options) const {
+  return ContextState::Enter(context, [&](ContextState& state) {
+    return plan_ ? CropIndirectly(state, *plan_, frames, crops, tensor, &options, nullptr)
+                 : Check();
+  });
+}
+
+Status Preprocess::Crop(Context& context, const ImageBatch& frames,
+                        Span<const PerspectiveCrop> crops, const TensorView& tensor,
+                        const PlanWarpOptions& options) const {
+  return ContextState::Enter(context, [&](ContextState& state) {
+    return plan_ ? CropByMatrices(state, *plan_, frames, crops, tensor, options) : Check();
+  });
+}
+
+Status Preprocess::Crop(Context& context, const CropFrames& frames,
+                        const IndirectCrops<Homography>& crops, const TensorView& tensor,
                         const PlanWarpOptions& options) const {
   return ContextState::Enter(context, [&](ContextState& state) {
     return plan_ ? CropIndirectly(state, *plan_, frames, crops, tensor, &options, nullptr)

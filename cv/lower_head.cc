@@ -12,20 +12,28 @@ using enum HeadLayout;
 
 constexpr int64_t kMostFinishedRows = 1000;
 
+bool IsFinished(HeadLayout layout) { return layout == kEndToEnd || layout == kEndToEndObb; }
+
 // A head's shape, read as one layout.
 struct Reading {
   Reading(const HeadView& view, HeadLayout as, int32_t num_classes)
       : layout(as),
-        rows(view.shape[as == kYolov8 ? 2 : 1]),
-        fields(view.shape[as == kYolov8 ? 1 : 2]),
+        rows(view.shape[HasRowsLast(as) ? 2 : 1]),
+        fields(view.shape[HasRowsLast(as) ? 1 : 2]),
         named(num_classes > 0),
-        classes(as == kEndToEnd ? 1
-                : named         ? num_classes
-                                : fields - FirstClass()),
-        extras(fields - FirstClass() - classes) {}
+        classes(IsFinished(as) ? 1
+                : named        ? num_classes
+                               : fields - OtherFields()),
+        extras(fields - OtherFields() - classes) {}
 
-  int64_t FirstClass() const {
-    return Head::kFirstScore + (layout == kYolov5 || layout == kEndToEnd ? 1 : 0);
+  int32_t FirstClass() const {
+    if (HasQueries(layout)) return 0;
+    return Head::kFirstScore + (layout == kYolov5 || IsFinished(layout) ? 1 : 0);
+  }
+
+  // Those before the classes, and any angle or logit for no object.
+  int32_t OtherFields() const {
+    return FirstClass() + (HasRotatedBoxes(layout) || layout == kDetr ? 1 : 0);
   }
 
   // An end-to-end head has few rows, and may have mask coefficients or keypoints. One extra value
@@ -35,13 +43,25 @@ struct Reading {
            extras != 1 && fields != 84 && fields != 85;
   }
 
-  // Real heads have far more rows than fields, and end-to-end ones mostly have 300 of 6.
+  // Real heads have far more rows than fields, and end-to-end ones mostly have 300 of 6 or 7.
   bool Fits() const {
+    if (HasQueries(layout)) return classes >= 1 && extras == 0;
     if (classes < 1 || extras < 0 || (extras > 0 && !named && !MayHaveUnnamedExtras()))
       return false;
     if (named && extras == 0) return true;
     const bool turned = fields > rows && fields >= 256 && rows > Head::kFirstScore;
-    return !turned && !(layout == kYolov5 && rows == 300 && fields == 6);
+    const bool is_finished = layout == kYolov8Obb && rows == 7 && fields == 300;
+    return !turned && !is_finished && !(layout == kYolov5 && rows == 300 && fields == 6) &&
+           !(layout == kYolov8Obb && fields == 84 && !named);
+  }
+
+  std::string Expected() const {
+    const std::string own = named ? Concat(classes) : "classes";
+    if (HasQueries(layout)) return Concat("[B, N, ", own, layout == kDetr ? " + 1]" : "]");
+    const std::string all = IsFinished(layout)
+                                ? Concat(OtherFields() + 1)
+                                : Concat(OtherFields(), " + ", own, named ? " or more" : "");
+    return HasRowsLast(layout) ? "[B, " + all + ", N]" : "[B, N, " + all + ']';
   }
 
   HeadLayout layout;
@@ -53,14 +73,18 @@ struct Reading {
 };
 
 std::string LooksLike(const HeadView& view, const DecodeOptions& options) {
-  if (view.shape[2] == 6 && view.shape[1] <= kMostFinishedRows && options.layout != kEndToEnd)
-    return "; it looks like end_to_end";
+  for (const HeadLayout other : {kEndToEnd, kEndToEndObb}) {
+    const Reading reading(view, other, 0);
+    if (other != options.layout && reading.extras == 0 && reading.rows <= kMostFinishedRows)
+      return Concat("; it looks like ", other);
+  }
   // Those that the classes fill exactly come first. Without their number, it is guessed to be
-  // COCO's.
+  // COCO's, or for rotated boxes DOTA's.
   for (const bool exactly : {true, false}) {
-    for (const HeadLayout other : {kYolov8, kYolov5, kYolov8Transposed}) {
+    for (const HeadLayout other : {kYolov8, kYolov5, kYolov8Transposed, kYolov8Obb}) {
+      const int32_t usual = other == kYolov8Obb ? 15 : 80;
       const Reading reading(view, other,
-                            exactly && options.num_classes == 0 ? 80 : options.num_classes);
+                            exactly && options.num_classes == 0 ? usual : options.num_classes);
       if (other != options.layout && reading.Fits() && reading.rows >= reading.fields &&
           (!exactly || reading.extras == 0))
         return Concat("; it looks like ", other);
@@ -81,16 +105,18 @@ Status CheckReading(const HeadView& view, const DecodeOptions& options) {
     if (length < 0 || length > kMaxSide)
       return Invalid(shape(), "; expected lengths from 0 to ", kMaxSide);
   }
+  const bool has_boxes = view.boxes != nullptr;
+  if (has_boxes && !HasQueries(options.layout))
+    return Invalid(shape(), " and boxes of its own; for ", options.layout,
+                   " expected one tensor; it looks like detr or detr_sigmoid");
+  if (!has_boxes && HasQueries(options.layout) && view.shape[0] * view.shape[1] > 0)
+    return Invalid(shape(), " and no boxes; for ", options.layout, " expected logits and boxes",
+                   LooksLike(view, options));
   const Reading reading(view, options.layout, options.num_classes);
   if (!reading.Fits()) {
-    const std::string fields =
-        options.layout == kEndToEnd ? "6"
-        : reading.named ? Concat(reading.FirstClass(), " + ", reading.classes, " or more")
-                        : Concat(reading.FirstClass(), " + classes");
-    return Invalid(shape(), "; for ", options.layout, " expected ",
-                   options.layout == kYolov8 ? "[B, " + fields + ", N]" : "[B, N, " + fields + ']',
-                   LooksLike(view, options),
-                   reading.named ? "" : " (if the layout is right, give num_classes)");
+    return Invalid(shape(), "; for ", options.layout, " expected ", reading.Expected(),
+                   has_boxes ? "" : LooksLike(view, options),
+                   reading.named || has_boxes ? "" : " (if the layout is right, give num_classes)");
   }
   if (reading.classes > kMaxClasses || reading.rows * reading.classes > INT32_MAX) {
     return Invalid(shape(), "; expected at most ", kMaxClasses,
@@ -106,7 +132,36 @@ Status CheckReading(const HeadView& view, const DecodeOptions& options) {
   return {};
 }
 
+// The highest logit whose sigmoid is not above the threshold. Keys have the order of the floats.
+float LogitThreshold(float threshold) {
+  Key first = KeyOf(INFINITY, 0) >> 32;
+  Key last = KeyOf(-INFINITY, 0) >> 32;
+  while (first < last) {
+    const Key middle = (first + last) / 2;
+    if (Sigmoid(ScoreOf(middle << 32)) > threshold) {
+      first = middle + 1;
+    } else {
+      last = middle;
+    }
+  }
+  return ScoreOf(first << 32);
+}
+
+Status LowerQueryBoxes(const HeadView& view, ContextState& state, Head& head) {
+  if (!IsFloat(view.box_type) ||
+      reinterpret_cast<uintptr_t>(view.boxes) % BytesOf(view.box_type) != 0)
+    return Invalid("head.boxes is ", view.box_type, " at ", view.boxes,
+                   "; expected aligned float32, float16 or bfloat16");
+  head.query_boxes = static_cast<const uint8_t*>(view.boxes);
+  head.query_type = view.box_type;
+  const int64_t bytes = view.shape[0] * head.rows * 4 * BytesOf(view.box_type);
+  state.regions.push_back({{"head.boxes"}, {view.boxes, bytes, {}}, false, 0, 0});
+  return {};
+}
+
 }  // namespace
+
+bool NeedsNms(HeadLayout layout) { return !IsFinished(layout) && !HasQueries(layout); }
 
 Status LowerHead(const HeadView& view, const DecodeOptions& options, ContextState& state,
                  Head& head) {
@@ -116,18 +171,27 @@ Status LowerHead(const HeadView& view, const DecodeOptions& options, ContextStat
   if (std::isnan(options.score_threshold))
     return Invalid("score_threshold is NaN; expected a number");
   const Reading reading(view, options.layout, options.num_classes);
-  head.form = options.layout == kYolov5     ? Head::Form::kObjectness
-              : options.layout == kEndToEnd ? Head::Form::kFinished
-                                            : Head::Form::kClassScores;
+  head.form = options.layout == kYolov5    ? Head::Form::kObjectness
+              : IsFinished(options.layout) ? Head::Form::kFinished
+              : options.layout == kDetr    ? Head::Form::kSoftmax
+                                           : Head::Form::kClassScores;
   head.type = view.type;
-  head.multi_label = options.multi_label;
+  if (options.multi_label && options.layout == kDetr)
+    return Invalid(
+        "multi_label is set; expected it clear for detr, whose queries have one class each");
+  head.has_logits = options.layout == kDetrSigmoid;
+  head.multi_label = options.multi_label || head.has_logits;
+  head.is_rotated = HasRotatedBoxes(options.layout);
   head.rows = static_cast<int32_t>(reading.rows);
   head.classes = static_cast<int32_t>(reading.classes);
   head.extras = static_cast<int32_t>(reading.extras);
-  head.threshold = options.score_threshold;
+  head.first_class = reading.FirstClass();
+  head.first_extra = head.first_class + head.classes;
+  head.threshold =
+      head.has_logits ? LogitThreshold(options.score_threshold) : options.score_threshold;
   head.filters = !options.classes.empty();
   TWINCV_RETURN_IF_ERROR(CheckList("classes", options.classes.data(), head.filters));
-  const int32_t labels = options.layout == kEndToEnd ? kMaxClasses : head.classes;
+  const int32_t labels = IsFinished(options.layout) ? kMaxClasses : head.classes;
   for (const int32_t label : options.classes) {
     if (label < 0 || label >= labels)
       return Invalid("classes holds ", label, "; expected 0 to ", labels - 1);
@@ -151,10 +215,10 @@ Status LowerHead(const HeadView& view, const DecodeOptions& options, ContextStat
                    "; expected data, and multiples of ", size);
   }
   head.data = static_cast<const uint8_t*>(view.data);
-  head.row_stride = options.layout == kYolov8 ? size : pitch;
-  head.field_stride = options.layout == kYolov8 ? pitch : size;
+  head.row_stride = HasRowsLast(options.layout) ? size : pitch;
+  head.field_stride = HasRowsLast(options.layout) ? pitch : size;
   state.regions.push_back({{"head"}, region, false, 0, 0});
-  return {};
+  return HasQueries(options.layout) ? LowerQueryBoxes(view, state, head) : Status();
 }
 
 }  // namespace internal

@@ -13,6 +13,8 @@ namespace twincv::internal {
 Status LowerHead(const HeadView& view, const DecodeOptions& options, ContextState& state,
                  Head& head);
 
+bool NeedsNms(HeadLayout layout);
+
 }  // namespace twincv::internal
 
 #endif  // TWINCV_CV_LOWER_HEAD_H_

@@ -27,7 +27,8 @@ struct Crossing {
     const bool is_cheap = TakesUpToTwoPixels(SamplingOf(plan.options.interpolation)) ||
                           image.placement.resized.size() == image.placement.source.size();
     is_resized = plan.writer.resize_on == ResizeOn::kPixels && resized_bytes > 0 &&
-                 resized_bytes * (is_cheap ? 1 : 2) < bytes && resized_bytes / content.height <= kStagingBytes;
+                 resized_bytes * (is_cheap ? 1 : 2) < bytes &&
+                 resized_bytes / content.height <= kStagingBytes;
     if (!is_resized) return;
     bytes = resized_bytes;
     view = {content, format, reader.depth, {}, {}};

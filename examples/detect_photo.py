@@ -2,7 +2,7 @@
 
     python detect_photo.py photo.jpg boxes.png
 
-Needs torch, transformers and timm. A YOLO head goes to `tc.detect` as it is, with its own layout.
+Needs torch, transformers and timm. For a YOLO head, only the layout differs.
 """
 
 import argparse
@@ -32,11 +32,7 @@ def main() -> None:
     with torch.inference_mode():
         output = model(torch.from_numpy(pixels))
 
-    # DETR gives centres and sizes as shares of its input, and a last class for "nothing".
-    scores, classes = output.logits.softmax(-1)[..., :-1].max(-1, keepdim=True)
-    centres, sizes = (output.pred_boxes * torch.tensor(pixels.shape[:1:-1] * 2)).split(2, -1)
-    head = torch.cat([centres - sizes / 2, centres + sizes / 2, scores, classes], -1)
-    found = tc.detect(head, "end_to_end", placements, score_threshold=0.9)[0]
+    found = tc.detect(output, "detr", placements, score_threshold=0.9)[0]
 
     draw = ImageDraw.Draw(photo)
     for box, score, label in zip(found.boxes.tolist(), found.scores, found.classes, strict=True):

@@ -53,7 +53,7 @@ nb::object RunIdentify(const Plan& reader, const nb::tuple& images,
   const nb::dict causes;
   for (const auto& [cause, text] : found.differences) causes[Name(cause)] = text;
   fields["plan"] = FromOptions(OptionsOf(found.plan, reader.options.input_order));
-  fields["placement"] = reader.FromPlacements({found.placement})[0];
+  fields["placement"] = reader.FromPlacements({found.placement}, Size())[0];
   fields["filters"] = filters;
   fields["is_exact"] = found.is_exact;
   fields["residual"] = found.residual;

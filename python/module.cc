@@ -95,7 +95,9 @@ NB_MODULE(_core, module) {
   BindPresets(module);
   BindProcessors(module);
   BindWarps(module);
+  BindCrops(module);
   BindDetection(module);
+  BindSegmentation(module);
   BindPlanFiles(module);
   BindIdentify(module);
   BindVerify(module);

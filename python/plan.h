@@ -12,6 +12,13 @@ namespace twincv::python {
 
 using FloatArray = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
 
+// From a dense NumPy array whose rows are T.
+template <typename T>
+Span<const T> RowsOf(nb::handle value) {
+  const auto array = nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(value);
+  return {static_cast<const T*>(array.data()), array.nbytes() / sizeof(T)};
+}
+
 struct Plan {
   explicit Plan(const nb::dict& arguments);
 
@@ -19,13 +26,14 @@ struct Plan {
   FrameList ReadImages(const char* name, const nb::tuple& images, bool skips_files = false) const;
   // For `count` images of `size` or, if that is None, of the plan's own.
   TensorShape ShapeFor(int64_t count, nb::handle size) const;
-  nb::list FromPlacements(const std::vector<Placement>& placements) const;
+  nb::list FromPlacements(const std::vector<Placement>& placements, Size tensor) const;
 
   PlanOptions options;
   Preprocess preprocess;
   // Not owned: modules keep them. A named tuple's own constructor takes as long as a small image.
   nb::handle new_tuple = nb::builtins()["tuple"].attr("__new__");
   nb::handle placement_class = nb::module_::import_("twincv._options").attr("Placement");
+  nb::str tensor_size_name{"tensor_size"};
 };
 
 Placement ToPlacement(nb::handle fields);

@@ -59,8 +59,8 @@ nb::tuple Measure(const Plan& plan, const nb::list& sizes) {
     images.push_back({ToSize("size", size), {}, {}, {}, {}});
     placements.push_back(Check(plan.preprocess.Place(images.back().size)));
   }
-  return nb::make_tuple(plan.FromPlacements(placements),
-                        FromSize(Check(plan.preprocess.OutputShape(images)).size));
+  const Size tensor = Check(plan.preprocess.OutputShape(images)).size;
+  return nb::make_tuple(plan.FromPlacements(placements, tensor), FromSize(tensor));
 }
 
 nb::object FixedSize(const Plan& plan) {
@@ -112,7 +112,8 @@ TensorShape Plan::ShapeFor(int64_t count, nb::handle size) const {
 }
 
 // Placements are immutable, so a run of equal ones shares an object.
-nb::list Plan::FromPlacements(const std::vector<Placement>& placements) const {
+nb::list Plan::FromPlacements(const std::vector<Placement>& placements, Size tensor) const {
+  const nb::tuple tensor_size = FromSize(tensor);
   nb::list list;
   nb::object last;
   for (size_t i = 0; i < placements.size(); ++i) {
@@ -122,6 +123,7 @@ nb::list Plan::FromPlacements(const std::vector<Placement>& placements) const {
         content != before.content) {
       last = new_tuple(placement_class,
                        nb::make_tuple(FromRect(source), FromRect(resized), FromRect(content)));
+      if (tensor != Size()) nb::setattr(last, tensor_size_name, tensor_size);
     }
     list.append(last);
   }
@@ -161,7 +163,7 @@ Status PlanOutputs::WriteMask(Call& call, const Status& status) const {
 }
 
 nb::tuple PlanOutputs::Results(const Plan& plan) const {
-  const nb::list list = plan.FromPlacements(placements);
+  const nb::list list = plan.FromPlacements(placements, tensor.view.shape.size);
   return mask.data.is_valid() ? nb::make_tuple(tensor.result, list, mask.data)
                               : nb::make_tuple(tensor.result, list);
 }

@@ -1,19 +1,10 @@
-// Warps, remap and crops. twincv/_warps.py has brought matrices, maps and boxes to one form each.
-
-#include <nanobind/ndarray.h>
+// Warps and remap. twincv/_warps.py has brought matrices and maps to one form each.
 
 #include "python/bindings.h"
 #include "python/plan.h"
 
 namespace twincv::python {
 namespace {
-
-// From a dense NumPy array whose rows are T.
-template <typename T>
-Span<const T> RowsOf(nb::handle value) {
-  const auto array = nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(value);
-  return {static_cast<const T*>(array.data()), array.nbytes() / sizeof(T)};
-}
 
 // What a _Matrices or a _Maps of the package says.
 class Positions {
@@ -147,88 +138,11 @@ nb::object WarpToTensor(const Plan& plan, const nb::tuple& images, nb::handle gi
   return tensor.result;
 }
 
-template <typename Crop, typename Shape>
-std::vector<Crop> ListCrops(nb::handle crops) {
-  const Span<const Shape> shapes = RowsOf<Shape>(crops.attr("shapes"));
-  const Span<const int32_t> frames = RowsOf<int32_t>(crops.attr("frames"));
-  std::vector<Crop> list(shapes.size());
-  for (size_t i = 0; i < list.size(); ++i) list[i] = {shapes[i], frames[i]};
-  return list;
-}
-
-// `crops` is a Crops of the package. Returns the tensor, and the placements if there are any.
-nb::tuple CropFrames(const Plan& plan, const nb::tuple& images, nb::handle crops, nb::handle size,
-                     bool by_matrix, nb::handle border, bool inverse, nb::handle out,
-                     nb::handle stream, nb::handle backend, nb::handle device) {
-  const PlanWarpOptions options = {ToEnum<Border>("border", border), inverse};
-  FrameList sources = plan.ReadImages("frames", images);
-  Call call(sources.first(), {out, stream, backend, device});
-  sources.PlaceAsInput(call);
-  const Views<const void> views(sources);
-  const ImageBatch frames = views.batch();
-  const auto capacity = static_cast<int64_t>(nb::len(nb::object(crops.attr("shapes"))));
-  if (const nb::object shares = crops.attr("shares");
-      !shares.is_none() && nb::cast<int64_t>(shares) != frames.size()) {
-    Raise(PyExc_ValueError,
-          "the crops are for {} of {} frames; expected indices, or an axis in front with a length "
-          "of {}",
-          shares, frames.size(), frames.size());
-  }
-  const Preprocess& preprocess = plan.preprocess;
-
-  if (!nb::cast<bool>(crops.attr("indirect"))) {
-    const TensorOutput tensor(call, out, plan.ShapeFor(capacity, size));
-    std::vector<Placement> placements(by_matrix ? 0 : capacity);
-    const auto matrices =
-        by_matrix ? ListCrops<AffineCrop, Affine>(crops) : std::vector<AffineCrop>();
-    const auto boxes = by_matrix ? std::vector<BoxCrop>() : ListCrops<BoxCrop, Box>(crops);
-    call.Run([&] {
-      return by_matrix ? preprocess.Crop(call.context(), frames, matrices, tensor.view, options)
-                       : preprocess.Crop(call.context(), frames, boxes, tensor.view, placements);
-    });
-    return nb::make_tuple(tensor.result, plan.FromPlacements(placements));
-  }
-
-  const auto list = [&](const char* name) -> const int32_t* {
-    const nb::object value = crops.attr(name);
-    return value.is_none() ? nullptr
-                           : reinterpret_cast<const int32_t*>(
-                                 call.Input(Array::From({name}, value), 2).address);
-  };
-  const void* shapes = list("shapes");
-  const int32_t* indices = list("frames");
-  const int32_t* counts = list("counts");
-  const TensorOutput tensor(call, out, plan.ShapeFor(capacity, size),
-                            counts != nullptr ? Call::Writes::kSome : Call::Writes::kAll);
-  call.Run([&] {
-    return by_matrix
-               ? preprocess.Crop(call.context(), frames,
-                                 IndirectCrops<Affine>{static_cast<const Affine*>(shapes), capacity,
-                                                       indices, counts, call.memory()},
-                                 tensor.view, options)
-               : preprocess.Crop(call.context(), frames,
-                                 IndirectCrops<Box>{static_cast<const Box*>(shapes), capacity,
-                                                    indices, counts, call.memory()},
-                                 tensor.view);
-  });
-  return nb::make_tuple(tensor.result, nb::none());
-}
-
-nb::list LetterboxEntries(nb::handle image, nb::handle canvas) {
-  nb::list entries;
-  for (const double entry :
-       LetterboxMatrix(ToSize("image", image), ToSideOrSize("canvas", canvas)).m)
-    entries.append(entry);
-  return entries;
-}
-
 }  // namespace
 
 void BindWarps(nb::module_& module) {
   Define(module, "warp", WarpImages);
   Define(module, "warp_to_tensor", WarpToTensor);
-  Define(module, "crop", CropFrames);
-  Define(module, "letterbox_matrix", LetterboxEntries);
 }
 
 }  // namespace twincv::python

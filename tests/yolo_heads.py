@@ -16,3 +16,26 @@ def yolov8_head(rng, classes=80, extras=0, objects=40, rows=2100):
     head[4 + rng.integers(0, classes, (objects, 1)), chosen] = scores[0]
     head[4 + rng.integers(0, classes, objects), chosen[:, 0]] = scores[1, :, 0]
     return head.astype(np.float32)
+
+
+def smooth_maps(rng, *shape):
+    """Random planes, (..., H, W), that change over a few pixels as a model's do."""
+    maps = rng.standard_normal(shape, np.float32)
+    for axis in -1, -2, -1, -2:
+        maps = maps + np.roll(maps, 1, axis) + np.roll(maps, 2, axis)
+    return maps / np.float32(19)
+
+
+def segment_outputs(rng, classes=80, objects=20, rows=2100, side=160):
+    """A head with 32 coefficients, and its prototypes."""
+    head = yolov8_head(rng, classes, 32, objects, rows)
+    head[-32:] = rng.normal(0, 0.5, (32, rows))
+    return head, smooth_maps(rng, 32, side, side)
+
+
+def obb_head(rng, classes=15, objects=40, rows=2100):
+    """An object's rows have nearly one angle, which follows its class."""
+    head = yolov8_head(rng, classes, 1, objects, rows)
+    head[3] /= 3
+    head[-1] = head[4:-1].argmax(0) / classes * np.pi - np.pi / 4 + rng.normal(0, 0.15, rows)
+    return head

@@ -59,6 +59,7 @@ for step in "$@"; do
       python3 gpu_calls.py --docs docs
       python3 processors.py --docs docs
       python3 to_gpu.py --docs docs
+      PYTHONPATH=tests python3 outputs.py cuda --docs docs
       python3 sweep.py cuda --docs docs
       ;;
     *)

@@ -151,6 +151,47 @@ twincv_status twincv_plan_run(const twincv_plan* plan, twincv_context* context,
                               const twincv_images* images, const twincv_tensor* tensor,
                               twincv_placement* placements);
 
+// A slot of the tensor for each of N shapes, which are dense: float32 (N, 4) of x1, y1, x2, y2, or
+// float64 (N, 2, 3) or (N, 3, 3) of matrices. docs/warps.md explains them. The tensors are in the
+// context's memory and are read when the work runs, so an invalid shape gives the fill value.
+typedef struct twincv_crops {
+  size_t struct_size;
+  const twincv_tensor* shapes;
+  const twincv_tensor* frames;  // int32 (N). If null, the frames have equal shares, in order.
+  // int32: how many slots are in use. One count with `frames`, and otherwise one for each frame.
+  const twincv_tensor* counts;
+  const char* border;  // For matrices. By default "constant".
+} twincv_crops;
+
+twincv_status twincv_plan_crop(const twincv_plan* plan, twincv_context* context,
+                               const twincv_images* frames, const twincv_crops* crops,
+                               const twincv_tensor* tensor);
+
+// The float64 matrices of N dense float32 shapes, both in the context's memory. Rotated boxes (N,
+// 5) give (N, 2, 3), and quadrilaterals (N, 4, 2) give (N, 3, 3), for crops of this size.
+twincv_status twincv_fit_shapes(twincv_context* context, const twincv_tensor* shapes, int32_t width,
+                                int32_t height, const twincv_tensor* matrices);
+// The same for landmarks (N, P, 2 or 3). `places` is host memory with P pairs of x and y.
+twincv_status twincv_fit_landmarks(twincv_context* context, const twincv_tensor* landmarks,
+                                   const float* places, const twincv_tensor* matrices);
+
+typedef struct twincv_tile_grid {
+  size_t struct_size;
+  int32_t width;  // Of a tile in its frame.
+  int32_t height;
+  double overlap;  // A share of those, from 0 to below 1.
+  int32_t whole;   // Whether a frame of several tiles is also one more.
+} twincv_tile_grid;
+
+// The frames' data is not looked at.
+twincv_status twincv_count_tiles(const twincv_images* frames, const twincv_tile_grid* grid,
+                                 int64_t* count);
+// The last two are host memory with an entry for each tile, for twincv_detect and twincv_merge.
+twincv_status twincv_plan_run_tiles(const twincv_plan* plan, twincv_context* context,
+                                    const twincv_images* frames, const twincv_tile_grid* grid,
+                                    const twincv_tensor* tensor, twincv_placement* placements,
+                                    int32_t* tile_frames);
+
 // ---- Single operations. Each destination gives its own size, format and type.
 
 // The interpolation is "linear" by default.
@@ -216,7 +257,7 @@ twincv_status twincv_remap(twincv_context* context, const twincv_images* sources
 typedef struct twincv_detections {
   size_t struct_size;
   const twincv_tensor* counts;   // int32 (B)
-  const twincv_tensor* boxes;    // float32 (B, K, 4): x1, y1, x2, y2
+  const twincv_tensor* boxes;    // float32 (B, K, 4): x1, y1, x2, y2; or rotated (B, K, 5)
   const twincv_tensor* scores;   // float32 (B, K)
   const twincv_tensor* classes;  // int32 (B, K)
   const twincv_tensor* indices;  // int32 (B, K): the row of the head, or the candidate
@@ -230,7 +271,7 @@ typedef struct twincv_detect_options {
   const char* layout;     // By default "yolov8".
   float score_threshold;  // Ultralytics has 0.25,
   double iou_threshold;   // and 0.7.
-  const char* method;     // "greedy", which is the default, or "one_pass".
+  const char* method;     // "greedy", or "one_pass", which is the default for rotated boxes.
   int32_t class_agnostic;
   int32_t multi_label;
   int32_t num_classes;  // If above 0, a row's further values are extras.
@@ -238,6 +279,12 @@ typedef struct twincv_detect_options {
   int32_t max_candidates;  // By default 30000.
   int32_t class_count;     // If above 0, only `classes` are kept.
   const int32_t* classes;
+  // For "detr" and "detr_sigmoid", whose head has the logits: their dense (B, N, 4), and as in C++.
+  const twincv_tensor* query_boxes;
+  int32_t top_k;
+  int32_t tensor_width;
+  int32_t tensor_height;
+  const char* metric;  // For twincv_merge: "ios", which is the default, or "iou".
 } twincv_detect_options;
 
 // `head` has three axes. `placements` is null, or host memory with an entry for each image, through
@@ -252,6 +299,50 @@ twincv_status twincv_decode(twincv_context* context, const twincv_tensor* head,
 // The candidates need `boxes` and `scores`, and may have `classes` and `counts`.
 twincv_status twincv_nms(twincv_context* context, const twincv_detections* candidates,
                          const twincv_detections* results, const twincv_detect_options* options);
+
+// From tiles to their frames. `tile_frames` is host memory with an entry for each tile. Of the
+// options, iou_threshold, metric and class_agnostic count.
+twincv_status twincv_merge(twincv_context* context, const twincv_detections* tiles,
+                           const int32_t* tile_frames, const twincv_detections* results,
+                           const twincv_detect_options* options);
+
+// ---- Labels, depths and masks. docs/segmentation.md explains them.
+
+// A model's output of four axes, and where the frames lay in its input.
+typedef struct twincv_maps {
+  size_t struct_size;
+  const twincv_tensor* values;
+  const char* layout;                  // "nchw", which is the default, or "nhwc".
+  const twincv_placement* placements;  // Null, or host memory with an entry for each image.
+  int32_t tensor_width;                // These two are needed with placements, and for masks.
+  int32_t tensor_height;
+} twincv_maps;
+
+// `labels` lists an (H, W) of int32 or uint8 for each image, and `results` one of float32. The
+// interpolation is "cubic" by default, or "linear".
+twincv_status twincv_segment(twincv_context* context, const twincv_maps* logits,
+                             const twincv_tensor* labels);
+twincv_status twincv_restore(twincv_context* context, const twincv_maps* maps,
+                             const twincv_tensor* results, const char* interpolation);
+
+typedef struct twincv_mask_options {
+  size_t struct_size;
+  const char* form;  // "bytes", which is the default, "bits" or "cropped".
+  float threshold;
+  const twincv_tensor*
+      rects;  // Unless null, dense int32 (B, K, 4): x, y, width, height of each box.
+} twincv_mask_options;
+
+// `masks` lists dense uint8 of any shape for each image, which gets as many masks as fit. `found`
+// needs `boxes` and `extras`.
+twincv_status twincv_make_masks(twincv_context* context, const twincv_maps* prototypes,
+                                const twincv_detections* found, const twincv_tensor* masks,
+                                const twincv_mask_options* options);
+
+// COCO's "counts" for an image of this size. `mask` is host memory with the dense rows of `rect`,
+// outside of which all is 0. The text is valid until this thread's next such call.
+twincv_status twincv_coco_counts(const uint8_t* mask, const int32_t rect[4], int32_t width,
+                                 int32_t height, const char** counts);
 
 // NOLINTEND(readability-identifier-naming, performance-enum-size)
 

@@ -47,7 +47,8 @@ TWINCV_HD Rect PixelsOf(const Box& box, Size frame) {
 }
 
 // `frame` is null if there is no valid one. That, or an invalid matrix, gives the background alone.
-TWINCV_HD WarpJob MakeCropWarp(const ImageView* frame, const Affine& matrix, bool inverse,
+template <typename Matrix>
+TWINCV_HD WarpJob MakeCropWarp(const ImageView* frame, const Matrix& matrix, bool inverse,
                                Border border, const Target& target) {
   WarpJob job = {};
   job.target = target;
@@ -65,7 +66,8 @@ struct CropCall {
   WarpStages stages = {};  // Boxes have no use for its background.
   bool by_matrix = false;
   FramingRule rule = {};  // For boxes.
-  Border border = {};     // These two are for matrices.
+  Border border = {};     // These three are for matrices.
+  bool perspective = false;
   bool inverse = false;
 
   ImageBatch frames = {};  // Unless the next has images.
@@ -75,6 +77,7 @@ struct CropCall {
   // Valid crops in host memory, or else slots in the backend's.
   const BoxCrop* boxes = nullptr;
   const AffineCrop* matrices = nullptr;
+  const PerspectiveCrop* homographies = nullptr;
   CropSlots slots = {};
 
   Target first = {};

@@ -41,7 +41,7 @@ TWINCV_HD bool LowerMatrix(const Affine& affine, bool inverse, Locator& locator)
   return RoundMatrix(back, 6, locator);
 }
 
-inline bool LowerMatrix(const Homography& homography, bool inverse, Locator& locator) {
+TWINCV_HD_COLD bool LowerMatrix(const Homography& homography, bool inverse, Locator& locator) {
   // A homography has no scale of its own. A power of two brings it into range and moves no
   // position.
   double largest = 0;

@@ -89,18 +89,9 @@ class TorchWindow {
 
   TWINCV_HD void PlaceTaps(const Axis& axis) {
     const TorchPosition<float> position(axis, first_);
-    const float t = position.t;
     count_ = MostTerms(axis);
     first_ = position.pixel + 1 - count_ / 2;
-    if (sampling_ == Sampling::kTorchLinear) {
-      weights_[0] = 1 - t;
-      weights_[1] = t;
-      return;
-    }
-    weights_[0] = TorchCubicFar<false>(t + 1, kTorchPlainA);
-    weights_[1] = TorchCubicNear<false>(t, kTorchPlainA);
-    weights_[2] = TorchCubicNear<false>(1 - t, kTorchPlainA);
-    weights_[3] = TorchCubicFar<false>(1 - t + 1, kTorchPlainA);
+    TorchFloatWeights(sampling_, position.t, weights_);
   }
 
   Sampling sampling_;

@@ -155,6 +155,19 @@ struct TorchPosition {
   Real t;
 };
 
+// The weights of its two or four taps on floats.
+TWINCV_HD void TorchFloatWeights(Sampling sampling, float t, float* weights) {
+  if (sampling == Sampling::kTorchLinear) {
+    weights[0] = 1 - t;
+    weights[1] = t;
+    return;
+  }
+  weights[0] = TorchCubicFar<false>(t + 1, kTorchPlainA);
+  weights[1] = TorchCubicNear<false>(t, kTorchPlainA);
+  weights[2] = TorchCubicNear<false>(1 - t, kTorchPlainA);
+  weights[3] = TorchCubicFar<false>(1 - t + 1, kTorchPlainA);
+}
+
 // Its taps on bytes. Those beyond an edge add their weights to the pixel at it, and then round.
 struct TorchTaps {
   TWINCV_HD_COLD TorchTaps(const Axis& axis, int32_t resized) {

@@ -35,27 +35,30 @@ HWY_INLINE uint32_t Meeting(const BoxNode& node, const GroupedBox& own) {
 }
 
 // Vectors find the few boxes that meet this one, and the definition decides on those.
-HWY_INLINE bool AnyOverlaps(const BoxNode& node, const GroupedBox& own, float threshold) {
+HWY_INLINE bool AnyOverlaps(const BoxNode& node, const GroupedBox& own, const OverlapTest& test) {
   for (uint32_t bits = Meeting(node, own); bits != 0; bits &= bits - 1) {
     const int k = std::countr_zero(bits);
-    if (Overlap({node.x1[k], node.y1[k], node.x2[k], node.y2[k]}, own.box, threshold)) return true;
+    if (test.rotated != nullptr
+            ? Overlap(test.rotated[node.ranks[k]], test.rotated[own.rank], test.rule)
+            : Overlap(Box{node.x1[k], node.y1[k], node.x2[k], node.y2[k]}, own.box, test.rule))
+      return true;
   }
   return false;
 }
 
-bool SearchList(const BoxNode* nodes, int32_t count, const GroupedBox& own, float threshold) {
+bool SearchList(const BoxNode* nodes, int32_t count, const GroupedBox& own,
+                const OverlapTest& test) {
   for (; count > 0; count -= BoxNode::kPlaces) {
-    if (AnyOverlaps(*nodes++, own, threshold)) return true;
+    if (AnyOverlaps(*nodes++, own, test)) return true;
   }
   return false;
 }
 
 bool SearchTree(const BoxNode* const* levels, int level, int32_t index, const GroupedBox& own,
-                float threshold) {
-  if (level == 0) return AnyOverlaps(levels[0][index], own, threshold);
+                const OverlapTest& test) {
+  if (level == 0) return AnyOverlaps(levels[0][index], own, test);
   for (uint32_t bits = Meeting(levels[level][index], own); bits != 0; bits &= bits - 1) {
-    if (SearchTree(levels, level - 1, index * BoxNode::kPlaces + std::countr_zero(bits), own,
-                   threshold))
+    if (SearchTree(levels, level - 1, index * BoxNode::kPlaces + std::countr_zero(bits), own, test))
       return true;
   }
   return false;
@@ -90,6 +93,7 @@ void Include(const GroupedBox& own, int32_t place, BoxNode* level) {
   node.y2[k] = Max(node.y2[k], own.box.y2);
   node.lowest_group[k] = Min(node.lowest_group[k], own.group);
   node.highest_group[k] = Max(node.highest_group[k], own.group);
+  node.ranks[k] = own.rank;
 }
 
 float Middle(float low, float high) { return std::isfinite(low + high) ? low + high : 0; }
@@ -117,9 +121,9 @@ void Blockers::Add(const GroupedBox& box, int32_t candidate) {
   Include(box, count_++, nodes_.get());
 }
 
-bool Blockers::Suppress(const Simd& simd, const GroupedBox& box, float threshold) const {
-  return is_tree() ? TWINCV_DISPATCH(simd, SearchTree)(levels_, top_, 0, box, threshold)
-                   : TWINCV_DISPATCH(simd, SearchList)(nodes_.get(), count_, box, threshold);
+bool Blockers::Suppress(const Simd& simd, const GroupedBox& box, const OverlapTest& test) const {
+  return is_tree() ? TWINCV_DISPATCH(simd, SearchTree)(levels_, top_, 0, box, test)
+                   : TWINCV_DISPATCH(simd, SearchList)(nodes_.get(), count_, box, test);
 }
 
 // A k-d tree's order: by group, and then along the longer side. Every cut lies between nodes.
@@ -146,10 +150,11 @@ void Blockers::BuildTree(int32_t leaves) {
   for (int32_t i = 0; i < count_; ++i) {
     const BoxNode& node = nodes_[i / kPlaces];
     const int k = i % kPlaces;
-    boxes_[i] = {{node.x1[k], node.y1[k], node.x2[k], node.y2[k]}, node.lowest_group[k]};
+    boxes_[i] = {
+        {node.x1[k], node.y1[k], node.x2[k], node.y2[k]}, node.lowest_group[k], node.ranks[k]};
   }
   for (int32_t i = 0; i < leaves; ++i) {
-    const auto& [box, group] = boxes_[i];
+    const auto& [box, group, rank] = boxes_[i];
     centres_[i] = {{Middle(box.x1, box.x2), Middle(box.y1, box.y2)}, group, i};
   }
   Arrange(centres_.get(), leaves);

@@ -27,11 +27,18 @@ struct alignas(64) BoxNode {
   float y2[kPlaces];
   int32_t lowest_group[kPlaces];
   int32_t highest_group[kPlaces];
+  int32_t ranks[kPlaces];  // Of boxes.
 };
 
 struct GroupedBox {
-  Box box;
+  Box box;  // Of a rotated one, its reach.
   int32_t group;
+  int32_t rank;  // Among the candidates.
+};
+
+struct OverlapTest {
+  OverlapRule rule;
+  const Gaussian* rotated;  // By rank. Null for upright boxes.
 };
 
 class Blockers {
@@ -54,7 +61,7 @@ class Blockers {
 
   // In a tree, `candidate` is the index that BecomeTree had for it.
   void Add(const GroupedBox& box, int32_t candidate);
-  bool Suppress(const Simd& simd, const GroupedBox& box, float threshold) const;
+  bool Suppress(const Simd& simd, const GroupedBox& box, const OverlapTest& test) const;
 
  private:
   struct Centre {

@@ -19,7 +19,7 @@ template <typename T>
 Key* SearchAcrossRows(const Head& head, int64_t image, int32_t first, int32_t count, Key* keys) {
   const Floats d;
   const auto threshold = hn::Set(d, head.threshold);
-  const uint8_t* scores = head.Address(image, first, Head::kFirstScore);
+  const uint8_t* scores = head.Address(image, first, head.first_class);
   if (head.multi_label) {
     for (int32_t c = 0; c < head.classes; ++c, scores += head.field_stride) {
       for (int32_t i = 0; i < count; i += kFloats) {

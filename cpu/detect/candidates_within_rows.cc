@@ -21,7 +21,7 @@ Key* SearchWithinRows(const Head& head, int64_t image, Key* keys) {
   const int32_t last = head.classes - kFloats;
   const bool has_objectness = head.form == Head::Form::kObjectness;
   for (int32_t row = 0; row < head.rows; ++row) {
-    const uint8_t* scores = head.Address(image, row, head.FirstClass());
+    const uint8_t* scores = head.Address(image, row, head.first_class);
     const float factor = has_objectness ? ToWork(Load<T>(scores - sizeof(T))) : 1;
     if (has_objectness && !(factor > head.threshold)) continue;
     const auto factors = hn::Set(d, factor);
@@ -66,7 +66,7 @@ namespace twincv::internal::cpu {
 namespace {
 
 bool CanRun(const CandidateCase& which) {
-  return which.head.classes >= which.simd.lanes &&
+  return which.head.HasClassScores() && which.head.classes >= which.simd.lanes &&
          which.head.field_stride == BytesOf(which.head.type);
 }
 

@@ -2,13 +2,15 @@
 
 namespace twincv::internal::cpu {
 
-extern const CandidateKernel kCandidatesAcrossRows, kCandidatesWithinRows, kGeneralCandidates;
+extern const CandidateKernel kCandidatesAcrossRows, kCandidatesWithinRows, kSoftmaxCandidates,
+    kGeneralCandidates;
 
 namespace {
 
 constexpr const CandidateKernel* kTable[] = {
     &kCandidatesAcrossRows,
     &kCandidatesWithinRows,
+    &kSoftmaxCandidates,
     &kGeneralCandidates,
 };
 

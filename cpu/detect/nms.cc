@@ -21,6 +21,7 @@ void DetectScratch::Reserve(const DetectCall& call) {
   }
   const auto candidates =
       static_cast<int32_t>(Min<int64_t>(call.head.MaxCandidates(), call.max_candidates));
+  if (call.ComparesRotated() && std::ssize(rotated) < candidates) rotated.resize(candidates);
   blockers.Reserve(call.MaxBlockers(), MayNeedTree(call) ? candidates : 0);
 }
 
@@ -40,6 +41,12 @@ void DetectInImage(const CandidateKernel& candidates, const DetectCall& call, in
   };
   Blockers& blockers = scratch.blockers;
   blockers.Clear();
+  Gaussian* const rotated = call.ComparesRotated() ? scratch.rotated.data() : nullptr;
+  const auto grouped = [&](const Candidate& candidate, int32_t rank) -> GroupedBox {
+    if (rotated == nullptr) return {candidate.box, call.GroupOf(candidate), rank};
+    rotated[rank] = GaussianOf(call.head.RotatedBoxOf(image, candidate.row));
+    return {ReachOf(rotated[rank], call.overlap), call.GroupOf(candidate), rank};
+  };
   int32_t first_in_tree = 0;
   int32_t count = 0;
   for (int32_t i = 0; i < taken && count < call.results.capacity; ++i) {
@@ -48,14 +55,13 @@ void DetectInImage(const CandidateKernel& candidates, const DetectCall& call, in
       sort_up_to(taken);
       first_in_tree = i;
       blockers.BecomeTree(taken - i, [&](int32_t k) {
-        const Candidate each = call.head.CandidateOf(image, keys[i + k]);
-        return GroupedBox{each.box, call.GroupOf(each)};
+        return grouped(call.head.CandidateOf(image, keys[i + k]), i + k);
       });
     }
     if (i == sorted) sort_up_to(Max(int64_t{4} * sorted, kFirstSorted));
     const Candidate candidate = call.head.CandidateOf(image, keys[i]);
-    const GroupedBox own = {candidate.box, call.GroupOf(candidate)};
-    const bool stays = !blockers.Suppress(simd, own, call.iou_threshold);
+    const GroupedBox own = grouped(candidate, i);
+    const bool stays = !blockers.Suppress(simd, own, {call.overlap, rotated});
     if (stays)
       call.WriteEntry(image, count++, candidate, ScoreOf(keys[i]),
                       call.placements != nullptr ? &call.placements[image] : nullptr);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "common/cancellation.h"
 #include "common/jobs/detect.h"
@@ -21,6 +22,7 @@ struct DetectScratch {
 
   std::unique_ptr<Key[]> keys;
   int64_t key_capacity = 0;
+  std::vector<Gaussian> rotated;
   Blockers blockers;
 };
 

@@ -4,6 +4,7 @@
 #include "cpu/reference/patches.h"
 #include "cpu/reference/resize.h"
 #include "cpu/reference/resize_float64.h"
+#include "cpu/reference/restore.h"
 #include "cpu/reference/rgb_to_yuv.h"
 #include "cpu/reference/warp.h"
 
@@ -15,6 +16,7 @@ constexpr char kFloat64[] = "cpu/reference/resize_float64";
 constexpr char kPatches[] = "cpu/reference/patches";
 constexpr char kWarp[] = "cpu/reference/warp";
 constexpr char kDetect[] = "cpu/reference/detect";
+constexpr char kRestore[] = "cpu/reference/restore";
 constexpr char kToYuv[] = "cpu/reference/rgb_to_yuv";
 
 class ReferenceBackend final : public HostBackend {
@@ -22,7 +24,7 @@ class ReferenceBackend final : public HostBackend {
   std::string Description() const override { return "scalar, 1 thread"; }
 
   std::vector<const char*> KernelNames() const override {
-    return {kResize, kFloat64, kPatches, kWarp, kDetect, kToYuv};
+    return {kResize, kFloat64, kPatches, kWarp, kDetect, kRestore, kToYuv};
   }
 
   Status Reserve(const Reservation& /*most*/) override { return {}; }
@@ -64,6 +66,18 @@ class ReferenceBackend final : public HostBackend {
     for (int64_t i = 0; i < call.results.batch && !cancellation.requested(); ++i)
       DetectInImage(call, i, cancellation);
     return cancellation.status();
+  }
+
+  Status Restore(const Jobs<RestoreJob>& jobs) override {
+    kernel_log_.Add(kRestore);
+    for (int64_t i = 0; i < jobs.count; ++i) RestoreImage(jobs[i]);
+    return {};
+  }
+
+  Status MakeMasks(Span<const InstanceJob> jobs) override {
+    kernel_log_.Add(kRestore);
+    for (const InstanceJob& job : jobs) MakeImageMasks(job);
+    return {};
   }
 
   Status ConvertToYuv(const ToYuvCall& call) override {

@@ -34,7 +34,7 @@ template <typename T, int kAtOnce>
 __device__ __forceinline__ Key SearchRow(const DetectLaunch& launch, int32_t row, float factor,
                                          int32_t first, int32_t step) {
   const Head& head = launch.call.head;
-  const uint8_t* scores = head.Address(launch.first_image + blockIdx.y, row, head.FirstClass());
+  const uint8_t* scores = head.Address(launch.first_image + blockIdx.y, row, head.first_class);
   float best = head.threshold;
   int32_t label = -1;
   for (; first < head.classes; first += kAtOnce * step) {

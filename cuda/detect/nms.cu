@@ -24,22 +24,21 @@ struct NmsMemory {
     groups[index] = blocker.group;
   }
 
-  __device__ bool Overlaps(int index, const Blocker& own, float threshold) const {
-    return groups[index] == own.group &&
-           Overlap(std::bit_cast<Box>(boxes[index]), own.box, threshold);
+  __device__ bool Overlaps(int index, const Blocker& own, const OverlapRule& rule) const {
+    return groups[index] == own.group && Overlap(std::bit_cast<Box>(boxes[index]), own.box, rule);
   }
 };
 
 // Whether a box that `stays` so far overlaps none of the earlier rounds' blockers.
 __device__ bool ClearsEarlier(const Blocker* blockers, int32_t count, const Blocker& own,
-                              bool stays, float threshold, NmsMemory& memory) {
+                              bool stays, const OverlapRule& rule, NmsMemory& memory) {
   for (int32_t first = 0; first < count; first += kSortedKeys) {
     const int32_t piece = Min(count - first, kSortedKeys);
     if (static_cast<int32_t>(threadIdx.x) < piece)
       memory.Put(threadIdx.x, blockers[first + threadIdx.x]);
     __syncthreads();
 #pragma unroll 4
-    for (int32_t i = 0; stays && i < piece; ++i) stays = !memory.Overlaps(i, own, threshold);
+    for (int32_t i = 0; stays && i < piece; ++i) stays = !memory.Overlaps(i, own, rule);
     __syncthreads();
   }
   return stays;
@@ -60,7 +59,7 @@ __device__ int DecideWarps(const DetectCall& call, const Blocker& own, bool stay
   const unsigned open = greedy ? __ballot_sync(kAllLanes, stays) : present;
   for (unsigned rest = __match_any_sync(kAllLanes, own.group) & open & ((1u << lane) - 1);
        stays && call.Blocks(true) && rest != 0; rest &= rest - 1) {
-    if (memory.Overlaps(warp * kWarpSize + __ffs(rest) - 1, own, call.iou_threshold))
+    if (memory.Overlaps(warp * kWarpSize + __ffs(rest) - 1, own, call.overlap))
       better |= rest & -rest;
   }
 
@@ -79,7 +78,7 @@ __device__ int DecideWarps(const DetectCall& call, const Blocker& own, bool stay
     room -= __popc(memory.staying[turn]);
     for (unsigned rest = memory.blocking[turn]; stays && warp > turn && rest != 0;
          rest &= rest - 1) {
-      stays = !memory.Overlaps(turn * kWarpSize + __ffs(rest) - 1, own, call.iou_threshold);
+      stays = !memory.Overlaps(turn * kWarpSize + __ffs(rest) - 1, own, call.overlap);
     }
   }
   return turn;
@@ -119,8 +118,7 @@ __global__ void __launch_bounds__(kSortedKeys)
     const bool present = static_cast<int32_t>(threadIdx.x) < count;
     const Candidate candidate = present ? call.head.CandidateOf(image, key) : Candidate{};
     const Blocker own = {candidate.box, call.GroupOf(candidate)};
-    const bool stays =
-        ClearsEarlier(blockers, blocker_count, own, present, call.iou_threshold, memory);
+    const bool stays = ClearsEarlier(blockers, blocker_count, own, present, call.overlap, memory);
     const int warps = DecideWarps(call, own, stays, count, capacity - kept, memory);
     const int32_t entry = RankIn(memory.staying, warps, kept);
     if (entry >= 0 && entry < capacity)
@@ -136,6 +134,8 @@ __global__ void __launch_bounds__(kSortedKeys)
 constexpr Function<DetectLaunch> kFunctions[] = {Suppress};
 constexpr char kName[] = "cuda/detect/nms";
 
+bool CanRun(const DetectCall& call) { return !call.ComparesRotated(); }
+
 size_t ScratchBytes(const DetectCall& call) { return call.MaxBlockers() * sizeof(Blocker); }
 
 cudaError_t LaunchNms(DetectLaunch& launch, int32_t images, Queue& queue) {
@@ -145,7 +145,10 @@ cudaError_t LaunchNms(DetectLaunch& launch, int32_t images, Queue& queue) {
 
 }  // namespace
 
-extern const NmsKernel kNms = {
-    .name = kName, .functions = kFunctions, .scratch_bytes = ScratchBytes, .launch = LaunchNms};
+extern const NmsKernel kNms = {.name = kName,
+                               .can_run = CanRun,
+                               .functions = kFunctions,
+                               .scratch_bytes = ScratchBytes,
+                               .launch = LaunchNms};
 
 }  // namespace twincv::internal::cuda

@@ -30,7 +30,8 @@ TWINCV_HD int64_t RoomFor(const DetectCall& call) {
 size_t ScratchBytes(const DetectCall& call) {
   const size_t room = RoomFor(call);
   return room * (sizeof(Box) + sizeof(Key) + sizeof(int32_t)) +
-         room / kWarpSize * sizeof(uint64_t) + sizeof(int32_t);
+         room / kWarpSize * sizeof(uint64_t) + sizeof(int32_t) +
+         (call.head.is_rotated ? room * sizeof(Gaussian) : 0);
 }
 
 // The lists of the image in the grid's row. All but `runs` are from the best candidate down.
@@ -46,17 +47,19 @@ struct Lists {
     verdicts = reinterpret_cast<uint64_t*>(keys + room);
     groups = reinterpret_cast<int32_t*>(verdicts + room / kWarpSize);
     started_blocks = groups + room;
+    rotated = reinterpret_cast<Gaussian*>(started_blocks + 1);
   }
 
   int32_t image;
   int32_t found;
   int32_t count;  // Those that take part.
   Key* runs;
-  float4* boxes;
+  float4* boxes;  // Of rotated ones, their reaches.
   Key* keys;
   uint64_t* verdicts;
   int32_t* groups;
   int32_t* started_blocks;
+  Gaussian* rotated;
 };
 
 __global__ void __launch_bounds__(kSortedKeys)
@@ -98,7 +101,12 @@ __global__ void __launch_bounds__(kSortedKeys)
     __syncthreads();
   }
   if (key == kNoKey || rank >= lists.count) return;
-  const Candidate candidate = launch.call.head.CandidateOf(lists.image, key);
+  Candidate candidate = launch.call.head.CandidateOf(lists.image, key);
+  if (launch.call.head.is_rotated) {
+    const Gaussian shape = GaussianOf(launch.call.head.RotatedBoxOf(lists.image, candidate.row));
+    lists.rotated[rank] = shape;
+    candidate.box = ReachOf(shape, launch.call.overlap);
+  }
   lists.keys[rank] = key;
   lists.boxes[rank] = std::bit_cast<float4>(candidate.box);
   lists.groups[rank] = launch.call.GroupOf(candidate);
@@ -106,8 +114,9 @@ __global__ void __launch_bounds__(kSortedKeys)
 
 // A warp's copy of 32 boxes.
 struct BoxTile {
-  // A bit for each of them that overlaps this box.
-  __device__ unsigned Overlapping(const Blocker& own, float threshold) const {
+  // A bit for each of them that meets this box in its group, and whose index passes the test.
+  template <typename Test>
+  __device__ unsigned Overlapping(const Blocker& own, const Test& overlaps) const {
     unsigned meeting = 0;
 #pragma unroll
     for (int i = 0; i < kWarpSize; ++i) {
@@ -118,8 +127,7 @@ struct BoxTile {
     unsigned overlapping = 0;
     for (; meeting != 0; meeting &= meeting - 1) {
       const int i = __ffs(meeting) - 1;
-      if (groups[i] == own.group && Overlap(std::bit_cast<Box>(boxes[i]), own.box, threshold))
-        overlapping |= 1u << i;
+      if (groups[i] == own.group && overlaps(i)) overlapping |= 1u << i;
     }
     return overlapping;
   }
@@ -156,7 +164,14 @@ __global__ void __launch_bounds__(kSuppressThreads)
     tile.groups[lane] = next.group;
     __syncwarp();
     next = load(warp + 1);
-    const unsigned overlapping = stays ? tile.Overlapping(own, launch.call.iou_threshold) : 0;
+    const auto overlaps = [&](int i) {
+      const OverlapRule& rule = launch.call.overlap;
+      if (!launch.call.head.is_rotated)
+        return Overlap(std::bit_cast<Box>(tile.boxes[i]), own.box, rule);
+      const int32_t other = warp * kWarpSize + i;
+      return other < index && Overlap(lists.rotated[other], lists.rotated[index], rule);
+    };
+    const unsigned overlapping = stays ? tile.Overlapping(own, overlaps) : 0;
     __syncwarp();
     if (warp == own_warp) {
       better = overlapping & ((1u << lane) - 1);
@@ -205,8 +220,11 @@ constexpr char kName[] = "cuda/detect/nms_many";
 
 bool CanRun(const DetectCall& call) { return call.suppression != Suppression::kNone; }
 
-// Otherwise one block soon has all the boxes that the results take.
-bool IsFaster(const DetectCall& call) { return call.MaxBlockers() > kSortedKeys; }
+// Otherwise one block soon has all the boxes that the results take, but it compares no rotated
+// ones.
+bool IsFaster(const DetectCall& call) {
+  return call.MaxBlockers() > kSortedKeys || call.head.is_rotated;
+}
 
 cudaError_t LaunchNms(DetectLaunch& launch, int32_t images, Queue& queue) {
   const int64_t keys = Max<int64_t>(launch.call.head.MaxCandidates(), 1);

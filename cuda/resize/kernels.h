@@ -33,7 +33,7 @@ struct ResizeLaunch {
   int32_t shared_step;  // Values in a pixel.
   int32_t shared_value_bytes;
   int32_t shared_pixel_bytes;
-  QuadPlan quads;  // For convert/copy_u8.cu.
+  QuadPlan quads;           // For convert/copy_u8.cu.
   IndirectImages indirect;  // Crops use all of it but the batch.
   const int32_t* done;  // Unless it is null: for each image, whether another kernel has made it.
 };

@@ -39,7 +39,7 @@ cudaError_t LaunchWarp(const WarpCall& call, Queue& queue) {
                     });
 }
 
-cudaError_t LaunchAffineCrops(const CropCall& call, Queue& queue) {
+cudaError_t LaunchMatrixCrops(const CropCall& call, Queue& queue) {
   WarpLaunch launch = {};
   launch.is_crops = true;
   launch.stages = call.stages;

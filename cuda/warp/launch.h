@@ -10,7 +10,7 @@
 namespace twincv::internal::cuda {
 
 cudaError_t LaunchWarp(const WarpCall& call, Queue& queue);
-cudaError_t LaunchAffineCrops(const CropCall& call, Queue& queue);
+cudaError_t LaunchMatrixCrops(const CropCall& call, Queue& queue);
 
 }  // namespace twincv::internal::cuda
 

@@ -15,14 +15,20 @@
 namespace twincv::internal::cuda {
 
 // Works out a crop's job. False if its slot is to be left alone.
-static __device__ __noinline__ bool LowerCrop(const WarpLaunch& launch, WarpJob* job) {
+template <typename Matrix>
+static __device__ __noinline__ bool LowerCropBy(const WarpLaunch& launch, WarpJob* job) {
   const CropTable& table = launch.crops.table;
-  const CropSlot<Affine> slot = FindSlot<Affine>(table, launch.grid);
+  const CropSlot<Matrix> slot = FindSlot<Matrix>(table, launch.grid);
   if (slot.skipped) return false;
   *job =
       MakeCropWarp(slot.frame, *slot.shape, table.inverse, table.border, launch.crops.first.target);
   job->Advance(slot.frame_offset, ImageIndex(launch.grid) * launch.grid.target_stride);
   return true;
+}
+
+__device__ inline bool LowerCrop(const WarpLaunch& launch, WarpJob* job) {
+  return launch.crops.table.perspective ? LowerCropBy<Homography>(launch, job)
+                                        : LowerCropBy<Affine>(launch, job);
 }
 
 // The pixels that a thread samples at once: some rows of one column of the tile.

@@ -9,6 +9,7 @@
 #include "common/math/saturate.h"
 #include "common/pixel_format.h"
 #include "cv/verify/choices.h"
+#include "cv/verify/outputs.h"
 #include "cv/verify/small_processors.h"
 #include "twincv/twincv.h"
 
@@ -155,92 +156,6 @@ Status TryCrop(Trial& trial) {
   if (trial.OneIn(3)) return crop(PlanOf(trial, AnyWarpFilter(trial)), matrices);
   const Fit fit = trial.Pick<Fit>({Stretch{size}, Letterbox{size}});
   return crop(PlanOf(trial, AnyResizeFilter(trial), fit), boxes);
-}
-
-// Boxes gather around a few objects, as a detector's do, and many scores tie.
-template <typename Half>
-HeadView AnyHead(Trial& trial, const DecodeOptions& options, int32_t extras) {
-  const bool finished = options.layout == HeadLayout::kEndToEnd;
-  const bool transposed = options.layout == HeadLayout::kYolov8;
-  const int32_t first_class = finished || options.layout == HeadLayout::kYolov5 ? 5 : 4;
-  const int32_t first_extra = first_class + (finished ? 1 : options.num_classes);
-  const int64_t fields = first_extra + extras;
-  const int64_t batch = trial.Between(1, 2 * trial.growth());
-  const int64_t rows = trial.Between(1, trial.Pick({40, 400, 2500}) * trial.growth());
-  const int32_t objects = trial.Pick({1, 6});
-  std::vector<float> values(batch * rows * fields);
-  for (int64_t i = 0; i < std::ssize(values); ++i) {
-    const int64_t field = i % fields;
-    const int64_t row = i / fields % rows;
-    const int32_t place = field < 2 || field >= first_extra ? 90 * trial.Between(1, objects)
-                          : finished                        ? 600
-                                                            : 100;
-    float& value = values[transposed ? i - i % (rows * fields) + field * rows + row : i];
-    if (field < 4 || field >= first_extra) {
-      value = static_cast<float>(place) + trial.Real(-12, 12);
-    } else if (finished && field == first_class) {
-      value = static_cast<float>(trial.Between(0, options.num_classes - 1));
-    } else if (field < first_class || trial.OneIn(options.num_classes)) {
-      value = trial.Real(0, 1);
-    }
-  }
-  HeadView head = {nullptr,
-                   {batch, transposed ? fields : rows, transposed ? rows : fields},
-                   kF32,
-                   trial.memory()};
-  if (trial.OneIn(2)) {
-    head.data = trial.Upload(values);
-  } else {
-    std::vector<Half> halves(values.size());
-    for (size_t i = 0; i < values.size(); ++i) halves[i] = Saturate<Half>(values[i]);
-    head.data = trial.Upload(halves);
-    head.type = TypeTraits<Half>::kType;
-  }
-  return head;
-}
-
-Detections DetectionsOf(Trial& trial, int64_t batch, int32_t capacity, int32_t extras) {
-  const auto list = [&]<typename T>(T, int64_t each) {
-    return each == 0 ? nullptr : static_cast<T*>(trial.Noise(batch * each * int64_t{sizeof(T)}));
-  };
-  return {.batch = batch,
-          .capacity = capacity,
-          .memory = trial.memory(),
-          .counts = list(0, 1),
-          .boxes = list(Box(), capacity),
-          .scores = list(0.0f, capacity),
-          .classes = list(0, capacity),
-          .indices = list(0, capacity),
-          .dropped = list(0, 1),
-          .extras = list(0.0f, int64_t{capacity} * extras),
-          .extra_values = extras};
-}
-
-// Detect, and then Decode followed by Nms.
-template <typename Half>
-Status TryDetect(Trial& trial) {
-  const int32_t extras = trial.Pick({0, 0, 6});
-  DetectOptions options = {{.layout = trial.UpTo(HeadLayout::kEndToEnd),
-                            .num_classes = trial.Pick({1, 2, 9, 21}),
-                            .multi_label = trial.OneIn(4),
-                            .max_candidates = trial.Pick({30000, 30000, 100}),
-                            .keypoint_values = extras / 2},
-                           {trial.Pick({0.3, 0.5, 0.7}), trial.OneIn(3),
-                            trial.OneIn(4) ? NmsMethod::kOnePass : NmsMethod::kGreedy}};
-  const HeadView head = AnyHead<Half>(trial, options.decode, extras);
-  const int64_t batch = head.shape[0];
-  const std::vector<Placement> placements(
-      batch, {{0, 0, trial.Between(1, 2000), trial.Between(1, 2000)}, {0, 140, 640, 360}, {}});
-  // Without NMS, `dropped` also counts what the results have no room for.
-  DetectOptions limited = options;
-  if (options.decode.layout == HeadLayout::kEndToEnd)
-    limited.decode.max_candidates = Min(options.decode.max_candidates, 300);
-  Require(Detect(trial.context(), head, DetectionsOf(trial, batch, 300, extras), limited,
-                 Span<const Placement>(placements)));
-  options.decode.max_candidates = Min(options.decode.max_candidates, 1500);
-  const Detections decoded = DetectionsOf(trial, batch, 1500, extras);
-  Require(Decode(trial.context(), head, decoded, options.decode));
-  return Nms(trial.context(), decoded, DetectionsOf(trial, batch, 50, 0), options.nms);
 }
 
 // Pillow 13's filters and PyTorch's nearest ones, with the letterboxes of validation.
@@ -421,12 +336,12 @@ constexpr CheckedOperation kOperations[] = {
     {"remap", TryRemap, 0x2CBB6E0A32EBBC97},
     {"warp_to_tensor", TryWarpToTensor, 0x77A28C957A940C1E},
     {"crop", TryCrop, 0xBA04FB4465F1BBA2},
-    {"detect", TryDetect<Float16>, 0xBE5AB403DB318872},
+    {"detect", TryDetect, 0xBE5AB403DB318872},
     {"more_filters", TryMoreFilters, 0xBD5E52FAA407A5FE},
     {"resize_by_scale", TryResizeByScale, 0x0F8150DF6A1CBEAE},
     {"resize_float64", TryResizeInFloat64, 0xF945F05C1A6D499F},
     {"blend_alpha", TryBlendAlpha, 0xADAE6F1249C3756B},
-    {"detect_bfloat16", TryDetect<BFloat16>, 0x92E33DA3E513CA8F},
+    {"detect_bfloat16", TryDetectInBFloat16, 0x92E33DA3E513CA8F},
     {"large_resize", TryResize, 0xCB6C54C0686CBAEC, true},
     {"large_color", TryConvertColor, 0x45CDA6B90E84C17D, true},
     {"large_tensor", TryConvertTensor, 0xE24A2CC421DE4705, true},
@@ -436,13 +351,23 @@ constexpr CheckedOperation kOperations[] = {
     {"large_remap", TryRemap, 0xC149869211AA1B85, true},
     {"large_to_tensor", TryWarpToTensor, 0x2545D22F972E1467, true},
     {"large_crop", TryCrop, 0x635215DF38F947F4, true},
-    {"large_detect", TryDetect<Float16>, 0xA3FC9D455FE99927, true},
+    {"large_detect", TryDetect, 0xA3FC9D455FE99927, true},
     {"full_batch", TryFullBatch, 0x7CF772CFF38BEF92, true},
     {"video_frames", TryVideoFrames, 0x4D0B57A1288A5886},
     {"more_plans", TryMorePlans, 0xBBAD8507A3CA6255},
     {"processors", TryProcessor, 0x13764DF38FB4B635},
     {"large_processors", TryProcessor, 0xFC1E3C0C4CB688A5, true},
     {"mean_image", TryMeanImage, 0x37A998B1E043C1DD},
+    {"rotated_boxes", TryRotatedBoxes, 0xB4921010CED72564},
+    {"queries", TryQueries, 0x5678A63AF8A5D44B},
+    {"merge", TryMerge, 0xFE9C0A79AF061C00},
+    {"masks", TryMasks, 0x1FF5999234C37854},
+    {"segment", TrySegment, 0x8CF9F08579C13BF0},
+    {"restore", TryRestore, 0xD355EF33EDA0D426},
+    {"crops_by_shape", TryCropsByShape, 0xF5D1FF7A5946AC64},
+    {"large_rotated", TryRotatedBoxes, 0x4FA55839B76A09E6, true},
+    {"large_masks", TryMasks, 0xAEAA31BEAFF43113, true},
+    {"large_segment", TrySegment, 0x4A6C3F48626FF962, true},
 };
 
 }  // namespace

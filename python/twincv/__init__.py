@@ -15,11 +15,25 @@ probably a mistake gives an ``InputWarning``.
 
 from twincv._backends import backends, last_kernels, set_threads
 from twincv._core import VERSION
-from twincv._detect import Detections, ImageDetections, decode, detect, nms
+from twincv._detect import decode, detect, merge, nms
+from twincv._detections import Detections, ImageDetections
 from twincv._files import ReadError, read_image
 from twincv._from_function import TransformError
 from twincv._identify import Identification, identify
 from twincv._installed import get_include, get_library
+from twincv._masks import instance_masks
+from twincv._matrices import (
+    affine_from_points,
+    alignment_matrices,
+    compose_matrices,
+    homography_from_points,
+    invert_matrix,
+    letterbox_matrix,
+    quad_matrices,
+    rotated_box_matrices,
+    rotation_matrix,
+    similarity_from_landmarks,
+)
 from twincv._operations import convert_color, convert_tensor, normalize, resize
 from twincv._options import (
     ExplicitFit,
@@ -34,9 +48,10 @@ from twincv._options import (
 )
 from twincv._preprocess import Preprocess
 from twincv._processors import ImageProcessor, VideoProcessor
+from twincv._segment import restore, segment
 from twincv._verify import VerifyReport, verify
 from twincv._warnings import InputWarning
-from twincv._warps import letterbox_matrix, remap, warp_affine, warp_perspective
+from twincv._warps import remap, warp_affine, warp_perspective
 
 __version__ = VERSION
 
@@ -60,22 +75,35 @@ __all__ = [
     "TransformError",
     "VerifyReport",
     "VideoProcessor",
+    "affine_from_points",
+    "alignment_matrices",
     "backends",
+    "compose_matrices",
     "convert_color",
     "convert_tensor",
     "decode",
     "detect",
     "get_include",
     "get_library",
+    "homography_from_points",
     "identify",
+    "instance_masks",
+    "invert_matrix",
     "last_kernels",
     "letterbox_matrix",
+    "merge",
     "nms",
     "normalize",
+    "quad_matrices",
     "read_image",
     "remap",
     "resize",
+    "restore",
+    "rotated_box_matrices",
+    "rotation_matrix",
+    "segment",
     "set_threads",
+    "similarity_from_landmarks",
     "verify",
     "warp_affine",
     "warp_perspective",

@@ -114,15 +114,22 @@ class Normalization:
     scale: Values | None = None
 
 
-class Placement(NamedTuple):
-    """Where one image landed in a tensor. Rectangles are (x, y, width, height)."""
-
+class _Rects(NamedTuple):
     source: Rect
-    """The part of the image that was used."""
     resized: Rect
-    """That part after resizing, in tensor pixels. A crop makes it overhang the tensor."""
     content: Rect
-    """The tensor pixels that come from the image. All others are padding."""
+
+
+class Placement(_Rects):
+    """Where one image landed in a tensor: a tuple of three rectangles, each (x, y, width, height).
+
+    `source` is the part of the image that was used. `resized` is that part after resizing, in
+    tensor pixels; a crop makes it overhang the tensor. `content` has the tensor pixels that come
+    from the image, and all others are padding.
+    """
+
+    tensor_size: Size | None = None
+    """The tensor's (width, height), if a plan made this placement. It is no part of the tuple."""
 
     def to_source(self, coordinates: Any) -> NDArray[np.float32]:
         """Maps points (..., 2) or boxes (..., 4) from the tensor to the image, and clips them.

@@ -7,6 +7,13 @@ import numpy as np
 
 from twincv import _arrays
 
+_METHODS: dict[tuple[int, ...], str] = {
+    (5,): "crop_rotated",
+    (4, 2): "crop_quads",
+    (2, 3): "crop_affine",
+    (3, 3): "crop_perspective",
+}
+
 
 class Matrices(NamedTuple):
     values: Any  # Dense, aligned float64 on the host.
@@ -99,9 +106,12 @@ def _join(name: str, lists: Any, tail: tuple[int, ...], dtype: str) -> Crops:
     return Crops(False, np.ascontiguousarray(shapes), frames, None, len(parts))
 
 
-def crops(name: str, given: Any, indices: Any, counts: Any, frames: Any, stream: Any) -> Crops:
-    """`name` is "boxes" or "matrices"."""
-    tail, dtype = ((4,), "float32") if name == "boxes" else ((2, 3), "float64")
+def crops(
+    matrix_rows: int, given: Any, indices: Any, counts: Any, frames: Any, stream: Any
+) -> Crops:
+    """`matrix_rows` is 0 for boxes."""
+    name, dtype = ("matrices", "float64") if matrix_rows else ("boxes", "float32")
+    tail = (matrix_rows, 3) if matrix_rows else (4,)
     if _arrays.is_ragged(given, 1 + len(tail)):
         if indices is not None or counts is not None:
             raise ValueError(f"{name} has a list for each frame, so expected no indices or counts")
@@ -110,7 +120,11 @@ def crops(name: str, given: Any, indices: Any, counts: Any, frames: Any, stream:
     front = shape if shape == (0,) else shape[: -len(tail)]
     if shape != (0,) and (shape[len(front) :] != tail or len(front) not in (1, 2)):
         sides = ", ".join(map(str, tail))
-        raise ValueError(f"{name} has shape {shape}; expected (N, {sides}) or (frames, N, {sides})")
+        other = _METHODS.get(shape[-2:]) or _METHODS.get(shape[-1:])
+        raise ValueError(
+            f"{name} has shape {shape}; expected (N, {sides}) or (frames, N, {sides})"
+            + (f" ({other} takes this shape)" if other else "")
+        )
     if indices is not None and len(front) == 2:
         raise ValueError(f"{name} has an axis for frames, so expected no indices")
     capacity = math.prod(front)

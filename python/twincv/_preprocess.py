@@ -5,7 +5,8 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 
-from twincv import _arrays, _core, _files, _pillow, _plan_files, _positions, _tracing
+from twincv import _arrays, _core, _files, _plan_files, _positions, _tracing
+from twincv._crops import Crops
 from twincv._files import OnError
 from twincv._inputs import Inputs
 from twincv._options import (
@@ -22,7 +23,7 @@ from twincv._options import (
 )
 from twincv._plan_files import FileName
 from twincv._presets import Presets
-from twincv._warnings import BT601, LIMITED, OPENCV, warn
+from twincv._warnings import BT601, LIMITED, OPENCV
 
 _UNCHANGED = ExplicitFit()
 _PLAIN = Normalization()
@@ -60,7 +61,7 @@ class _CallOptions(TypedDict, total=False):
     device: Any
 
 
-class Preprocess(Presets):
+class Preprocess(Presets, Crops):
     """Converts, crops, resizes, pads and normalises a batch in one pass.
 
     A plan is immutable, can be shared between threads, pickles, and compares by value.
@@ -302,101 +303,6 @@ class Preprocess(Presets):
         frames = *self._inputs.decode(images, format, *where), (matrix, range, converter)
         positions = _positions.maps(map, map_kind, map_interpolation, align_corners)
         return _core.warp_to_tensor(self._plan, frames, positions, size, border, *where)
-
-    def crop(
-        self,
-        frames: Any,
-        boxes: Any,
-        indices: Any = None,
-        *,
-        return_placements: bool = False,
-        counts: Any = None,
-        size: int | Size | None = None,
-        format: str | None = None,
-        matrix: Names = BT601,
-        range: Names = LIMITED,
-        converter: Names = OPENCV,
-        out: Any = None,
-        stream: Any = None,
-        backend: str | None = None,
-        device: Any = None,
-    ) -> Any:
-        """A tensor with an image for each box: what a call gives for that slice of its frame.
-
-        `boxes` is (N, 4) of x1, y1, x2, y2, with their frames in `indices` if there are several, or
-        (frames, N, 4), or a list with an (N, 4) for each frame. They are truncated and clipped. A
-        box without a pixel gives the fill value if it lies inside its frame, as those that `detect`
-        has clipped to nothing do. Otherwise it is an error.
-
-        Boxes on a GPU are read there, with no wait. For those, or with `counts`, an invalid box
-        gives the fill value. `counts` says how many are in use, for each frame if `boxes` has that
-        axis; the other slots of `out` stay untouched, and those of a new tensor are 0.
-
-        `size` is the tensor's, if the plan has none. `return_placements` adds a second result, for
-        boxes on the host without `counts`. The other arguments are those of a call.
-        """
-        where = out, stream, backend, device
-        if _tracing.is_traced(frames) and not return_placements:
-            given = format, (matrix, range, converter), (boxes, indices, counts), size
-            if (traced := _tracing.calls().crop(self._key, frames, *given, *where)) is not None:
-                return traced
-        frames, format = self._inputs.decode(frames, format, *where)
-        crops = _positions.crops("boxes", boxes, indices, counts, frames, stream)
-        if return_placements and crops.indirect:
-            raise ValueError("return_placements needs boxes on the host, and no counts")
-        arguments = (
-            (frames, format, (matrix, range, converter)),
-            crops,
-            size,
-            False,
-            "constant",
-            False,
-        )
-        tensor, placements = _core.crop(self._plan, *arguments, *where)
-        if self._watches_pillow and placements:
-            self._review_pillow(placements)
-        return (tensor, placements) if return_placements else tensor
-
-    def crop_affine(
-        self,
-        frames: Any,
-        matrices: Any,
-        indices: Any = None,
-        *,
-        border: str = "constant",
-        inverse: bool = False,
-        counts: Any = None,
-        size: int | Size | None = None,
-        format: str | None = None,
-        matrix: Names = BT601,
-        range: Names = LIMITED,
-        converter: Names = OPENCV,
-        out: Any = None,
-        stream: Any = None,
-        backend: str | None = None,
-        device: Any = None,
-    ) -> Any:
-        """`crop` with a 2x3 matrix in place of each box, which gives what `warp_affine` does."""
-        where = out, stream, backend, device
-        frames, format = self._inputs.decode(frames, format, *where)
-        crops = _positions.crops("matrices", matrices, indices, counts, frames, stream)
-        arguments = (
-            (frames, format, (matrix, range, converter)),
-            crops,
-            size,
-            True,
-            border,
-            bool(inverse),
-        )
-        return _core.crop(self._plan, *arguments, *where)[0]
-
-    def _review_pillow(self, placements: list[Placement]) -> None:
-        if _pillow.installed_version() >= 13 and _core.pillow_versions_differ(placements):
-            warn(
-                "Pillow 13 is installed, and resizes an image of this shape to other bytes than "
-                "Pillow 12, which the preset follows. Give it pillow=12 or pillow=13, as the model "
-                "was trained"
-            )
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Preprocess):

@@ -1,8 +1,9 @@
 """Drop-ins for the image and video processors of transformers."""
 
+from functools import partial
 from typing import Any
 
-from twincv import _core, _features, _samples
+from twincv import _core, _features, _post_process, _samples
 from twincv._clips import Clips
 from twincv._frameworks import framework_of
 from twincv._options import Names
@@ -50,8 +51,9 @@ class _Processor(Settings):
 class ImageProcessor(_Processor):
     """An image processor of transformers, with the same keys, shapes, types and bytes.
 
-    Its settings are attributes. Any other attribute, such as a method that post-processes, is that
-    of transformers' own class, if that is installed. It pickles, and threads can share it.
+    Its settings are attributes. The common `post_process_` methods for detection, semantic
+    segmentation and depth are twincv's. Any other attribute is that of transformers' own class, if
+    that is installed. It pickles, and threads can share it.
 
     Args:
         config: A model's folder, its processor_config.json or preprocessor_config.json, their
@@ -103,6 +105,13 @@ class ImageProcessor(_Processor):
         return result["pixel_values"] if self._name == "IdeficsImageProcessor" else result
 
     preprocess = __call__
+
+    def __getattr__(self, name: str) -> Any:
+        stock = partial(super().__getattr__, name)
+        if name not in _post_process.METHODS:
+            return stock()
+        own = _post_process.METHODS[name].get(self._name.removesuffix("ImageProcessor"))
+        return stock() if own is None else partial(own, stock)
 
     def fetch_images(self, images: Any) -> Any:
         """Decodes any files among the images, upright, to arrays of the shape (3, H, W)."""

@@ -177,7 +177,7 @@ class Settings:
         return ("transformers" in sys.modules and self._stock_class()) or type(self)
 
     def __getattr__(self, name: str) -> Any:
-        """A setting. Anything else, such as post-processing, is that of transformers' object."""
+        """A setting. Anything else is that of transformers' object."""
         if name.startswith("__") or "_settings" not in self.__dict__:
             raise AttributeError(name)
         if name in self._settings:

@@ -24,6 +24,7 @@ HWC = DefaultName("hwc")
 NHWC = DefaultName("nhwc")
 BT601 = DefaultName("bt601")
 LIMITED = DefaultName("limited")
+GREEDY = DefaultName("greedy")
 OPENCV = DefaultName("opencv")
 
 

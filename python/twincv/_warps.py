@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from twincv import _core, _pillow, _positions, _tracing
 from twincv._options import Size, Values
@@ -144,11 +143,3 @@ def remap(
     maps = _positions.maps(map, *map_options)
     sizes = [] if size is None else _sizes(size)
     return _warp(image, maps, sizes, *options, out, stream, backend, device)
-
-
-def letterbox_matrix(image: Size, canvas: int | Size) -> NDArray[np.float64]:
-    """Fits an image of one (width, height) into another and centres it, without rounding.
-
-    Many TensorRT deployments of YOLO letterbox with this matrix and `Preprocess.warp_affine`.
-    """
-    return np.array(_core.letterbox_matrix(image, canvas)).reshape(2, 3)

@@ -103,7 +103,8 @@ INSTANTIATE_TEST_SUITE_P(, UploadTest, testing::Bool(),
                          [](const auto& test) { return test.param ? "cuda" : "pretend"; });
 
 TEST(UploadSizeTest, TheSmallerFormCrossesTheBus) {
-  const auto sent_for = [](Size size, PixelFormat format, Interpolation filter = Interpolation::kLinear) {
+  const auto sent_for = [](Size size, PixelFormat format,
+                           Interpolation filter = Interpolation::kLinear) {
     Device host(Context::Cpu());
     Device gpu(PretendGpu::Open());
     PreprocessOptions options = presets::Ultralytics();

@@ -8,6 +8,9 @@
 #include "tests/support/backends.h"
 #include "tests/support/cases.h"
 
+// The C API takes zero for a default.
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 namespace twincv::test {
 namespace {
 
@@ -263,6 +266,103 @@ TEST_P(CApiTest, Hooks) {
       });
   EXPECT_EQ(std::pair(host.tasks, host.lent),
             GetParam().kind == BackendKind::kCpu ? std::pair(3, 0) : std::pair(0, 1));
+}
+
+TEST_P(CApiTest, TilesAreDetectedAndMerged) {
+  const twincv_images frames = ImagesOf(Noise({24, 40, 3}));
+  const twincv_tile_grid grid = {sizeof(grid), 24, 24, 0.25, 0};
+  int64_t count = 0;
+  EXPECT_DONE(twincv_count_tiles(&frames, &grid, &count));
+  ASSERT_EQ(count, 2);
+  twincv_placement placements[2];
+  int32_t tile_frames[2] = {7, 7};
+  EXPECT_DONE(twincv_plan_run_tiles(plan, handle, &frames, &grid, Noise({2, 3, 24, 24}, kF32),
+                                    placements, tile_frames));
+  EXPECT_EQ(placements[1].source[0], 16);
+
+  // Both tiles see the object at 16 to 22, and the first is surer.
+  const twincv_tensor* logits = Holding<float>({2, 1, 2}, {3, 0, 2, 0});
+  twincv_detect_options options = {.struct_size = sizeof(options),
+                                   .layout = "detr",
+                                   .score_threshold = 0.5,
+                                   .iou_threshold = 0.5};
+  options.query_boxes =
+      Holding<float>({2, 1, 4}, {19 / 24.0, 0.5, 0.25, 0.5, 0.125, 0.5, 0.25, 0.5});
+  const twincv_detections tiles = {sizeof(tiles), Noise({2}, kI32), Noise({2, 1, 4}, kF32),
+                                   Noise({2, 1}, kF32)};
+  const twincv_detections whole = {sizeof(whole), Noise({1}, kI32), Noise({1, 2, 4}, kF32)};
+  EXPECT_DONE(twincv_detect(handle, logits, placements, &tiles, &options));
+  EXPECT_DONE(twincv_merge(handle, &tiles, tile_frames, &whole, &options));
+  float boxes[8];
+  ASSERT_OK(context().Copy(boxes, whole.boxes->data, sizeof(boxes)));
+  for (int i = 0; const float expected : {16.0f, 6.0f, 22.0f, 18.0f, 0.0f, 0.0f, 0.0f, 0.0f})
+    EXPECT_NEAR(boxes[i++], expected, 1e-4);
+}
+
+TEST_P(CApiTest, LabelsDepthsAndMasks) {
+  const twincv_placement placement = {{0, 0, 10, 4}, {0, 2, 8, 4}, {0, 2, 8, 4}};
+  const Placement placed[] = {{{0, 0, 10, 4}, {0, 2, 8, 4}, {0, 2, 8, 4}}};
+  const std::vector<float> values = {1, -2, 3, -1, 0, 2, -3, 1};
+  twincv_maps maps = {sizeof(maps), Holding({1, 2, 2, 2}, values), nullptr, &placement, 8, 8};
+  const TensorView view = {maps.values->data, {1, 2, {2, 2}}, device().memory()};
+  const twincv_tensor* out = Noise({4, 10});
+  ExpectSame(
+      out, [&] { return twincv_segment(handle, &maps, out); },
+      [&] { return Segment(context(), view, View(out, {10, 4}, kGray), {{8, 8}, placed}); });
+
+  twincv_tensor* counts = Noise({1}, kI32);
+  counts->data = device().UploadList(std::vector{1});
+  const twincv_detections found = {.struct_size = sizeof(found),
+                                   .counts = counts,
+                                   .boxes = Holding<float>({1, 1, 4}, {0, 1, 9, 4}),
+                                   .extras = Holding<float>({1, 1, 2}, {1, 0})};
+  const twincv_mask_options options = {sizeof(options), nullptr, 0, Noise({1, 1, 4}, kI32)};
+  EXPECT_DONE(twincv_make_masks(handle, &maps, &found, out, &options));
+  EXPECT_EQ(device().Download(options.rects->data, 16), BytesOf(std::vector{0, 1, 9, 3}));
+  const int32_t all[] = {0, 0, 10, 4};
+  const char* text = "";
+  EXPECT_DONE(twincv_coco_counts(device().Download(out->data, 40).data(), all, 10, 4, &text));
+  EXPECT_EQ(text, CocoCounts(std::vector<int64_t>{1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 2, 2, 16}));
+
+  maps.values = Holding({1, 1, 2, 2}, values);
+  out = Noise({4, 10}, kF32);
+  ExpectSame(
+      out, [&] { return twincv_restore(handle, &maps, out, nullptr); },
+      [&] {
+        return Restore(context(), {view.data, {1, 1, {2, 2}}, view.memory},
+                       View(out, {10, 4}, kGray, kF32), {{8, 8}, placed});
+      });
+  maps.tensor_height = 4;
+  EXPECT_REFUSED(twincv_restore(handle, &maps, out, nullptr), "tensor_size of 8x4");
+}
+
+TEST_P(CApiTest, AnUprightShapeOfEachKindGivesItsBoxsCrop) {
+  const twincv_images frames = ImagesOf(Noise({40, 50, 3}));
+  const twincv_tensor* out = Noise({1, 3, 24, 24}, kF32);
+  const auto crop = [&](const twincv_tensor* shapes) {
+    const twincv_crops crops = {sizeof(crops), shapes};
+    EXPECT_DONE(twincv_plan_crop(plan, handle, &frames, &crops, out));
+    return device().Download(out->data, DenseBytes(*out));
+  };
+  const auto matrices = [&](int64_t rows) {
+    twincv_tensor* tensor = tensors.Add({1, rows, 3}, kF32, device().memory());
+    tensor->dtype.bits = 64;
+    tensor->data = device().UploadList(std::vector<Homography>(1));
+    return tensor;
+  };
+  const Bytes expected = crop(Holding<float>({1, 4}, {4, 8, 28, 32}));
+  const twincv_tensor* affine = matrices(2);
+  const twincv_tensor* homography = matrices(3);
+  const twincv_tensor* corners = Holding<float>({1, 4, 2}, {4, 8, 28, 8, 28, 32, 4, 32});
+  EXPECT_DONE(
+      twincv_fit_shapes(handle, Holding<float>({1, 5}, {16, 20, 24, 24, 0}), 24, 24, affine));
+  EXPECT_TRUE(SameBytes(crop(affine), expected));
+  EXPECT_DONE(twincv_fit_shapes(handle, corners, 24, 24, homography));
+  EXPECT_TRUE(SameBytes(crop(homography), expected));
+  const float places[] = {0, 0, 24, 0, 24, 24, 0, 24};
+  EXPECT_DONE(twincv_fit_landmarks(handle, corners, places, affine = matrices(2)));
+  EXPECT_TRUE(SameBytes(crop(affine), expected));
+  EXPECT_REFUSED(twincv_fit_shapes(handle, corners, 24, 24, affine), "(N, 3, 3)");
 }
 
 TEST_P(CApiTest, StructsOfOtherReleasesAndMistakes) {

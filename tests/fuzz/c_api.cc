@@ -103,13 +103,14 @@ class Caller {
                                Named({nullptr, "ffmpeg"})});
   }
 
-  const twincv_detections* Lists() {
+  const twincv_detections* Lists(int64_t extras = 0) {
     const auto maybe = [&](const std::vector<int64_t>& shape, DataType type) {
       return random_.OneIn(4) ? nullptr : Tensor(shape, type);
     };
-    return Sized(twincv_detections{0, OrNull(Tensor({2}, kI32)), maybe({2, 5, 4}, kF32),
+    return Sized(twincv_detections{0, OrNull(Tensor({2}, kI32)),
+                                   maybe({2, 5, random_.Pick({4, 4, 5})}, kF32),
                                    maybe({2, 5}, kF32), maybe({2, 5}, kI32), maybe({2, 5}, kI32),
-                                   maybe({2}, kI32), maybe({2, 5, 0}, kF32)});
+                                   maybe({2}, kI32), maybe({2, 5, extras}, kF32)});
   }
 
   std::function<twincv_status()> Choose(twincv_context* context, const twincv_plan* plan) {
@@ -126,14 +127,56 @@ class Caller {
                                        Small(0)});
     };
     const auto detect = [&] {
-      return Sized(twincv_detect_options{0, Named({nullptr, "yolov5", "end_to_end"}), 0.1f,
-                                         Small(1) / 2.0, Named({nullptr, "one_pass"}), Small(0),
-                                         Small(0), Small(0), Small(0), Small(0), Errs() ? -1 : 2,
-                                         OrNull(kNumbers)});
+      return Sized(twincv_detect_options{
+          0, Named({nullptr, "yolov5", "end_to_end", "yolov8_obb", "detr"}), 0.1f, Small(1) / 2.0,
+          Named({nullptr, "one_pass"}), Small(0), Small(0), Small(0), Small(0), Small(0),
+          Errs() ? -1 : 2, OrNull(kNumbers), random_.OneIn(4) ? Tensor({2, 9, 4}, kF32) : nullptr,
+          Small(0), Small(0), Small(0), Named({nullptr, "iou"})});
     };
     for (int32_t& number : placements_[1].resized) number = Small(4);
     using std::bind_front;
-    switch (random_.Between(0, 9)) {
+    const auto maps = [&](int64_t channels) {
+      return Sized(twincv_maps{0, OrNull(Tensor({2, channels, 2, 2}, kF32)), Named({nullptr}),
+                               OrNull(placements_), Small(4), Small(4)});
+    };
+    // A wrong number of images is 9 at most.
+    const auto each_image = [&](DataType type) {
+      std::vector<twincv_tensor>& list = lists_.emplace_back();
+      for (int i = 0; i < 9; ++i) list.push_back(i < 2 ? *Tensor({8, 8}, type) : twincv_tensor());
+      return OrNull(list.data());
+    };
+    const auto maybe = [&](const std::vector<int64_t>& shape, DataType type) {
+      return random_.OneIn(2) ? nullptr : Tensor(shape, type);
+    };
+    const auto matrices = [&] { return OrNull(Tensor({2, random_.Between(2, 3), 3}, kF32, true)); };
+    switch (random_.Between(0, 16)) {
+      case 9:
+        return bind_front(twincv_merge, context, Lists(), OrNull(tile_frames_), Lists(), detect());
+      case 10:
+        return bind_front(twincv_segment, context, maps(3), each_image(random_.Pick({kU8, kI32})));
+      case 11:
+        return bind_front(twincv_restore, context, maps(1), each_image(kF32),
+                          Named({nullptr, "linear"}));
+      case 12:
+        return bind_front(twincv_make_masks, context, maps(3), Lists(3), each_image(kU8),
+                          Sized(twincv_mask_options{0, Named({nullptr, "bits", "cropped"}), 0,
+                                                    maybe({2, 5, 4}, kI32)}));
+      case 13:
+        return bind_front(
+            twincv_plan_crop, plan, context, Images(true),
+            Sized(twincv_crops{0, random_.OneIn(2) ? matrices() : Tensor({2, 4}, kF32),
+                               maybe({2}, kI32), maybe({random_.Between(1, 2)}, kI32),
+                               Named({nullptr, "wrap"})}),
+            OrNull(Tensor({2, 3, 8, 8}, kF32)));
+      case 14:
+        return bind_front(twincv_fit_shapes, context,
+                          OrNull(random_.OneIn(2) ? Tensor({2, 5}, kF32) : Tensor({2, 4, 2}, kF32)),
+                          Small(8), Small(8), matrices());
+      case 15:
+        return bind_front(twincv_plan_run_tiles, plan, context, Images(true),
+                          Sized(twincv_tile_grid{0, Small(4), Small(8), Small(0) / 4.0, Small(0)}),
+                          OrNull(Tensor({4, 3, 8, 8}, kF32)), OrNull(placements_),
+                          OrNull(tile_frames_));
       case 0:
         return bind_front(twincv_plan_run, plan, context, Images(true),
                           OrNull(Tensor({2, 3, 8, 8}, kF32)), OrNull(placements_));
@@ -186,6 +229,7 @@ class Caller {
   std::deque<std::vector<twincv_tensor>> lists_;
   std::vector<std::shared_ptr<void>> kept_;
   int64_t shape_[4] = {};
+  int32_t tile_frames_[18] = {1};
   twincv_placement placements_[18] = {{{0, 0, 8, 8}, {0, 0, 4, 4}, {0, 0, 4, 4}},
                                       {{0, 0, 8, 8}, {}, {0, 0, 4, 4}}};
 };

@@ -5,8 +5,10 @@
 #include "cuda/catalogue.h"
 #include "cuda/convert/rgb_to_yuv.h"
 #include "cuda/detect/launch.h"
+#include "cuda/fit/matrices.h"
 #include "cuda/resize/float64.h"
 #include "cuda/resize/launch.h"
+#include "cuda/restore/launch.h"
 #include "cuda/warp/launch.h"
 #include "cuda/write/patches.h"
 #include "cv/internal.h"
@@ -42,9 +44,16 @@ class DryCuda final : public DryBackend, Queue {
   }
   Status Warp(const WarpCall& call) override { return StatusOf(LaunchWarp(call, *this)); }
   Status Crop(const CropCall& call) override {
-    return StatusOf((call.by_matrix ? LaunchAffineCrops : LaunchBoxCrops)(call, *this));
+    return StatusOf((call.by_matrix ? LaunchMatrixCrops : LaunchBoxCrops)(call, *this));
   }
   Status Detect(const DetectCall& call) override { return StatusOf(LaunchDetect(call, *this)); }
+  Status Restore(const Jobs<RestoreJob>& jobs) override {
+    return StatusOf(LaunchRestore(jobs, *this));
+  }
+  Status MakeMasks(Span<const InstanceJob> jobs) override {
+    return StatusOf(LaunchInstances(jobs, *this));
+  }
+  Status FitMatrices(const FitCall& call) override { return StatusOf(LaunchFit(call, *this)); }
 
   int launches() const { return launches_; }
 

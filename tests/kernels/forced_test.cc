@@ -76,7 +76,8 @@ Status GentleWarp(Random& random, Device& device) {
 
 Status ManyClasses(Random& random, Device& device) {
   const HeadLayout layout =
-      random.Pick({HeadLayout::kYolov5, HeadLayout::kYolov8, HeadLayout::kYolov8Transposed});
+      random.Pick({HeadLayout::kYolov5, HeadLayout::kYolov8, HeadLayout::kYolov8Transposed,
+                   HeadLayout::kDetr, HeadLayout::kDetrSigmoid});
   const int32_t classes = random.Between(1, 40);
   const int32_t rows = random.Between(1, 200);
   const HeadView head =
@@ -85,7 +86,9 @@ Status ManyClasses(Random& random, Device& device) {
   const Detections results = {2, 50, device.memory(), device.UploadList(std::vector<int32_t>(2)),
                               device.UploadList(std::vector<Box>(100))};
   return Detect(device.context(), head, results,
-                {{.layout = layout, .num_classes = classes, .multi_label = random.OneIn(3)}});
+                {{.layout = layout,
+                  .num_classes = classes,
+                  .multi_label = layout != HeadLayout::kDetr && random.OneIn(3)}});
 }
 
 // Resizes and conversions share a table, which patches follow.

@@ -84,12 +84,33 @@ Call Cropping(Interpolation filter) {
 Call Detecting(HeadLayout layout, int64_t second_axis, int64_t third_axis) {
   return [=](Context& context) {
     Addresses memory(context);
-    const HeadView head = {memory.Take(4 * second_axis * third_axis),
-                           {1, second_axis, third_axis},
-                           kF32,
-                           context.memory()};
-    return Detect(context, head, *DetectionBuffer::Allocate(context, 1), {{layout}});
+    HeadView head = {memory.Take(4 * second_axis * third_axis),
+                     {1, second_axis, third_axis},
+                     kF32,
+                     context.memory()};
+    if (HasQueries(layout)) head.boxes = memory.Take(16 * second_axis);
+    return Detect(context, head,
+                  *DetectionBuffer::Allocate(context, 1, 300, 0, HasRotatedBoxes(layout)),
+                  {{layout}});
   };
+}
+
+Status Labels(Context& context) {
+  Addresses memory(context);
+  return Segment(context, memory.Tensor({1, 150, {128, 128}}), memory.Image(k1080p, kGray));
+}
+
+Status Masks(Context& context) {
+  Addresses memory(context);
+  const MaskList lists[] = {{static_cast<uint8_t*>(memory.Take(1 << 20)), 1 << 20}};
+  return MakeMasks(context, memory.Tensor({1, 32, {160, 160}}),
+                   *DetectionBuffer::Allocate(context, 1, 300, 32), lists, {{640, 640}});
+}
+
+Status Fitting(Context& context) {
+  Addresses memory(context);
+  return FitRotatedBoxes(context, {static_cast<RotatedBox*>(memory.Take(64)), 1}, {8, 8},
+                         {static_cast<Affine*>(memory.Take(64)), 1});
 }
 
 Status SuppressMany(Context& context) {
@@ -213,6 +234,16 @@ std::vector<Pin> Pins() {
                  "detect/candidates_within_rows detect/nms"),
       everywhere("YOLO26", Detecting(HeadLayout::kEndToEnd, 300, 6),
                  "detect/candidates_general detect/nms"),
+      by_backend("DETR", Detecting(HeadLayout::kDetr, 100, 92),
+                 "detect/candidates_softmax detect/nms", "detect/candidates_general detect/nms"),
+      everywhere("RT-DETR", Detecting(HeadLayout::kDetrSigmoid, 300, 80),
+                 "detect/candidates_within_rows detect/nms"),
+      by_backend("rotated boxes", Detecting(HeadLayout::kYolov8Obb, 20, 21504),
+                 "detect/candidates_across_rows detect/nms",
+                 "detect/candidates_general detect/nms_many"),
+      by_backend("labels", Labels, nullptr, "restore/maps"),
+      by_backend("masks", Masks, nullptr, "restore/masks"),
+      by_backend("rotated crops' matrices", Fitting, nullptr, "fit/matrices"),
       by_backend("NMS of 10,000 boxes", SuppressMany, "detect/candidates_general detect/nms",
                  "detect/candidates_general detect/nms_many"),
   };

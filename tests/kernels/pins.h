@@ -21,6 +21,9 @@ class DryBackend : public internal::Backend {
   Status Reserve(const internal::Reservation& /*most*/) final { return {}; }
   Result<std::shared_ptr<void>> Allocate(size_t bytes) final;
   Status Copy(void* /*destination*/, const void* /*source*/, size_t /*bytes*/) final { return {}; }
+  Status Restore(const internal::Jobs<internal::RestoreJob>& /*jobs*/) override { return {}; }
+  Status MakeMasks(Span<const internal::InstanceJob> /*jobs*/) override { return {}; }
+  Status FitMatrices(const internal::FitCall& /*call*/) override { return {}; }
   Status ConvertJpegPlanes(Span<const internal::JpegJob> /*jobs*/) final { return {}; }
   Status WithScratch(size_t bytes, const internal::MemoryUser& use) final {
     return use(static_cast<uint8_t*>(Allocate(bytes)->get()));

@@ -39,12 +39,24 @@ def test_detr(photos):
     model = AutoModelForObjectDetection.from_pretrained(name).eval()
     images = [Image.open(path) for path in photos[:2]]
     plan = tc.Preprocess.huggingface(snapshot_download(name, allow_patterns="*.json"))
-    pixels, _, mask = plan(images, return_mask=True)
+    pixels, placements, mask = plan(images, return_mask=True)
     ours = model(torch.from_numpy(pixels), torch.from_numpy(mask))
-    theirs = model(**AutoImageProcessor.from_pretrained(name)(images, return_tensors="pt"))
+    stock = AutoImageProcessor.from_pretrained(name)
+    theirs = model(**stock(images, return_tensors="pt"))
     assert torch.equal(ours.logits, theirs.logits) and torch.equal(
         ours.pred_boxes, theirs.pred_boxes
     )
+    sizes = [image.size[::-1] for image in images]
+    for threshold in 0, 0.5:
+        expected = stock.post_process_object_detection(theirs, threshold, sizes)
+        own = tc.ImageProcessor(stock).post_process_object_detection(ours, threshold, sizes)
+        torch.testing.assert_close(own, expected, rtol=1e-6, atol=0)
+        for found, each in zip(
+            tc.detect(ours, "detr", placements, threshold), expected, strict=True
+        ):
+            order = each["scores"].argsort(descending=True)
+            assert len(order) > 0 and torch.equal(found.boxes, each["boxes"][order])
+            assert torch.equal(found.classes.long(), each["labels"][order])
 
 
 def test_the_classifier_example(photos):

@@ -14,12 +14,12 @@ from PIL import Image
 import twincv as tc
 import video_clips
 from twincv import _pillow
-from yolo_heads import yolov8_head
+from yolo_heads import obb_head, segment_outputs, smooth_maps, yolov8_head
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
     page
-    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
     if "```python" in page.read_text()
 ]
 
@@ -33,7 +33,29 @@ def names_for(page, folder):
     Image.fromarray(image).save(folder / "photo.jpg")
     if page.name == "video.md":
         video_clips.write_clips(folder)
+
+    def model(make):
+        return lambda tensor: np.stack([make(rng) for _ in tensor])
+
+    head, prototypes = segment_outputs(rng, objects=4)
     return {
+        "segment_model": lambda tensor: (
+            np.stack([head] * len(tensor)),
+            np.stack([prototypes] * len(tensor)),
+        ),
+        "pose_model": model(lambda rng: yolov8_head(rng, 1, 51)),
+        "face_model": model(lambda rng: yolov8_head(rng, 1, 15)),
+        "obb_model": model(obb_head),
+        "int8_model": lambda tensor: (
+            rng.integers(-128, 127, (len(tensor), 6, 99), np.int8),
+            1 / 255,
+            -128,
+        ),
+        "segmenter": model(lambda rng: smooth_maps(rng, 5, 160, 160)),
+        "depth_model": lambda tensor: tensor[:, 0],
+        "text_model": lambda tensor: tensor[:, :1],
+        "page": image,
+        "large_frames": [np.zeros((700, 1200, 3), np.uint8)] * 2,
         "path": folder / "photo.jpg",
         "clip": folder / "bt709-full.mp4",
         "tc": tc,
@@ -99,3 +121,13 @@ def test_each_kernel_is_a_file_with_a_row_in_the_architecture():
 def test_no_generated_table_is_empty():
     for page in ROOT.glob("docs/*.md"):
         assert not re.findall(r"<!-- (.*) -->\n<!-- end -->", page.read_text()), page.name
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert not anchor or anchor in anchors, (page.name, name, anchor)

@@ -1,7 +1,7 @@
 #include "tests/support/calls.h"
 
 #include "tests/support/arguments.h"
-#include "tests/support/heads.h"
+#include "tests/support/output_calls.h"
 #include "tests/support/processors.h"
 #include "tests/support/warps.h"
 
@@ -9,7 +9,6 @@ namespace twincv::test {
 namespace {
 
 using enum PixelFormat;
-using Run = std::function<Status(Context&)>;
 
 struct Pairs {
   explicit Pairs(Arguments& draw)
@@ -267,19 +266,18 @@ Run AnyBoxCrops(Arguments& draw) {
   return CropsOf<BoxCrop>(draw, frames, boxes, draw.Blank<Placement>(std::ssize(boxes)));
 }
 
-Run AnyAffineCrops(Arguments& draw) {
+Run AnyMatrixCrops(Arguments& draw) {
   const Frames frames(draw, true);
   std::vector<Affine> matrices(frames.count * draw.random.Between(1, 2));
   for (Affine& matrix : matrices) matrix = draw.AnyMatrix();
   const PlanWarpOptions options = {draw.UpTo(Border::kWrap), draw.random.OneIn(2)};
-  return CropsOf<AffineCrop>(draw, frames, matrices, options);
-}
-
-std::vector<Placement> AnyPlacements(Arguments& draw, int64_t count, Size tensor) {
-  std::vector<Placement> placements(count);
-  for (Placement& each : placements)
-    each = {draw.AnyRect({300, 300}), draw.AnyRect(tensor), draw.AnyRect(tensor)};
-  return placements;
+  if (draw.random.OneIn(2)) return CropsOf<AffineCrop>(draw, frames, matrices, options);
+  std::vector<Homography> homographies;
+  homographies.reserve(matrices.size());
+  for (const auto& [m] : matrices)
+    homographies.push_back(
+        {{m[0], m[1], m[2], m[3], m[4], m[5], draw.Real(-2, 2) / 256, draw.Real(-2, 2) / 256, 1}});
+  return CropsOf<PerspectiveCrop>(draw, frames, homographies, options);
 }
 
 Run AnyMask(Arguments& draw) {
@@ -288,91 +286,6 @@ Run AnyMask(Arguments& draw) {
   return [placements, mask = draw.Tensor(shape)](Context& context) {
     return WriteMask(context, placements, mask);
   };
-}
-
-Detections AnyResults(Arguments& draw, int64_t batch, int32_t extras) {
-  const int32_t capacity = draw.random.Between(0, 40);
-  const int64_t all = batch * capacity;
-  return {batch - draw.Spoils(),
-          draw.Spoils() ? draw.random.Pick({-1, kMaxSide + 1}) : capacity,
-          draw.AnyMemory(),
-          draw.Pointer(draw.Blank<int32_t>(batch)),
-          draw.Pointer(draw.Blank<Box>(all)),
-          draw.Pointer(draw.Blank<float>(all)),
-          draw.Pointer(draw.Blank<int32_t>(all)),
-          draw.Pointer(draw.Blank<int32_t>(all)),
-          draw.Pointer(draw.Blank<int32_t>(batch)),
-          extras == 0 ? nullptr : draw.Pointer(draw.Blank<float>(all * extras)),
-          extras - draw.Spoils()};
-}
-
-NmsOptions AnyNmsOptions(Arguments& draw) {
-  return {draw.Real(0, 1), draw.random.OneIn(2), draw.UpTo(NmsMethod::kOnePass)};
-}
-
-Run AnyDetect(Arguments& draw) {
-  Random& random = draw.random;
-  const auto layout = static_cast<HeadLayout>(random.Between(0, 3));
-  const int32_t batch = random.Between(1, 3);
-  const int32_t classes = random.Between(1, 20);
-  const int32_t extras = random.Pick({0, 0, 6});
-  const DetectOptions options = {{draw.Named(layout),
-                                  draw.Real(0.25f),
-                                  draw.Whole(classes),
-                                  {},
-                                  random.OneIn(3),
-                                  draw.Whole(0, 90),
-                                  draw.Whole(extras == 0 ? 0 : random.Pick({0, 2, 3}))},
-                                 AnyNmsOptions(draw)};
-  std::vector<int32_t> kept(random.Pick({0, 0, 3}));
-  for (int32_t& each : kept) each = draw.Whole(0, classes - 1);
-  const Detections results = AnyResults(draw, batch, extras);
-  const std::vector listed = AnyPlacements(draw, batch, {300, 300});
-  const IndirectPlacements indirect = {draw.Pointer(draw.device.UploadList(listed))};
-  const int form = random.Between(0, 5);
-
-  const DataType type = random.Pick({DataType::kF32, DataType::kF16, DataType::kBF16});
-  const int32_t rows = random.Between(0, 70);
-  const int axis = random.Between(0, 2);
-  const int64_t length = draw.Spoils() ? random.Pick({-1, kMaxSide + 1, 0}) : 1;
-  const int64_t pitch = draw.Spoils() ? random.Pick({int64_t{1}, INT64_MIN, INT64_MAX - 3}) : 0;
-  HeadView head = TestHead(random, layout, batch, rows, classes, extras, type).Upload(draw.device);
-  if (length != 1) head.shape[axis] = length;
-  if (pitch != 0 && head.shape[0] == 1) head.pitches[0] = pitch;
-  head.data = draw.Pointer(head.data);
-  return [=](Context& context) {
-    DetectOptions all = options;
-    all.decode.classes = kept;
-    const Placements placements = form % 3 == 0   ? Placements()
-                                  : form % 3 == 1 ? Placements(Span<const Placement>(listed))
-                                                  : indirect;
-    return form < 3 ? Detect(context, head, results, all, placements)
-                    : Decode(context, head, results, all.decode, placements);
-  };
-}
-
-Run AnyNms(Arguments& draw) {
-  const int32_t batch = draw.random.Between(1, 2);
-  const int32_t capacity = draw.random.Between(1, 30);
-  const NmsOptions options = AnyNmsOptions(draw);
-  const Detections results = AnyResults(draw, batch, 0);
-  const std::vector counts = {draw.Whole(0, capacity), draw.Whole(capacity)};
-  std::vector<Box> boxes;
-  std::vector<float> scores;
-  std::vector<int32_t> classes;
-  for (int32_t i = 0; i < batch * capacity; ++i) {
-    boxes.push_back({draw.Real(0, 4), draw.Real(0, 4), draw.Real(3, 9), draw.Real(3, 9)});
-    scores.push_back(draw.Real(-1, 2));
-    classes.push_back(draw.Whole(0, 2));
-  }
-  const Candidates candidates = {batch,
-                                 capacity,
-                                 draw.AnyMemory(),
-                                 draw.Pointer(draw.device.UploadList(boxes)),
-                                 draw.Pointer(draw.device.UploadList(scores)),
-                                 draw.Pointer(draw.device.UploadList(classes)),
-                                 draw.Pointer(draw.device.UploadList(counts))};
-  return [=](Context& context) { return Nms(context, candidates, results, options); };
 }
 
 Run AnyProcessor(Arguments& draw) {
@@ -402,10 +315,14 @@ PreparedCall PrepareAnyCall(Random& random, Device& device, bool hostile) {
        {"indirect preprocess", AnyIndirectPreprocess},
        {"warp to a tensor", AnyWarpToTensor},
        {"box crops", AnyBoxCrops},
-       {"affine crops", AnyAffineCrops},
+       {"matrix crops", AnyMatrixCrops},
        {"mask", AnyMask},
        {"detect", AnyDetect},
        {"nms", AnyNms},
+       {"merge", AnyMerge},
+       {"maps", AnyMaps},
+       {"instances", AnyInstances},
+       {"fit", AnyFit},
        {"processor", AnyProcessor}});
   return {name, prepare(draw)};
 }

@@ -19,10 +19,12 @@ struct TestHead {
 
   HeadView view;  // Without data or memory.
   Bytes block;
+  Bytes boxes;  // Of queries.
 };
 
 // Results whose every byte starts as something else than 0.
-DetectionBuffer DirtyResults(Device& device, int64_t batch, int32_t capacity, int32_t extras = 0);
+DetectionBuffer DirtyResults(Device& device, int64_t batch, int32_t capacity, int32_t extras = 0,
+                             bool rotated = false);
 
 Bytes BytesOf(Device& device, const DetectionBuffer& results);
 

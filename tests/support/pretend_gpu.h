@@ -40,6 +40,11 @@ class PretendGpu final : public internal::Backend {
   Status Warp(const internal::WarpCall& call) override { return cpu_.Warp(call); }
   Status Crop(const internal::CropCall& call) override { return cpu_.Crop(call); }
   Status Detect(const internal::DetectCall& call) override { return cpu_.Detect(call); }
+  Status Restore(const internal::Jobs<internal::RestoreJob>& jobs) override {
+    return cpu_.Restore(jobs);
+  }
+  Status MakeMasks(Span<const internal::InstanceJob> jobs) override { return cpu_.MakeMasks(jobs); }
+  Status FitMatrices(const internal::FitCall& call) override { return cpu_.FitMatrices(call); }
   Status ConvertJpegPlanes(Span<const internal::JpegJob> jobs) override {
     return cpu_.ConvertJpegPlanes(jobs);
   }

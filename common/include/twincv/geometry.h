@@ -102,11 +102,31 @@ struct Point {
   float y = 0;
 };
 
+struct PrecisePoint {
+  double x = 0;
+  double y = 0;
+};
+
 struct Box {
   float x1 = 0;
   float y1 = 0;
   float x2 = 0;
   float y2 = 0;
+};
+
+// A centre, two sides and an angle in radians. At 0 the width lies along x; a positive angle turns
+// it towards y, which is clockwise as the image is seen.
+struct RotatedBox {
+  float x = 0;
+  float y = 0;
+  float width = 0;
+  float height = 0;
+  float angle = 0;
+};
+
+// The corners that become a crop's top left, top right, bottom right and bottom left.
+struct Quad {
+  Point corners[4];
 };
 
 // Where one image landed in a tensor.

@@ -34,6 +34,8 @@ enum class Warning : uint8_t {
   kScoresAboveOne,
   kInvertedBoxes,
   kUnmatchedConverter,  // YuvConverter::kFfmpeg, for a conversion that is only close to FFmpeg's.
+  kUnusedAngle,         // An upright head has one extra value.
+  kOneClass,            // Segment has nothing to choose from.
 };
 
 class [[nodiscard]] Status {

@@ -27,6 +27,16 @@ struct Homography {
 // deployments of YOLO letterbox this way.
 Affine LetterboxMatrix(Size image, Size canvas);
 
+inline constexpr int32_t kMaxLandmarks = 128;
+
+// Sets of landmarks, such as the keypoints among a Detections' extras.
+struct Landmarks {
+  const float* data = nullptr;  // Dense [count, points, point_values].
+  int64_t count = 0;
+  int32_t points = 0;
+  int32_t point_values = 2;  // x, y, and then any that play no part.
+};
+
 // One matrix for all images, or a borrowed list with one for each, in host memory.
 template <typename Matrix>
 class Matrices {
@@ -76,8 +86,13 @@ struct AffineCrop {
   int32_t frame = 0;
 };
 
-// Crops whose lists live in the context's memory and are read when the work runs. Shape is Box or
-// Affine. An invalid shape or frame gives a slot of the fill value.
+struct PerspectiveCrop {
+  Homography matrix;
+  int32_t frame = 0;
+};
+
+// Crops whose lists live in the context's memory and are read when the work runs. Shape is Box,
+// Affine or Homography. An invalid shape or frame gives a slot of the fill value.
 template <typename Shape>
 struct IndirectCrops {
   const Shape* shapes = nullptr;

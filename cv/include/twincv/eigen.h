@@ -8,8 +8,9 @@
 
 #include <array>
 #include <cmath>
-#include <string>
+#include <vector>
 
+#include "twincv/matrices.h"
 #include "twincv/status.h"
 #include "twincv/transforms.h"
 #include "twincv/types.h"
@@ -55,44 +56,13 @@ Result<Matrix> Regular(const Eigen::Matrix3d& m, const char* problem) {
   }
 }
 
-// The first three points as homogeneous columns.
-inline Eigen::Matrix3d Columns(const Eigen::Vector2d* points) {
-  Eigen::Matrix3d columns;
-  for (int i = 0; i < 3; ++i) columns.col(i) = points[i].homogeneous();
-  return columns;
-}
-
-inline bool AreInLine(const Eigen::Vector2d& a, const Eigen::Vector2d& b,
-                      const Eigen::Vector2d& c) {
-  const Eigen::Vector2d u = b - a;
-  const Eigen::Vector2d v = c - a;
-  return !(std::abs(u.x() * v.y() - u.y() * v.x()) > 1e-9 * u.norm() * v.norm());
-}
-
-template <size_t kCount>
-Status CheckSpread(const char* name, const std::array<Eigen::Vector2d, kCount>& points) {
-  for (size_t i = 0; i < kCount; ++i) {
-    if (AreInLine(points[i], points[(i + 1) % kCount], points[(i + 2) % kCount])) {
-      return {StatusCode::kInvalidArgument,
-              std::string(name) + " has three points in a line, or one that is not finite"};
-    }
-  }
-  return {};
+inline std::vector<PrecisePoint> ToPoints(Span<const Eigen::Vector2d> vectors) {
+  std::vector<PrecisePoint> points;
+  for (const Eigen::Vector2d& each : vectors) points.push_back({each.x(), each.y()});
+  return points;
 }
 
 }  // namespace eigen_detail
-
-// Turns anticlockwise, as the image is seen, and scales: cv2.getRotationMatrix2D. Quarter turns are
-// exact.
-inline Affine Rotation(const Eigen::Vector2d& center, double degrees, double scale = 1) {
-  const double radians = degrees * static_cast<double>(EIGEN_PI) / 180;
-  Eigen::Vector2d turn(std::cos(radians), std::sin(radians));
-  if (std::fmod(degrees, 90) == 0) turn = turn.array().round();
-  const double a = scale * turn.x();
-  const double b = scale * turn.y();
-  return {
-      {a, b, (1 - a) * center.x() - b * center.y(), -b, a, b * center.x() + (1 - a) * center.y()}};
-}
 
 // For Affine and Homography.
 template <typename Matrix>
@@ -113,57 +83,24 @@ auto Compose(const First& first, const Second& second) {
   }
 }
 
-// These two take each of `from` to its partner in `to`.
+// The rest are RotationMatrix, FitAffine, FitHomography and FitSimilarity.
+inline Affine Rotation(const Eigen::Vector2d& center, double degrees, double scale = 1) {
+  return RotationMatrix({center.x(), center.y()}, degrees, scale);
+}
+
 inline Result<Affine> AffineFromPoints(const std::array<Eigen::Vector2d, 3>& from,
                                        const std::array<Eigen::Vector2d, 3>& to) {
-  for (const Status& status :
-       {eigen_detail::CheckSpread("from", from), eigen_detail::CheckSpread("to", to)}) {
-    if (!status.ok()) return status;
-  }
-  return ToAffine(eigen_detail::Columns(to.data()) * eigen_detail::Columns(from.data()).inverse());
+  return FitAffine(eigen_detail::ToPoints(from), eigen_detail::ToPoints(to));
 }
 
 inline Result<Homography> HomographyFromPoints(const std::array<Eigen::Vector2d, 4>& from,
                                                const std::array<Eigen::Vector2d, 4>& to) {
-  for (const Status& status :
-       {eigen_detail::CheckSpread("from", from), eigen_detail::CheckSpread("to", to)}) {
-    if (!status.ok()) return status;
-  }
-  // From the three axes and (1, 1, 1) to four points.
-  const auto basis = [](const std::array<Eigen::Vector2d, 4>& points) -> Eigen::Matrix3d {
-    const Eigen::Matrix3d columns = eigen_detail::Columns(points.data());
-    const Eigen::Vector3d last = points[3].homogeneous();
-    return columns * columns.partialPivLu().solve(last).asDiagonal();
-  };
-  const Eigen::Matrix3d matrix = basis(to) * basis(from).inverse();
-  return ToHomography(matrix(2, 2) != 0 ? Eigen::Matrix3d(matrix / matrix(2, 2)) : matrix);
+  return FitHomography(eigen_detail::ToPoints(from), eigen_detail::ToPoints(to));
 }
 
-// The turn, scale and shift that bring two or more landmarks closest to their partners, by least
-// squares. It never mirrors. Face alignment does this with five.
 inline Result<Affine> SimilarityFromLandmarks(Span<const Eigen::Vector2d> from,
                                               Span<const Eigen::Vector2d> to) {
-  if (from.size() != to.size() || from.size() < 2) {
-    return Status(StatusCode::kInvalidArgument,
-                  "from has " + std::to_string(from.size()) + " landmarks and to has " +
-                      std::to_string(to.size()) + "; expected equal counts of 2 or more");
-  }
-  const auto columns = [](Span<const Eigen::Vector2d> points) {
-    return Eigen::Map<const Eigen::Matrix2Xd>(points[0].data(), 2,
-                                              static_cast<Eigen::Index>(points.size()));
-  };
-  // In the plane, the best turn and scale are one complex factor a + ib.
-  const Eigen::Vector2d from_mean = columns(from).rowwise().mean();
-  const Eigen::Vector2d to_mean = columns(to).rowwise().mean();
-  const Eigen::Matrix2Xd centered = columns(from).colwise() - from_mean;
-  const Eigen::Matrix2d moments =
-      (columns(to).colwise() - to_mean).lazyProduct(centered.transpose()) / centered.squaredNorm();
-  const double a = moments.trace();
-  const double b = moments(1, 0) - moments(0, 1);
-  Eigen::Matrix3d matrix;
-  matrix << a, -b, 0, b, a, 0, 0, 0, 1;
-  matrix.topRightCorner<2, 1>() = to_mean - matrix.topLeftCorner<2, 2>() * from_mean;
-  return eigen_detail::Regular<Affine>(matrix, "the landmarks coincide, or are not finite");
+  return FitSimilarity(eigen_detail::ToPoints(from), eigen_detail::ToPoints(to));
 }
 
 }  // namespace twincv

@@ -90,8 +90,8 @@ class Preprocess {
              const TensorView& tensor, Span<Placement> placements = {}) const;
 
   // The same for images of which any may be in host memory, and a tensor in the device's. The
-  // contexts are as in twincv/upload.h. An image that shrinks enough is resized on the host, so that only
-  // its result crosses the bus, before it is padded and normalised.
+  // contexts are as in twincv/upload.h. An image that shrinks enough is resized on the host, so
+  // that only its result crosses the bus, before it is padded and normalised.
   Status Run(Context& host, Context& device, const ImageBatch& images, const TensorView& tensor,
              Span<Placement> placements = {}) const;
   Status Run(Context& host, Context& device, const ImageBatch& images,
@@ -125,10 +125,15 @@ class Preprocess {
   Status Crop(Context& context, const CropFrames& frames, const IndirectCrops<Box>& crops,
               const TensorView& tensor, Placement* placements = nullptr) const;
 
-  // A slot for each matrix: what WarpAffine gives for its frame.
+  // A slot for each matrix: what WarpAffine or WarpPerspective gives for its frame.
+  // twincv/matrices.h makes those of rotated boxes, quadrilaterals and landmarks.
   Status Crop(Context& context, const ImageBatch& frames, Span<const AffineCrop> crops,
               const TensorView& tensor, const PlanWarpOptions& options = {}) const;
   Status Crop(Context& context, const CropFrames& frames, const IndirectCrops<Affine>& crops,
+              const TensorView& tensor, const PlanWarpOptions& options = {}) const;
+  Status Crop(Context& context, const ImageBatch& frames, Span<const PerspectiveCrop> crops,
+              const TensorView& tensor, const PlanWarpOptions& options = {}) const;
+  Status Crop(Context& context, const CropFrames& frames, const IndirectCrops<Homography>& crops,
               const TensorView& tensor, const PlanWarpOptions& options = {}) const;
 
   // Whether their options have the same values. One value for all channels equals its repeats.

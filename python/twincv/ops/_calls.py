@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from twincv import _plan_files, _tracing
-from twincv._detect import Detections
+from twincv._detections import Detections
 from twincv._options import Normalization
 from twincv._warnings import BT601, HWC, LIMITED, NHWC, OPENCV
 from twincv.ops._plans import Placements, tensor_for
@@ -217,7 +217,7 @@ def detect(
     classes = options["classes"]
     if (
         head.ndim not in (2, 3)
-        or not _absent(*others)
+        or not _absent(options["top_k"], *others)
         or isinstance(classes, (torch.Tensor, np.ndarray))
     ):
         return None

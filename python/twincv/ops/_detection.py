@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 from twincv import _core, _detect
+from twincv._detections import Detections, arrays_of
 from twincv.ops._plans import place
 
-torch.export.register_dataclass(_detect.Detections, serialized_type_name="twincv.Detections")
+torch.export.register_dataclass(Detections, serialized_type_name="twincv.Detections")
 
 
 @torch.library.custom_op("twincv::detect", mutates_args=())
@@ -45,11 +46,9 @@ def detect(
         "keypoint_values": keypoint_values,
     }
     if max_detections is None:
-        return list(_detect.arrays_of(_detect.decode(head, layout, **options)))
+        return list(arrays_of(_detect.decode(head, layout, **options)))
     options |= {"iou_threshold": iou_threshold, "class_agnostic": class_agnostic, "method": method}
-    return list(
-        _detect.arrays_of(_detect.detect(head, layout, max_detections=max_detections, **options))
-    )
+    return list(arrays_of(_detect.detect(head, layout, max_detections=max_detections, **options)))
 
 
 @detect.register_fake
@@ -63,14 +62,15 @@ def _(
     *others: Any,
 ) -> list[Tensor]:
     batch, rows, values = head.shape
-    if layout.lower() == "yolov8":
+    if _core.has_rows_last(layout):
         rows, values = values, rows
     if max_detections is None:
         max_detections = torch.sym_min(max_candidates, rows * values if multi_label else rows)
     lists = batch, max_detections
     extras = _core.extra_values(layout, int(values), num_classes or 0)
     floats, integers = torch.float32, torch.int32
-    shapes = [(*lists, 4), lists, lists, lists, (*lists, extras), (batch,), (batch,)]
+    corners = 5 if layout.lower().endswith("_obb") else 4
+    shapes = [(*lists, corners), lists, lists, lists, (*lists, extras), (batch,), (batch,)]
     dtypes = [floats, floats, integers, integers, floats, integers, integers]
     return [head.new_empty(shape, dtype=dtype) for shape, dtype in zip(shapes, dtypes, strict=True)]
 
