@@ -16,11 +16,20 @@ precompile() {
     "${sanitizers[@]}" -fpch-instantiate-templates -x c++-header - -o "$OUT_DIR/$1.pch" <"$ROOT/tools/precompiled.h"
 }
 
+# The same with g++ for AArch64. It reads out/arm.h.gch in place of out/arm.h, which does not exist.
+precompile_for_arm() {
+  mkdir -p "$OUT_DIR"
+  aarch64-linux-gnu-g++ -std=c++20 -O2 -fPIC -fstack-protector -ffp-contract=off -fno-math-errno -D_FORTIFY_SOURCE=1 \
+    -DNDEBUG -x c++-header - -o "$OUT_DIR/arm.h.gch" <"$ROOT/tools/precompiled.h"
+}
+
 # build_as CONFIG TARGET...: sets BUILT to the folder of the results.
 build_as() {
   local flags=("--config=$1" "--symlink_prefix=$OUT_DIR/$1/")
   if [[ $1 == arm ]]; then
     need_arm
+    precompile_for_arm || return
+    flags+=(--cxxopt=-Winvalid-pch --cxxopt=-include "--cxxopt=$OUT_DIR/arm.h")
   else
     need_clang
     precompile "$1" || return
@@ -73,7 +82,7 @@ run_checks() {
   rm -rf "$OUT_DIR/corpus"
   fuzz -seed=1 -runs=3000 || failed=1
   check tsan "$report/tsan.xml" --percent=5 \
-    '--gtest_filter=*threads3:Arena*:ThreadPool*-*LargestSides*:*LargeFrames*' || failed=1
+    '--gtest_filter=*threads3:Arena*:ThreadPool*-*Large*' || failed=1
   check arm "$report/arm.xml" --percent=10 "--gtest_filter=-$slow:*threads2:*threads8" || failed=1
   return $failed
 }

@@ -1,5 +1,5 @@
 // Headers that take longer to parse than most files that include them. The linters and the
-// sanitizer builds precompile them. The main build does not, and so notices a missing #include.
+// other builds precompile them. The main build does not, and so notices a missing #include.
 
 #include <gtest/gtest.h>
 

@@ -139,6 +139,8 @@ def check_c_and_rust(source, frame, include, lib, folder):
 def test_the_wheel_from_a_git_url(source, photos, frame, tmp_path):
     build = "pip", "wheel", "--no-deps", "-w", tmp_path, f"git+file://{source}"
     build += ("-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0",)  # It compiles sooner.
+    launcher = sys.executable, ROOT / "tests/packaging/reuse_kernels.py", os.environ["TWINCV_BIN"]
+    build += (f"-Ccmake.define.CMAKE_CUDA_COMPILER_LAUNCHER={';'.join(map(str, launcher))}",)
     run(
         sys.executable,
         "-m",
@@ -149,7 +151,7 @@ def test_the_wheel_from_a_git_url(source, photos, frame, tmp_path):
         },
     )
     kernels = [path.read_text() for path in tmp_path.glob("*.ptx")]
-    assert bool(kernels) == (shutil.which("nvcc") is not None)
+    assert any("div.rn.f32" in ptx for ptx in kernels) == (shutil.which("nvcc") is not None)
     assert not any(re.search(r"\b(mul|add|fma)\S*\.ftz|div\.approx", ptx) for ptx in kernels)
     info = check_installation(tmp_path, next(tmp_path.glob("*.whl")), photos[4])
     assert (NOT_BUILT in info) == (shutil.which("nvcc") is None)

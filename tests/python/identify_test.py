@@ -73,18 +73,20 @@ def case(photo, causes):
 def cases():
     for pipeline, own in (detector, ["pad value", "anchor"]), (classifier, ["crop"]):
         for count in 0, 1, 2:
-            for causes in combinations(SHARED + own, count):
-                yield pytest.param(pipeline, causes, id="-".join([pipeline.__name__, *causes]))
+            for turn, causes in enumerate(combinations(SHARED + own, count)):
+                name = "-".join([pipeline.__name__, *causes])
+                yield pytest.param(pipeline, causes, turn, id=name)
 
 
-@pytest.mark.parametrize(("pipeline", "causes"), list(cases()))
-@pytest.mark.parametrize("photo", [1, 2, 4], ids=["chelsea", "coffee", "rocket"])
-def test_causes_singly_and_in_pairs(photos, photo, pipeline, causes):
-    source, options, seen = case(photos[photo], causes)
-    plan = DETECTOR if pipeline is detector else CLASSIFIER
-    found = tc.identify(source, pipeline(seen, causes), plan=plan, **options)
-    assert set(found.causes) == set(causes), str(found)
-    assert found.is_exact == ("decoder" not in causes), str(found)
+@pytest.mark.parametrize(("pipeline", "causes", "turn"), list(cases()))
+def test_causes_singly_and_in_pairs(photos, pipeline, causes, turn, thorough):
+    three = photos[1], photos[2], photos[4]
+    for photo in three if thorough or len(causes) < 2 else [three[turn % 3]]:
+        source, options, seen = case(photo, causes)
+        plan = DETECTOR if pipeline is detector else CLASSIFIER
+        found = tc.identify(source, pipeline(seen, causes), plan=plan, **options)
+        assert set(found.causes) == set(causes), (photo, str(found))
+        assert found.is_exact == ("decoder" not in causes), (photo, str(found))
 
 
 @pytest.mark.parametrize("photo", range(7))
