@@ -144,7 +144,9 @@ int64_t Array::bytes() const {
   return total;
 }
 
-Array Array::Dense() const { return From({"a copy"}, CallMethod(framework, "dense", data)); }
+Array Array::Dense() const {
+  return From({.name = "a copy", .least_axes = 1}, CallMethod(framework, "dense", data));
+}
 
 Array Array::ChannelsFirst() const {
   return From({"a view"}, CallMethod(framework, "channels_first", data), true);

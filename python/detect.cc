@@ -168,17 +168,21 @@ nb::list MergeTiles(const nb::tuple& tiles, const nb::list& frame_list, int64_t 
   return outputs.arrays;
 }
 
-// For copies on the host of results from a GPU: dense boxes, scores or None, and a column of
-// counts.
+// For lists on a GPU, which it copies to the host. `scores` and `counts` may be None.
 void Review(nb::handle boxes, nb::handle scores, nb::handle counts) {
-  const auto address = [](nb::handle value) -> const void* {
-    return value.is_none() ? nullptr : Array::From({"results"}, value).address;
+  const Array first = Array::From({"boxes"}, boxes);
+  const std::vector<const char*> kernels = LastKernels();
+  Call call(&first, {nb::none(), nb::none(), nb::str("cpu"), nb::none()});
+  LastKernels() = kernels;
+  const auto on_host = [&](nb::handle value) -> const void* {
+    if (value.is_none()) return nullptr;
+    const Array array = Array::From({.name = "results", .least_axes = 1}, value);
+    return call.Input(array, array.shape.size()).address;
   };
-  const Axes shape = Array::From({"results"}, boxes).shape;
-  Check(ReviewDetections({shape[0], static_cast<int32_t>(shape[1]), Memory::Host(),
-                          shape[2] == 4 ? static_cast<const Box*>(address(boxes)) : nullptr,
-                          static_cast<const float*>(address(scores)), nullptr,
-                          static_cast<const int32_t*>(address(counts))}));
+  Check(ReviewDetections({first.shape[0], static_cast<int32_t>(first.shape[1]), Memory::Host(),
+                          first.shape[2] == 4 ? static_cast<const Box*>(on_host(boxes)) : nullptr,
+                          static_cast<const float*>(on_host(scores)), nullptr,
+                          static_cast<const int32_t*>(on_host(counts))}));
 }
 
 }  // namespace

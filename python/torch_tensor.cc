@@ -85,7 +85,7 @@ bool ReadTorchTensor(Label label, nb::handle value, bool writing, Array& array) 
   const std::optional<Memory> memory = View(value, tensor);
   const std::optional<DataType> type = TypeOf(tensor.dtype);
   if (!memory || !type || tensor.ndim < label.least_axes || tensor.ndim > Axes::kCapacity ||
-      tensor.data == nullptr || tensor.strides == nullptr)
+      (tensor.data == nullptr && !label.is_new) || tensor.strides == nullptr)
     return false;
   array.data = nb::borrow(value);
   array.framework = torch.framework;

@@ -39,6 +39,10 @@ struct DetectCall {
     return head.is_rotated && suppression != Suppression::kNone;
   }
 
+  TWINCV_HD bool NeedsOnlyIou() const {
+    return !ComparesRotated() && overlap.metric == OverlapMetric::kIou;
+  }
+
   // Whether a box suppresses the worse ones that it overlaps.
   TWINCV_HD bool Blocks(bool stays) const {
     return suppression == Suppression::kOnePass || (stays && suppression == Suppression::kGreedy);

@@ -24,21 +24,22 @@ struct NmsMemory {
     groups[index] = blocker.group;
   }
 
-  __device__ bool Overlaps(int index, const Blocker& own, const OverlapRule& rule) const {
-    return groups[index] == own.group && Overlap(std::bit_cast<Box>(boxes[index]), own.box, rule);
+  __device__ bool Overlaps(int index, const Blocker& own, float threshold) const {
+    return groups[index] == own.group &&
+           Overlap(std::bit_cast<Box>(boxes[index]), own.box, {OverlapMetric::kIou, threshold, 0});
   }
 };
 
 // Whether a box that `stays` so far overlaps none of the earlier rounds' blockers.
 __device__ bool ClearsEarlier(const Blocker* blockers, int32_t count, const Blocker& own,
-                              bool stays, const OverlapRule& rule, NmsMemory& memory) {
+                              bool stays, float threshold, NmsMemory& memory) {
   for (int32_t first = 0; first < count; first += kSortedKeys) {
     const int32_t piece = Min(count - first, kSortedKeys);
     if (static_cast<int32_t>(threadIdx.x) < piece)
       memory.Put(threadIdx.x, blockers[first + threadIdx.x]);
     __syncthreads();
 #pragma unroll 4
-    for (int32_t i = 0; stays && i < piece; ++i) stays = !memory.Overlaps(i, own, rule);
+    for (int32_t i = 0; stays && i < piece; ++i) stays = !memory.Overlaps(i, own, threshold);
     __syncthreads();
   }
   return stays;
@@ -59,7 +60,7 @@ __device__ int DecideWarps(const DetectCall& call, const Blocker& own, bool stay
   const unsigned open = greedy ? __ballot_sync(kAllLanes, stays) : present;
   for (unsigned rest = __match_any_sync(kAllLanes, own.group) & open & ((1u << lane) - 1);
        stays && call.Blocks(true) && rest != 0; rest &= rest - 1) {
-    if (memory.Overlaps(warp * kWarpSize + __ffs(rest) - 1, own, call.overlap))
+    if (memory.Overlaps(warp * kWarpSize + __ffs(rest) - 1, own, call.overlap.threshold))
       better |= rest & -rest;
   }
 
@@ -78,7 +79,7 @@ __device__ int DecideWarps(const DetectCall& call, const Blocker& own, bool stay
     room -= __popc(memory.staying[turn]);
     for (unsigned rest = memory.blocking[turn]; stays && warp > turn && rest != 0;
          rest &= rest - 1) {
-      stays = !memory.Overlaps(turn * kWarpSize + __ffs(rest) - 1, own, call.overlap);
+      stays = !memory.Overlaps(turn * kWarpSize + __ffs(rest) - 1, own, call.overlap.threshold);
     }
   }
   return turn;
@@ -118,7 +119,8 @@ __global__ void __launch_bounds__(kSortedKeys)
     const bool present = static_cast<int32_t>(threadIdx.x) < count;
     const Candidate candidate = present ? call.head.CandidateOf(image, key) : Candidate{};
     const Blocker own = {candidate.box, call.GroupOf(candidate)};
-    const bool stays = ClearsEarlier(blockers, blocker_count, own, present, call.overlap, memory);
+    const bool stays =
+        ClearsEarlier(blockers, blocker_count, own, present, call.overlap.threshold, memory);
     const int warps = DecideWarps(call, own, stays, count, capacity - kept, memory);
     const int32_t entry = RankIn(memory.staying, warps, kept);
     if (entry >= 0 && entry < capacity)
@@ -134,7 +136,7 @@ __global__ void __launch_bounds__(kSortedKeys)
 constexpr Function<DetectLaunch> kFunctions[] = {Suppress};
 constexpr char kName[] = "cuda/detect/nms";
 
-bool CanRun(const DetectCall& call) { return !call.ComparesRotated(); }
+bool CanRun(const DetectCall& call) { return call.NeedsOnlyIou(); }
 
 size_t ScratchBytes(const DetectCall& call) { return call.MaxBlockers() * sizeof(Blocker); }
 

@@ -220,10 +220,9 @@ constexpr char kName[] = "cuda/detect/nms_many";
 
 bool CanRun(const DetectCall& call) { return call.suppression != Suppression::kNone; }
 
-// Otherwise one block soon has all the boxes that the results take, but it compares no rotated
-// ones.
+// Otherwise one block soon has all the boxes that the results take, but it knows only plain IoU.
 bool IsFaster(const DetectCall& call) {
-  return call.MaxBlockers() > kSortedKeys || call.head.is_rotated;
+  return call.MaxBlockers() > kSortedKeys || !call.NeedsOnlyIou();
 }
 
 cudaError_t LaunchNms(DetectLaunch& launch, int32_t images, Queue& queue) {

@@ -15,27 +15,25 @@
 
 namespace twincv::internal::cuda {
 
-// What every block reads lies together, up to the first job. Each further line of the constant
-// cache costs a miss, which shows in the time of a single frame.
 struct ResizeLaunch {
   Grid grid;
-  enum class JobSource : uint8_t { kListed, kIndirect, kCrops } job_source;
   int32_t max_taps;  // Of any window in a launch of listed jobs.
   Reader reader;
-  Writer writer;
-  union {
-    ImageJob jobs[kJobsPerLaunch];
-    CropJobs<ImageJob> crops;
-  };
   // How general.cu keeps source pixels in shared memory: packed ones as they are, and others
   // converted.
   bool packed;
   int32_t shared_step;  // Values in a pixel.
   int32_t shared_value_bytes;
   int32_t shared_pixel_bytes;
-  QuadPlan quads;           // For convert/copy_u8.cu.
+  Writer writer;
+  QuadPlan quads;  // For convert/copy_u8.cu.
+  enum class JobSource : uint8_t { kListed, kIndirect, kCrops } job_source;
   IndirectImages indirect;  // Crops use all of it but the batch.
   const int32_t* done;  // Unless it is null: for each image, whether another kernel has made it.
+  union {
+    ImageJob jobs[kJobsPerLaunch];
+    CropJobs<ImageJob> crops;
+  };
 };
 
 struct ResizeCase {

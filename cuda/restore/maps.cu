@@ -91,9 +91,41 @@ __device__ void WriteLabels(const RestoreJob& job, const TileBounds& tile,
   }
 }
 
-template <typename T, bool kLabels>
+// A tile's edge moves down to the start of the next run of rows with the same first tap, if that
+// is near. So a run is seldom cut, which would take it through all planes twice. `rows` has the
+// taps from the edge on, and those of the row above.
+__device__ int RowsToNextRun(const RestoreTaps* rows, int most) {
+  for (int r = 0; r < most; ++r) {
+    if (rows[r].first != rows[r - 1].first) return r;
+  }
+  return 0;
+}
+
+template <typename T>
 __global__ void __launch_bounds__(kTileColumns)
-    RestoreTiles(const __grid_constant__ RestoreLaunch launch) {
+    LabelTiles(const __grid_constant__ RestoreLaunch launch) {
+  __shared__ RestoreTaps with_neighbours[1 + kRestoreRows + kLabelRows];
+  const RestoreJob& listed = launch.jobs[blockIdx.z];
+  TileBounds tile = BoundsIn(listed.target.size, launch.grid, kTileColumns);
+  if (tile.empty()) return;
+  const RestoreTaps column = ShareTaps(
+      listed.maps, {tile.x, tile.y - 1, tile.columns, 1 + tile.rows + kLabelRows}, with_neighbours);
+  if (static_cast<int32_t>(threadIdx.x) >= tile.columns) return;
+  const RestoreTaps* rows = with_neighbours + 1;
+  const auto moved = [&](int edge) {
+    const int32_t y = tile.y + edge;
+    const int near = Min(Min(launch.grid.tile_rows, kLabelRows), listed.target.size.height - y);
+    return edge + (y == 0 ? 0 : RowsToNextRun(rows + edge, near));
+  };
+  const int first = moved(0);
+  tile = {tile.x, tile.y + first, tile.columns, moved(tile.rows) - first};
+  const RestoreJob job = listed;
+  WriteLabels<T>(job, tile, column, rows + first);
+}
+
+template <typename T>
+__global__ void __launch_bounds__(kTileColumns)
+    ValueTiles(const __grid_constant__ RestoreLaunch launch) {
   __shared__ RestoreTaps rows[kRestoreRows];
   const RestoreJob& listed = launch.jobs[blockIdx.z];
   const TileBounds tile = BoundsIn(listed.target.size, launch.grid, kTileColumns);
@@ -101,23 +133,15 @@ __global__ void __launch_bounds__(kTileColumns)
   const RestoreTaps column = ShareTaps(listed.maps, tile, rows);
   if (static_cast<int32_t>(threadIdx.x) >= tile.columns) return;
   const RestoreJob job = listed;
-  if constexpr (kLabels) {
-    WriteLabels<T>(job, tile, column, rows);
-  } else if (job.maps.taps == 4) {
-    WriteValues<T, 4>(job, tile, column, rows);
-  } else if (job.maps.taps == 3) {
-    WriteValues<T, 3>(job, tile, column, rows);
-  } else if (job.maps.taps == 2) {
-    WriteValues<T, 2>(job, tile, column, rows);
-  } else {
-    WriteValues<T, 1>(job, tile, column, rows);
-  }
+  if (job.maps.taps == 4) return WriteValues<T, 4>(job, tile, column, rows);
+  if (job.maps.taps == 3) return WriteValues<T, 3>(job, tile, column, rows);
+  if (job.maps.taps == 2) return WriteValues<T, 2>(job, tile, column, rows);
+  WriteValues<T, 1>(job, tile, column, rows);
 }
 
 const void* FunctionFor(DataType type, bool has_labels) {
   const auto of = [&]<typename T>(T) {
-    return reinterpret_cast<const void*>(has_labels ? RestoreTiles<T, true>
-                                                    : RestoreTiles<T, false>);
+    return reinterpret_cast<const void*>(has_labels ? LabelTiles<T> : ValueTiles<T>);
   };
   return type == DataType::kF32   ? of(float{})
          : type == DataType::kF16 ? of(Float16{})

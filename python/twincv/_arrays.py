@@ -66,9 +66,8 @@ def numbers(name: str, value: Any) -> Description:
     if isinstance(value, range | set | frozenset | Iterator):
         value = list(value)
     if isinstance(value, list | tuple | int | float | np.generic):
-        parts = (
-            [to_numpy(name, each) for each in value] if isinstance(value, list | tuple) else value
-        )
+        is_nested = isinstance(value, list | tuple) and not set(map(type, value)) <= {int, float}
+        parts = [to_numpy(name, each) for each in value] if is_nested else value  # type: ignore[union-attr]
         try:
             value = np.asarray(parts)
         except ValueError:

@@ -266,7 +266,7 @@ def nms(
         indices = framework.cast(indices, "int64")
         results = [indices[image, :count] for image, count in enumerate(kept.tolist())]
         if _runs_on_gpu(backend, device):
-            review(lists[0], None, [both[1]] * both[0] if counts is None else lists[3])
+            review(lists[0], None, lists[3])
     return results if len(front) == 2 else results[0]
 
 

@@ -1,14 +1,13 @@
 """What a detector has found."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 from weakref import WeakSet
 
-import numpy as np
-
-from twincv import _arrays, _core
+from twincv import _core
 
 
 class _Lists(NamedTuple):
@@ -49,7 +48,12 @@ class Detections:
         return len(self.counts)
 
     def __getitem__(self, image: int) -> ImageDetections:
-        count = int(self.counts[image])
+        return self._image(image, int(self.counts[image]))
+
+    def __iter__(self) -> Iterator[ImageDetections]:
+        return (self._image(*each) for each in enumerate(self.counts.tolist()))
+
+    def _image(self, image: int, count: int) -> ImageDetections:
         if self in UNREVIEWED:
             UNREVIEWED.discard(self)
             review(self.boxes, self.scores, self.counts)
@@ -59,23 +63,19 @@ class Detections:
             own.masks = self.masks[image][:count]
         return own
 
-    def __iter__(self) -> Iterator[ImageDetections]:
-        return (self[image] for image in range(len(self)))
-
 
 arrays_of = attrgetter(*(field.name for field in fields(Detections)))
 
 # Results on a GPU, which get their warnings when they are first read: the call itself cannot wait.
 UNREVIEWED: WeakSet[Detections] = WeakSet()
+_COPIED_VALUES = 1 << 15  # Up to here, a copy of whole lists is sooner done than one of a part.
 
 
 def review(boxes: Any, scores: Any, counts: Any) -> None:
-    def best(values: Any) -> Any:
-        part = _arrays.to_numpy("results", values[:, : _core.REVIEWED_DETECTIONS])
-        return np.ascontiguousarray(part, np.float32)
-
-    column = np.ascontiguousarray(_arrays.to_numpy("counts", counts), np.int32).reshape(-1, 1)
-    _core.review_detections(best(boxes), None if scores is None else best(scores), column)
+    if math.prod(boxes.shape) > _COPIED_VALUES:
+        boxes = boxes[:, : _core.REVIEWED_DETECTIONS]
+        scores = None if scores is None else scores[:, : _core.REVIEWED_DETECTIONS]
+    _core.review_detections(boxes, scores, counts)
 
 
 def checked(name: str, found: Any) -> Any:

@@ -1,6 +1,5 @@
 """Finds a detector's head among what a model returns."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ def _shape(value: Any) -> tuple[int, ...]:
 
 def field_of(outputs: Any, *names: str) -> Any:
     """The first of these keys or attributes that it has, or None."""
-    own = outputs if isinstance(outputs, Mapping) else getattr(outputs, "__dict__", {})
+    own = outputs if isinstance(outputs, dict) else getattr(outputs, "__dict__", {})
     return next((own[name] for name in names if own.get(name) is not None), None)
 
 
@@ -53,10 +52,15 @@ def split(outputs: Any) -> tuple[Any, Any]:
     return (outputs, None) if logits is None else (logits, field_of(outputs, "pred_boxes"))
 
 
+def as_array(name: str, values: Any) -> Any:
+    """Of a framework that the extension knows."""
+    is_known = type(values) is np.ndarray or framework_of(values)
+    return values if is_known else _arrays.describe(name, values, False)[1]
+
+
 def batched(name: str, values: Any) -> Any:
-    """An array of three axes, of a framework that the extension knows."""
-    if type(values) is not np.ndarray and not framework_of(values):
-        values = _arrays.describe(name, values, False)[1]
+    """An array of three axes."""
+    values = as_array(name, values)
     if values.ndim not in (2, 3):
         hint = "; it looks like prototypes, or logits for segment" if values.ndim == 4 else ""
         raise ValueError(

@@ -17,10 +17,14 @@ class Maps(NamedTuple):
     placements: list[Any]
     tensor_size: Size
 
+    @property
+    def images(self) -> int:
+        return int(self.values.shape[0])
+
     def sizes(self) -> list[Size]:
         """Of the results."""
         if not self.placements:
-            return [self.tensor_size] * len(self.values)
+            return [self.tensor_size] * self.images
         sizes = [(int(source[2]), int(source[3])) for source, _, _ in self.placements]
         return [size if size == (0, 0) else pair("a placement's source", size) for size in sizes]
 
@@ -74,7 +78,8 @@ def _unwrap(outputs: Any) -> Any:
 
 def read(name: str, outputs: Any, layout: str, placements: Any, tensor_size: Any) -> Maps:
     """Those named "maps" have one channel, which needs no axis."""
-    _, values, _, _, shape, strides, _, _ = _arrays.describe(name, _unwrap(outputs), False)
+    values = _heads.as_array(name, _unwrap(outputs))
+    shape = tuple(values.shape)
     if str(layout).lower() not in ("nchw", "nhwc", "chw", "hwc"):
         raise ValueError(f'layout is {layout!r}; expected "nchw" or "nhwc"')
     is_last = layout.lower().endswith("c")
@@ -91,9 +96,9 @@ def read(name: str, outputs: Any, layout: str, placements: Any, tensor_size: Any
     if 0 in sides:
         raise ValueError(f"{name} has shape {shape}; expected at least one pixel and one channel")
     listed = [] if placements is None else list_placements(placements)
-    if placements is not None and len(listed) != len(values):
+    if placements is not None and len(listed) != values.shape[0]:
         raise ValueError(
-            f"placements has {len(listed)} entries; expected one for each of {len(values)} "
+            f"placements has {len(listed)} entries; expected one for each of {values.shape[0]} "
             f"images in {name} of shape {shape}"
         )
 
@@ -115,6 +120,7 @@ def read(name: str, outputs: Any, layout: str, placements: Any, tensor_size: Any
         # Prototypes have a stride of 4 in all of Ultralytics' models.
         stride = 4 if name == "prototypes" else 1
         tensor = _guess_tensor(listed, size) if listed else (stride * size[0], stride * size[1])
-    if not is_last and channels > 1 and strides[-3] < strides[-1]:  # PyTorch's channels_last
+    strides = values.stride() if hasattr(values, "stride") else values.strides
+    if not is_last and channels > 1 and abs(strides[1]) < abs(strides[3]):  # channels_last
         values, is_last = values.swapaxes(1, 2).swapaxes(2, 3), True
     return Maps(values, is_last, channels, listed, tensor)

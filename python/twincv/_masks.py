@@ -33,9 +33,9 @@ class Request:
         """`earlier` is None, or masks whose arrays are used again if they have the right shapes."""
         arrays = checked("found", found)
         description = _arrays.describe("found.counts", found.counts, False)
-        if len(found) != len(self.prototypes.values):
+        if len(found) != self.prototypes.images:
             raise ValueError(
-                f"prototypes has {len(self.prototypes.values)} images; "
+                f"prototypes has {self.prototypes.images} images; "
                 f"expected {len(found)}, as the detections"
             )
 

@@ -12,7 +12,7 @@ _FILTERS = {"bilinear": "linear", "bicubic": "cubic"}
 def _run(
     maps: _maps.Maps, sizes: Any, dtype: Any, interpolation: str | None, out: Any, *where: Any
 ) -> list[Any]:
-    count = len(maps.values)
+    count = maps.images
     if sizes is None:
         sizes = maps.sizes()
     elif maps.placements:

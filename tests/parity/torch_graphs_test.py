@@ -106,9 +106,10 @@ def detection(frames, head):
         (head + 0 * tensor.sum(), {}), "yolov8", placements, num_classes=70, max_detections=9
     )
     candidates = tc.decode(head[0], "yolov8", classes=[1, 2], max_candidates=50)
+    turned = tc.detect(head, "yolov8_obb", placements, num_classes=79, max_detections=9)
     crops = CROPS.crop(frames, found.boxes, counts=found.counts)
     names = "boxes", "scores", "classes", "indices", "extras", "counts", "dropped"
-    return crops, *[getattr(each, name) for each in (found, candidates) for name in names]
+    return crops, *[getattr(each, name) for each in (found, candidates, turned) for name in names]
 
 
 def detector(frames, head):

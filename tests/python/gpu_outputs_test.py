@@ -36,7 +36,7 @@ def pipeline(frames, head, prototypes, rotated_head, **where):
     )
     ships = tc.detect(rotated_head, "yolov8_obb", placements, **where)
     queries = tc.detect(
-        (prototypes[:, 0], prototypes[:, 1, :, :4]), "detr", placements, 0.01, **where
+        (prototypes[:, 0], abs(prototypes[:, 1, :, :4])), "detr", placements, 0.01, **where
     )
     bits = tc.instance_masks(found, prototypes, placements, "bits", **where)
     return [
@@ -75,7 +75,8 @@ def test_cupy_on_a_stream_and_host_arrays_on_the_gpu(cupy):
     stream = cupy.cuda.Stream(non_blocking=True)
     given = list(map(cupy.asarray, inputs(1)))
     cupy.cuda.Device().synchronize()
-    results = pipeline(*given, stream=stream)
+    with stream:
+        results = pipeline(*given, stream=stream)
     stream.synchronize()
     check(results, inputs(1), cupy.asnumpy)
     check(pipeline(*inputs(1), backend="cuda"), inputs(1), np.asarray)
