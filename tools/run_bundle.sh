@@ -27,7 +27,7 @@ for step in "$@"; do
       bin/io_test --require-gpu --gtest_brief=1
       bin/letterbox
       [[ -d twincv ]] || continue
-      python3 -m pytest -q --require-gpu tests/python tests/torch_graphs_test.py
+      PYTHONPATH=$PWD python3 -m pytest -q --require-gpu tests/python tests/torch_graphs_test.py
       for pillow in pillow/*.whl; do
         echo "$pillow"
         PYTHONPATH=$(unpack "$pillow") python3 -m pytest -q --require-gpu tests/pillow_test.py

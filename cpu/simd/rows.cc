@@ -1,13 +1,12 @@
 #ifndef HWY_TARGET_INCLUDE
 #include "cpu/simd/rows.h"
 
-#include "hwy/cache_control.h"
-
 #define HWY_TARGET_INCLUDE "cpu/simd/rows.cc"
 #endif
 #include "cpu/simd/for_each_target.h"
 
 #include "cpu/simd/vectors-inl.h"
+#include "hwy/cache_control.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace twincv::internal::cpu::HWY_NAMESPACE {

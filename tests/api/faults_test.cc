@@ -26,7 +26,7 @@ TEST_P(HostileTest, AnyCallIsRefusedOrEqualsTheReference) {
 TEST(HostileCallsTest, EveryOperationIsBothAcceptedAndRefused) {
   Device cpu(Context::Cpu(1));
   std::map<std::string, std::array<int, 2>> counts;
-  for (int i = 0; i < 900; ++i, cpu.FreeAll()) {
+  for (int i = 0; i < 3000; ++i, cpu.FreeAll()) {
     Random random(i);
     const PreparedCall call = PrepareAnyCall(random, cpu, true);
     ++counts[call.name][call.run(cpu.context()).ok() ? 0 : 1];

@@ -15,7 +15,7 @@ def test_verify(verified):
     assert report and report.passed and not report.differences, str(report)
     assert report.backends[0] == "reference" and report.command == "twincv verify --seed 7"
     assert ("cuda:0" in report.backends) == ("cuda" in tc.backends()) == (not report.why_no_cuda)
-    assert len(set(report.hashes.values())) == len(report.hashes) == 31
+    assert len(set(report.hashes.values())) == len(report.hashes) == 41
     assert all(f"{name} " in str(report) for name in report.hashes)
     for bad in ({"seed": -1}, {"seed": 2**32}, {"seconds": -1}, {"seconds": float("nan")}):
         with pytest.raises(ValueError, match=f"{next(iter(bad))} is"):
