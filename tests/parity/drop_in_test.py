@@ -105,8 +105,11 @@ def test_pipelines(photos, task, model):
         task, stock.model, image_processor=tc.ImageProcessor.from_pretrained(model)
     )
     assert type(ours.image_processor) is tc.ImageProcessor
-    results = ours(str(photos[1]))
-    assert results and results == stock(str(photos[1]))
+    results, expected = ours(str(photos[1])), stock(str(photos[1]))
+    assert results
+    if task == "object-detection":  # The softmax is twincv's own.
+        expected = [each | {"score": pytest.approx(each["score"], 1e-6)} for each in expected]
+    assert results == expected
 
 
 @pytest.mark.parametrize("backend", ["torchvision", "pil"])
