@@ -174,7 +174,8 @@ class CpuBackend final : public HostBackend {
       for (const InstanceJob& job : jobs) {
         for (int64_t entry = 0, used = 0; entry < job.Count(); ++entry) {
           uint8_t* mask = job.data + used;
-          if ((used += job.BytesOf(job.RectOf(static_cast<int32_t>(entry)))) > job.room) break;
+          used += job.BytesOf(job.RectOf(static_cast<int32_t>(entry)));
+          if (used > job.room) break;
           if (number++ != drawn) continue;
           MakeMask(simd_, job, static_cast<int32_t>(entry), mask, workspace.Get<RestoreScratch>());
           drawn = next++;

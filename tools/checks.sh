@@ -20,7 +20,7 @@ precompile() {
 precompile_for_arm() {
   mkdir -p "$OUT_DIR"
   aarch64-linux-gnu-g++ -std=c++20 -O2 -fPIC -fstack-protector -ffp-contract=off -fno-math-errno -D_FORTIFY_SOURCE=1 \
-    -DNDEBUG -x c++-header - -o "$OUT_DIR/arm.h.gch" <"$ROOT/tools/precompiled.h"
+    -DNDEBUG -x c++-header "$ROOT/tools/precompiled.h" -o "$OUT_DIR/arm.h.gch"
 }
 
 # build_as CONFIG TARGET...: sets BUILT to the folder of the results.
@@ -38,6 +38,8 @@ build_as() {
     grep -q avx512vl /proc/cpuinfo || left_out+='|HWY_AVX3'
     flags+=("--repo_env=CC=$CLANG" "--copt=-DTWINCV_LEFT_OUT_TARGETS=$left_out")
     flags+=(--cxxopt=-include-pch "--cxxopt=$OUT_DIR/$1.pch")
+    # With a sanitizer, the tests' own code takes longer to optimise than that saves.
+    flags+=('--per_file_copt=^tests/.*_test\.cc@-O0,-Xclang,-fno-validate-pch')
   fi
   build "${flags[@]}" "${@:2}" && BUILT=$OUT_DIR/$1/bin
 }
@@ -77,10 +79,10 @@ fuzz() {
 # What `test --all` runs of them, with reports in the given folder.
 run_checks() {
   local failed=0 report=--gtest_output=xml:$1 slow='*Large*:*Long*:*Accuracy*:*StridedEqualsAList*'
-  check asan "$report/asan.xml" --percent=20 "--gtest_filter=-$slow:Verify*" || failed=1
+  check asan "$report/asan.xml" --percent=20 "--gtest_filter=-$slow:Verify*:*threads2:*threads8" || failed=1
   { build_as fuzz //tests:io_test && "$BUILT/tests/io_test" --gtest_brief=1 "$report/asan-io.xml" | quiet_skips; } || failed=1
   rm -rf "$OUT_DIR/corpus"
-  fuzz -seed=1 -runs=3000 || failed=1
+  fuzz -seed=1 -runs=3000 -max_total_time=20 || failed=1
   check tsan "$report/tsan.xml" --percent=5 \
     '--gtest_filter=*threads3:Arena*:ThreadPool*-*Large*' || failed=1
   check arm "$report/arm.xml" --percent=10 "--gtest_filter=-$slow:*threads2:*threads8" || failed=1

@@ -24,7 +24,8 @@ void MakeImageMasks(const InstanceJob& job) {
   for (int32_t entry = 0; entry < job.Count(); ++entry) {
     const Rect rect = job.RectOf(entry);
     uint8_t* mask = job.data + used;
-    if ((used += job.BytesOf(rect)) > job.room) return;
+    used += job.BytesOf(rect);
+    if (used > job.room) return;
     std::fill_n(mask, job.BytesOf(rect), 0);
     const auto product_at = [&](int32_t x, int32_t y) {
       return maps.Product(job.CoefficientsOf(entry), x, y);
